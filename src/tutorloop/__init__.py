@@ -1,0 +1,1 @@
+"""A self-hosted tutor: lessons in Markdown, taught as a chat."""
