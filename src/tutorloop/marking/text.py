@@ -1,0 +1,61 @@
+"""Marks short text against an author's example wordings."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from rapidfuzz.distance import OSA
+
+from tutorloop.marking.verdicts import Mark, Verdict
+
+_SHORT = 2  # words; an answer this short is a term, and another term is simply wrong
+_LEAD_IN = re.compile(
+    r"^(?:(?:i think|i guess|maybe|probably|um+|well|is it|it is|its|they are|theyre|that is|thats"
+    r"|the answer is|answer|called) )+|(?: (?:i think|i guess|maybe|right))+$"
+)
+_ARTICLES = frozenset({"a", "an", "the"})
+_DENIAL = re.compile(r"\b(?:not|no|never|isnt|arent|dont|doesnt|cant|without)\b")
+
+
+def normalise(text: str) -> str:
+    """Without case, punctuation, articles or a lead-in such as "I think it's"."""
+    text = re.sub(r"['’]", "", unicodedata.normalize("NFKC", text).casefold())
+    words = re.findall(r"(?<!\w)-?\d+(?:\.\d+)?|[^\W_]+|[-+*/^=<>](?![^\W\d]{2})", text)
+    words = _LEAD_IN.sub("", " ".join(words)).split()
+    return " ".join([word for word in words if word not in _ARTICLES] or words)
+
+
+def is_denial(normalised: str) -> bool:
+    return bool(_DENIAL.search(normalised))
+
+
+def is_misspelling(said: str, term: str) -> bool:
+    close = OSA.distance(said, term, score_cutoff=2) <= (len(term) > 4) + (len(term) > 8)
+    return close and said[:1] == term[:1]
+
+
+def mark_text(rights: Sequence[str], others: Sequence[str], reply: str) -> Mark:
+    """`matched` counts through `rights + others`."""
+    said = normalise(reply)
+    if not said:
+        return Mark(Verdict.NO_ANSWER)
+    examples = [normalise(example) for example in (*rights, *others)]
+    for fold in (str, _loosely):
+        for at, example in enumerate(examples):
+            if fold(example) == fold(said):
+                verdict = Verdict.CORRECT if at < len(rights) else Verdict.INCORRECT
+                return Mark(verdict, reading=said, matched=at)
+    # One letter parts nitrate from nitrite, so a near miss is asked again rather than accepted.
+    if any(is_misspelling(said, example) for example in examples[: len(rights)]):
+        return Mark(Verdict.AMBIGUOUS, "spelling")
+    if any(len(example.split()) > _SHORT for example in examples[: len(rights)]):
+        return Mark(Verdict.UNSURE, reading=said)
+    if len(said.split()) > _SHORT or is_denial(said):
+        return Mark(Verdict.AMBIGUOUS, "brief")
+    shares_a_word = any(set(said.split()) & set(term.split()) for term in examples[: len(rights)])
+    return Mark(Verdict.UNSURE if shares_a_word else Verdict.INCORRECT, reading=said)
+
+
+def _loosely(normalised: str) -> str:
+    """Plurals and spacing make no difference."""
+    return "".join(w.removesuffix("s") if len(w) > 3 else w for w in normalised.split())

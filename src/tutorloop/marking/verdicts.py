@@ -1,0 +1,31 @@
+"""What marking concludes."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Verdict(StrEnum):
+    CORRECT = "correct"
+    INCORRECT = "incorrect"
+    AMBIGUOUS = "ambiguous"
+    NO_ANSWER = "no_answer"
+    UNREADABLE = "unreadable"
+    UNFINISHED = "unfinished"  # in lessons: nearly there, or the right value in the wrong form
+    UNSURE = "unsure"  # in lessons: a student's own words, which only a person could judge
+
+
+class Mark(Struct, frozen=True):
+    verdict: Verdict
+    note: str = ""  # a name for what was noticed, such as "sign" or "factored"
+    detail: str = ""  # what the note is about, such as the part that could not be read
+    reading: str = ""  # the answer that was found in the reply
+    matched: int | None = None  # which of the keys or choices that was
+    line: int | None = None  # the first line of working that does not follow, counted from 1
+
+
+class NotMarkable(Exception):
+    """A reply holds no single answer. It costs no attempt."""
+
+    def __init__(self, verdict: Verdict, note: str = "", detail: str = "") -> None:
+        self.mark = Mark(verdict, note, detail)

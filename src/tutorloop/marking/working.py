@@ -1,0 +1,110 @@
+"""Reads a reply of several lines: its final answer, and the first line that does not follow."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from tutorloop.marking.prose import Expecting
+from tutorloop.marking.sentence import find_answer
+from tutorloop.marking.verdicts import NotMarkable, Verdict
+from tutorloop.maths import MathsError, Node, TooLarge, same
+from tutorloop.maths.compare import conclusion
+from tutorloop.maths.nodes import Budget, variables, walk
+from tutorloop.maths.shapes import as_logic, is_several, is_statement, solved
+from tutorloop.maths.statements import implies
+from tutorloop.maths.structure import unsigned
+
+MAX_LINES = 30
+LINE_BREAK = re.compile(r"\n|=>|⇒|⟹|→|->|\\implies|\\Rightarrow")
+
+
+class Line(NamedTuple):
+    number: int
+    node: Node
+    continues: bool  # it starts with "=", so it claims to equal the line before
+
+
+def read_lines(reply: str, expecting: Expecting) -> list[Line]:
+    texts = [text.strip() for text in LINE_BREAK.split(reply) if text.strip()]
+    if len(texts) > MAX_LINES:
+        raise TooLarge(f"it has more than {MAX_LINES} lines")
+    lines = []
+    for number, text in enumerate(texts, 1):
+        try:
+            lines.append(Line(number, find_answer(text, expecting), text.startswith("=")))
+        except (NotMarkable, MathsError) as error:
+            # Remarks between lines, such as "-3 -3", are no reason to refuse the final answer.
+            remark = isinstance(error, NotMarkable) and error.mark.verdict == Verdict.NO_ANSWER
+            if number == len(texts) and not remark:
+                raise
+    if not lines:
+        raise NotMarkable(Verdict.NO_ANSWER)
+    return lines
+
+
+def final_answer(lines: list[Line], expecting: Expecting, budget: Budget) -> Node:
+    nodes = [line.node for line in lines]
+    if expecting.context.several and not is_several(nodes[-1]):
+        # The parts of one answer, each on its own line. A later line may tidy an earlier one.
+        parts = [node for node in nodes if node.op == "rel" and node.args[0].op in ("var", "apply")]
+        parts = parts or [node for node in nodes if not is_statement(node)]
+        if any(map(is_statement, parts)):
+            parts = [a for a, b in pairwise(parts) if not same(a, b, budget=budget)] + parts[-1:]
+        return Node("list", tuple(parts)) if len(parts) > 1 else nodes[-1]
+    if len(set(nodes)) > 1 and all(unsigned(node).op == "num" for node in nodes):
+        raise NotMarkable(Verdict.AMBIGUOUS, "several")
+    return nodes[-1]
+
+
+def first_break(lines: list[Line], start: Node | None, key: Node, budget: Budget) -> int | None:
+    """`start` is the question's own equation or expression, if the working should begin there."""
+    earlier = [start] if start else []
+    cases = is_several(key) and sum(bool(solved(line.node)) for line in lines) > 1
+    for line in lines:
+        try:
+            if not _follows(line, earlier, key, cases, budget):
+                return line.number
+        except MathsError:
+            pass
+        earlier.append(line.node)
+    return None
+
+
+def _follows(line: Line, earlier: list[Node], key: Node, cases: bool, budget: Budget) -> bool:
+    node = line.node
+    if node.op == "rel" and "=" in node.text.split() and not variables(node):
+        sums = all(part.op != "apply" for part in walk(node))
+        return not sums or conclusion(node, budget) != node
+    if not earlier:
+        return True
+    previous = earlier[-1]
+    if not is_statement(node):
+        if is_statement(previous):
+            arrived = conclusion(previous, budget)
+            value = (solved(arrived) or (arrived, arrived))[1]
+            return not line.continues or same(value, node, budget=budget)
+        # Separate sums may stand on separate lines, but a lone number is the last one's result.
+        claimed = line.continues or variables(previous) or unsigned(node).op == "num"
+        return not claimed or key.op == "list" or same(previous, node, budget=budget)
+    names = variables(node)
+    related = [other for other in earlier if is_statement(other) and variables(other) == names]
+    if not related or (len(names) > 1 and is_several(key)):
+        return True  # substitutions, and the separate equations of a system, are not traced
+    previous = related[-1]
+    if same(previous, node, budget=budget):
+        return True
+    before, after = as_logic(previous), as_logic(node)
+    # Squaring, or clearing fractions, may bring in roots that are ruled out later.
+    risky = [other for other in related if any(_may_gain_roots(part) for part in walk(other))]
+    if previous in risky and node.text == "=" and implies(before, after, budget):
+        return True
+    if any(same(other, node, budget=budget) for other in risky):
+        return True
+    # With several solutions, each may be followed up on its own lines.
+    return cases and any(implies(after, as_logic(other), budget) for other in related)
+
+
+def _may_gain_roots(node: Node) -> bool:
+    return bool(
+        (node.op == "call" and variables(node)) or (node.op == "div" and variables(node.args[1]))
+    )

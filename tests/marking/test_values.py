@@ -1,0 +1,279 @@
+"""`check_maths` judges value. Each line is a key, a reply and what should come of it."""
+
+import pint
+import pytest
+
+from tutorloop.errors import InputError
+from tutorloop.marking import Verdict, check_maths
+from tutorloop.maths import units
+from tutorloop.maths.evaluate import constant
+
+
+def pairs(table):
+    return [tuple(line.split(" ¦ ")) for line in table.strip().splitlines()]
+
+
+EQUAL = r"""
+2*x ¦ 2x
+x^2+x ¦ x(x+1)
+2.5 ¦ 2 1/2
+2.5 ¦ 2½
+2.5 ¦ 2\frac{1}{2}
+-2.5 ¦ -2 1/2
+0.5 ¦ 50%
+1.5 ¦ 1,5
+1000 ¦ 1 000
+1234567.5 ¦ 1.234.567,5
+12000 ¦ 12,000
+0.051 ¦ 5.1e-2
+0.051 ¦ 5.1 x 10^-2
+0.051 ¦ 5.1×10⁻²
+5.79 ¦ $5.79
+sqrt(2) ¦ √2
+2sqrt(3) ¦ \sqrt{12}
+x sqrt(2) ¦ √2x
+x^2 ¦ x²
+abs(x) ¦ |x|
+abs(x) ¦ sqrt(x^2)
+abs(x)abs(y) ¦ |x||y|
+a_n + 1 ¦ 1 + a_{n}
+a_n + 1 ¦ 1 + aₙ
+a(n-1) + 3 ¦ 3 + a_{n-1}
+-2 ¦ (-8)^(1/3)
+-2 ¦ ∛-8
+3 ¦ log2(8)
+3 ¦ log 1000
+3 ¦ \log_{2} 8
+1/2 ¦ sin(30°)
+1/2 ¦ \sin\left(\frac{\pi}{6}\right)
+pi/2 ¦ sin^-1(1)
+sin(2x) ¦ 2 sin x cos x
+2i ¦ sqrt(-4)
+2i ¦ (1+i)^2
+30 ¦ 30°
+(-6)^n ¦ (-6)^n
+(-6)^n ¦ (-1)^n 6^n
+x/6 ¦ (x-0)/6
+(x-a)^600 ¦ (a-x)^600
+2^(n+1) ¦ 2*2^n
+n! ¦ n(n-1)!
+binomial(n, 2) ¦ n(n-1)/2
+ln(x-100) + ln(2) ¦ ln(2x-200)
+{0.5,1} ¦ {1/2,1}
+{1, 2} ¦ 2, 1
+{1, 2} ¦ 2,1
+{1, 2} ¦ 2 or 1
+{1, 2} ¦ x = 2 or x = 1
+{1, 2} ¦ x=2, x=1
+{1, 2} ¦ x = 2 and x = 1
+{1.5, 2.5} ¦ 1,5; 2,5
+{} ¦ no solution
+{} ¦ ∅
+{(1,2), (3,4)} ¦ (3,4), (1,2)
+x=3 or x=-3 ¦ ±3
+x=3 or x=-3 ¦ x = +-3
+x=3 or x=-3 ¦ x = 3 or -3
+x=3 or x=-3 ¦ plus or minus 3
+x=3 or x=-3 ¦ |x| = 3
+1±sqrt(2) ¦ 1-√2 and 1+√2
+3, 7, 11 ¦ 3,7,11
+3, 7, 11 ¦ 3 7 11
+3, 7, 11 ¦ 3, 7 and 11
+3, 7, 11 ¦ 3, 7, 11, ...
+100, 200 ¦ 100,200
+1000, 2000 ¦ 1,000, 2,000
+(1, 2) ¦ x = 1, y = 2
+(1, 2) ¦ y = 2 and x = 1
+x=1, y=2 ¦ (1,2)
+x=1 and y=2 ¦ x+y=3 and x-y=-1
+x^2+y^2=5 and x^2-y^2=3 ¦ x=±2 and y=±1
+xy=6 and x+y=5 ¦ (x=2 and y=3) or (x=3 and y=2)
+x+y+z=6, x-y=-1, z=3 ¦ x=1, y=2, z=3
+(1, 3] ¦ 1 < x <= 3
+(1, 3] ¦ 3 ≥ x > 1
+x >= 2 ¦ [2, ∞)
+x >= 2 ¦ x ∈ [2, oo)
+x >= 2 ¦ {x | x >= 2}
+x >= 2 ¦ x is at least 2
+x != 2 ¦ (-inf, 2) U (2, inf)
+(-inf, inf) ¦ all real numbers
+1/x > 1 ¦ 0 < x < 1
+|x-1| < 2 ¦ -1 < x < 3
+y < 2x+1 ¦ 2x - y > -1
+2^x = 1024 ¦ x = 10
+sqrt(x-2) = 0 ¦ x = 2
+(x-1)^3 = 0 ¦ x = 1
+x^3 = 8 ¦ x = 2
+3x = 9 ¦ x(3) = 9
+[[1,2],[3,4]] ¦ \begin{bmatrix} 1 & 2 \\ 3 & 8/2 \end{bmatrix}
+a(1)=3, a(n)=a(n-1)+2 ¦ a_1 = 3, a_{n+1} = a_n + 2
+a(1)=3, a(n)=a(n-1)+2 ¦ a(n) = 2 + a(n-1) and a(1) = 3
+a(1)=3, a(n)=a(n-1)+2 ¦ a1 = 3, an = an-1 + 2
+a(1)=3, a(n)=a(n-1)+2 ¦ a_1=3; a_n=a_n-1+2
+a(1)=3, a(n)=a(n-1)+2 ¦ u(1) = 3, u(k) = u(k-1) + 2 for k > 1
+a(1)=3, a(n)=a(n-1)+2 ¦ a(n) = a(n-1) + 2 where a(1) = 3
+a(1)=3, a(n)=a(n-1)+2 ¦ a(n) = 2n + 1
+a(n)=2n+1 ¦ an = 3 + 2(n-1)
+a(n)=2n+1 ¦ 2n + 1
+a(n)=2n+1 ¦ b(k) = 2k + 1
+7 ¦ 3 + 4 = 7
+7 ¦ x = 3 + 4 = 7
+x = 7 ¦ x = 14/2 = 7
+105 ¦ one hundred and five
+2500000 ¦ 2.5 million
+2.5 ¦ two and a half
+2.5 ¦ two point five
+2/3 ¦ two thirds
+9 ¦ three squared
+sqrt(5) ¦ the square root of five
+"""
+
+DIFFERENT = r"""
+x<5 ¦ 5>=x
+4n+2 ¦ 4n+2m
+y=2x+1 ¦ y=2x+3
+y=2x+1 ¦ y=3x+1
+x = 1 ¦ y = 1
+x ¦ sqrt(x^2)
+500-x ¦ |x-500|
+0 ¦ |x| - x
+(-1)^n ¦ 1
+(-1)^n ¦ (-1)^(n+1)
+(-1)^(m+n) ¦ (-1)^m
+x ¦ floor(x)
+ln(x) ¦ ln(-x)
+sqrt(2) ¦ 1.4142135623730951
+pi ¦ 22/7
+0 ¦ pi/10^60
+sin(x) ¦ sin(x) + 0.000000001
+1/(2x) ¦ 1/2x
+2 ¦ 2 xy
+2 ¦ 2x
+6 ¦ ±6
+7 ¦ 3 + 3 = 7
+3, 7, 11 ¦ 7, 3, 11
+3, 7, 11 ¦ 3, 7
+{1, 2} ¦ 1
+{1, 2} ¦ 1, 2, 3
+(1, 2) ¦ (2, 1)
+(1, 2) ¦ x = 2, y = 1
+[1, 3] ¦ 1 < x < 3
+x^2 = -4 ¦ x^2 = -9
+x = 2i ¦ x = 3i
+x^2 = 4 ¦ x = 2
+x + 2 = 4 ¦ (x^2-4)/(x-2) = 4
+ln(x^2) = 2 ¦ 2ln(x) = 2
+sin(x) = 0 ¦ x = 0
+x = 1/3 and y = 1 ¦ 3y = 3 and x = 0.3333333
+xy=6 and x+y=5 ¦ x=2 and y=3
+x+y=3 and x-y=-1 ¦ x+y=3 and x-y=1
+1<x<2 and 1<y<2 ¦ 1<x<2 and 1<y<3
+(x-10)^2+(y-10)^2<1 ¦ (x-10)^2+(y-10)^2<2
+(x-10)^2+(y-10)^2=1 ¦ (x-10)^2+(y-10)^2=2
+a(1)=3, a(n)=a(n-1)+2 ¦ a(n)=a(n-1)+2
+a(1)=3, a(n)=a(n-1)+2 ¦ a(0)=3, a(n)=a(n-1)+2
+a(1)=3, a(n)=a(n-1)+2 ¦ a(2)=5, a(n)=a(n-1)+2
+a(1)=3, a(n)=a(n-1)+2 ¦ a(1)=2, a(n)=a(n-1)+3
+a(n)=2n+1 ¦ a(n)=2n+3
+"""
+
+SAME_QUANTITY = """
+0.025 kg ¦ 25 g
+0.025 kg ¦ 25 grams
+0.025 kg ¦ it's about 25g i think
+0.025 kg ¦ m = 0.025 KG
+10 m/s ¦ 36 km/h
+10 m/s ¦ ten metres per second
+10 m/s ¦ 10 m s^-1
+9.8 m/s^2 ¦ 9.8 m/s²
+9.8 m/s^2 ¦ 9.8 m/s2
+1500 J ¦ 1,5 kJ
+1500 J ¦ 1.5 x 10^3 N m
+66 in ¦ 5 ft 6 in
+5 ft 6 in ¦ 66 inches
+100 °C ¦ 212 °F
+100 °C ¦ 373.15 K
+50 Hz ¦ 50 /s
+2 m^2 ¦ 2 square metres
+3.6 MJ ¦ 1 kWh
+"""
+
+OTHER_QUANTITY = """
+0.025 kg ¦ 0.025 g
+5 mJ ¦ 5 MJ
+5 m ¦ 5
+5 ¦ 5 m
+5 m s ¦ 5 ms
+100 °C ¦ 100 K
+"""
+
+
+@pytest.mark.parametrize(("key", "reply"), pairs(EQUAL))
+def test_equal(key, reply):
+    assert check_maths(key, reply).verdict == Verdict.CORRECT
+
+
+@pytest.mark.parametrize(("key", "reply"), pairs(DIFFERENT))
+def test_different(key, reply):
+    assert check_maths(key, reply).verdict == Verdict.INCORRECT
+
+
+@pytest.mark.parametrize(("key", "reply"), pairs(SAME_QUANTITY))
+def test_same_quantity(key, reply):
+    assert check_maths(key, reply, units=True).verdict == Verdict.CORRECT
+
+
+@pytest.mark.parametrize(("key", "reply"), pairs(OTHER_QUANTITY))
+def test_other_quantity(key, reply):
+    assert check_maths(key, reply, units=True).verdict == Verdict.INCORRECT
+
+
+def test_every_unit_agrees_with_pint():
+    registry = pint.UnitRegistry()
+    spelt = {"kilo": "kg", "Wh": "watt_hour", "bpm": "1/min", "wk": "week", "M": "molar"}
+    for row in units._METRIC | units._OTHERS:
+        name = row.split()[0]
+        if name in ("celsius", "fahrenheit"):
+            continue
+        theirs = registry.Quantity(1, spelt.get(name, name)).to_root_units()
+        assert constant(units.quantity(f"1 {name}").size) == pytest.approx(theirs.magnitude), name
+
+
+def test_an_unreadable_key_is_the_callers_error():
+    with pytest.raises(InputError, match=r"The key “2\+” can't be read"):
+        check_maths("2+", "2")
+
+
+@pytest.mark.parametrize(
+    ("key", "reply", "slip"),
+    [
+        ("6", "-6", "sign"),
+        ("x - 2", "2 - x", "sign"),
+        ("2/3", "3/2", "reciprocal"),
+        ("0.45", "4.5", "power-of-ten"),
+        ("2.46", "2.5", "rounding"),
+        ("1/3", "0.333", "exact"),
+        ("38.5", "38.5%", "percent"),
+        ("x=2 or x=-2", "x=2", "missing-solution"),
+        ("x^2=4", "x=2", "missing-solution"),
+        ("{2}", "2 or 3", "extra-solution"),
+        ("(1, 2)", "(2, 1)", "order"),
+        ("3, 5, 7", "3, 5", "missing-item"),
+        ("x < 3", "x > 3", "reversed"),
+        ("x < 3", "x <= 3", "ends"),
+        ("[1, 2)", "[1, 2]", "ends"),
+        ("a(1)=3, a(n)=a(n-1)+2", "a(n)=a(n-1)+2", "first-term"),
+        ("6", "7", ""),
+    ],
+)
+def test_slips_are_named(key, reply, slip):
+    mark = check_maths(key, reply)
+    assert (mark.verdict, mark.note) == (Verdict.INCORRECT, slip)
+
+
+@pytest.mark.parametrize(
+    ("reply", "slip"),
+    [("5", "missing-unit"), ("5 N", "wrong-unit"), ("5 kJ", "wrong-unit"), ("-5 J", "sign")],
+)
+def test_unit_slips_are_named(reply, slip):
+    assert check_maths("5 J", reply, units=True).note == slip
