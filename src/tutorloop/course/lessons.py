@@ -1,0 +1,220 @@
+"""Reads one lesson file."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+from tutorloop.course.blocks import (
+    Block,
+    Line,
+    Setting,
+    front_matter,
+    numbered,
+    paragraphs,
+    slug,
+    split_blocks,
+)
+from tutorloop.course.conditions import parse_condition
+from tutorloop.course.findings import Finding, Mistake, suggest
+from tutorloop.course.model import Lesson, Question, Section, Text
+from tutorloop.course.parameters import parse_parameters
+from tutorloop.course.questions import QuestionReader, starts_item
+from tutorloop.render import MATHS, is_remote
+
+MAX_ATTEMPTS = 10
+_LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit")
+_ASKING = ("question", "check", "step")
+# In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
+_SETTING = re.compile(r" *(let|first|when|skills|attempts|shuffle|credit) *:(.*)", re.I)
+_SETTING_VALUE = re.compile(
+    r" *(\w+ *=[^.!?]*(\.[\d.][^.!?]*)*$|(not )?(score|solved|missed|seen|finished|made) |\S+$)"
+)
+_LINK = re.compile(
+    rf"{MATHS.pattern}|`[^`]*`|(?<![!\\])\[((?:\\.|\$[^$]*\$|[^\]\\]){{0,500}})\]\(([^()\s]*)\)",
+    re.S,
+)
+
+
+def lesson_id(file: str) -> str:
+    return slug(PurePosixPath(file).stem)
+
+
+class LessonReader:
+    def __init__(self, file: str, findings: list[Finding]) -> None:
+        self.file, self.id, self.findings = file, lesson_id(file), findings
+        self.skills: tuple[str, ...] = ()
+        self.unnamed: Counter[str] = Counter()
+
+    def fault(self, line: int, mistake: Mistake) -> None:
+        self.findings.append(Finding(self.file, line, mistake.message, mistake.fix))
+
+    def read(self, source: str) -> Lesson:
+        settings, lines = front_matter(numbered(source), _LESSON_SETTINGS, self.file, self.findings)
+        nothing = Setting("", 1)
+        self.skills = settings.get("skills", nothing).items()
+        kind, needs = settings.get("kind", Setting("lesson", 1)), settings.get("needs", nothing)
+        if kind.value.lower() not in ("lesson", "quiz"):
+            self.fault(kind.line, Mistake(f"“{kind.value}” is not a kind.", "Use lesson or quiz."))
+        sections = self._sections(split_blocks(lines, self.file, self.findings))
+        return Lesson(
+            id=self.id,
+            file=self.file,
+            title=settings.get("title", nothing).value or self.id.replace("-", " ").capitalize(),
+            quiz=kind.value.lower() == "quiz",
+            needs=tuple(slug(name.removesuffix(".md")) for name in needs.items()),
+            needs_line=needs.line,
+            credit=settings.get("credit", nothing).value,
+            sections=tuple(sections),
+            path=tuple(section for section in sections if not section.on_request),
+        )
+
+    def _sections(self, blocks: list[Block]) -> list[Section]:
+        sections: list[Section] = []
+        steps: dict[int, list[Section]] = {}
+        problem = None
+        for block in blocks:
+            section = self._section(block, sections[problem].skills if problem is not None else ())
+            if block.kind != "step":
+                # A step's help may stand between it and the next step.
+                problem = len(sections) if block.kind == "problem" else problem
+                problem = problem if block.kind in ("problem", "help") else None
+                sections.append(section)
+            elif problem is None:
+                fix = "Put “## Problem: name” above it, or make it a “## Question”."
+                self.fault(block.line, Mistake("This step is not in a problem.", fix))
+            else:
+                steps.setdefault(problem, []).append(section)
+        for at, section in enumerate(sections):
+            if at in steps:
+                sections[at] = replace(section, steps=tuple(steps[at]))
+            elif section.kind == "problem":
+                fix = "Add a “### Step: name” with a question."
+                self.fault(section.line, Mistake("Dead end: this problem has no steps.", fix))
+        return sections
+
+    def _section(self, block: Block, problem_skills: tuple[str, ...]) -> Section:
+        can_ask = block.kind in (*_ASKING, "help")
+        cut = next((at for at, line in enumerate(block.lines) if starts_item(line)), None)
+        if cut is not None and not can_ask:
+            if re.search(r"(right|wrong) *[`\"“]|hint:|tell:", block.lines[cut].text, re.I):
+                message = f"A {block.kind.capitalize()} section can't have branches."
+                fix = "Put a “## Question: name” or “### Step: name” above the question."
+                self.fault(block.lines[cut].number, Mistake(message, fix))
+            cut = None
+        fields, body = self._settings(block, block.lines[:cut])
+        attempts, shuffle = fields.pop("attempts", None), fields.pop("shuffle", False)
+        inherited = problem_skills if block.kind == "step" else ()
+        fields.setdefault("skills", inherited or self.skills)
+        if block.kind in _ASKING or cut is not None:
+            items = block.lines[cut:] if cut is not None else []
+            fields["question"] = self._question(block, body, items, attempts, shuffle)
+        else:
+            fields["prose"] = self.prose(body)
+            if not fields["prose"] and block.kind != "problem":
+                fix = "Write something under the heading, or remove it."
+                self.fault(block.line, Mistake("Dead end: this section is empty.", fix))
+        return Section(block.kind, self._name(block), self.id, block.line, **fields)
+
+    def _name(self, block: Block) -> str:
+        if block.name:
+            return block.name
+        if block.kind in (*_ASKING, "problem"):
+            message = "Without a name, its answers get mixed up when questions are reordered."
+            fix = f"Name it, like “{block.kind.capitalize()}: find-the-area”."
+            self.findings.append(Finding(self.file, block.line, message, fix, "warning"))
+        self.unnamed[block.kind] += 1
+        count = self.unnamed[block.kind]
+        return block.kind if count == 1 else f"{block.kind}-{count}"
+
+    def _settings(self, block: Block, lines: list[Line]) -> tuple[dict[str, Any], list[Line]]:
+        fields: dict[str, Any] = {}
+        body = []
+        for line in lines:
+            found = None if line.code else _SETTING.fullmatch(line.text)
+            if not found or not (found[1].islower() or _SETTING_VALUE.match(found[2])):
+                body.append(line)
+                continue
+            try:
+                self._setting(
+                    block, found[1].lower(), Setting(found[2].strip(), line.number), fields
+                )
+            except Mistake as mistake:
+                self.fault(line.number, mistake)
+        names = [parameter.name for parameter in fields.get("parameters", ())]
+        for fixed in fields.get("first", ()):
+            if fixed.name not in names:
+                fix = suggest(fixed.name, names, "Add it to the let: line.")
+                self.fault(fixed.line, Mistake(f"“{fixed.name}” is not on the let: line.", fix))
+        return fields, body
+
+    def _setting(self, block: Block, name: str, setting: Setting, fields: dict[str, Any]) -> None:
+        value, line = setting
+        if name in ("let", "first"):
+            if block.kind == "step":
+                raise Mistake("A problem's steps share one draw.", "Move this line to the problem.")
+            field = "parameters" if name == "let" else name
+            fields[field] = fields.get(field, ()) + parse_parameters(value, line)
+        elif name == "when":
+            if block.kind in ("help", "example"):
+                raise Mistake("This section plays on request.", "Remove the when: line.")
+            fields[name] = parse_condition(value, line, self.address)
+        elif name == "attempts":
+            if not (value.isdecimal() and len(value) < 3 and 1 <= int(value) <= MAX_ATTEMPTS):
+                raise Mistake(f"“{value}” attempts won't do.", f"Use 1 to {MAX_ATTEMPTS}.")
+            fields[name] = int(value)
+        elif name == "shuffle":
+            if value.lower() not in ("yes", "no", "true", "false"):
+                raise Mistake(f"I can't read “shuffle: {value}”.", "Use yes or no.")
+            fields[name] = value.lower() in ("yes", "true")
+        else:
+            fields[name] = setting.items() if name == "skills" else value
+
+    def _question(
+        self, block: Block, body: list[Line], items: list[Line], attempts: int | None, shuffle: bool
+    ) -> Question | None:
+        first = next((line.number for line in body if line.text), block.line)
+        prompt = self.text("\n".join(line.text for line in body).strip(), first)
+        reader = QuestionReader(self.text, self.fault)
+        reader.read(items)
+        try:
+            if not prompt.source:
+                raise Mistake("This question asks nothing.", "Write it above the branches.")
+            if prompt.detours or any(choice.text.detours for choice in reader.choices):
+                raise Mistake("A question can't hold a detour.", "Move the link to a hint or else.")
+            return reader.question(prompt, attempts, shuffle)
+        except Mistake as mistake:
+            if not reader.faulty:
+                self.fault(block.line, mistake)
+            return None
+
+    def prose(self, lines: list[Line]) -> tuple[Text, ...]:
+        """Each paragraph is one message, and a rule is a pause."""
+        texts: list[Text] = []
+        for run in paragraphs(lines):
+            if not run[0].is_rule:
+                texts.append(self.text("\n".join(line.text for line in run), run[0].number))
+            elif texts:
+                texts[-1] = texts[-1]._replace(pause=True)
+        return tuple(texts)
+
+    def text(self, source: str, line: int) -> Text:
+        """A link within the course becomes a detour, and its words stay as plain text."""
+        detours = []
+
+        def follow(found: re.Match[str]) -> str:
+            if found[4] is None or is_remote(found[4]):
+                return found[0]
+            detours.append(self.address(found[4]))
+            return found[3]
+
+        if "](" in source:
+            source = _LINK.sub(follow, source)
+        return Text(source, line, tuple(detours))
+
+    def address(self, link: str) -> str:
+        file, mark, section = unquote(link).partition("#")
+        lesson = slug(PurePosixPath(file).name.lower().removesuffix(".md")) or self.id
+        return f"{lesson}#{slug(section)}" if mark else lesson

@@ -1,0 +1,116 @@
+"""Joins lesson files into a course, and finds the references that lead nowhere."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
+
+from tutorloop.course.blocks import Setting, front_matter, natural, numbered, slug
+from tutorloop.course.findings import Finding, suggest
+from tutorloop.course.lessons import LessonReader
+from tutorloop.course.model import Course, Lesson, Section
+
+INDEX = "course.md"
+MEDIA = re.compile(r"(!\[(?:\\.|[^\]\\]){0,500}\]\()(<[^<>\n]+>|[^()\s]+)(?: +\"[^\"\n]*\")?\)")
+
+
+def media_path(found: re.Match[str]) -> str:
+    """The path in a match of `MEDIA`."""
+    return unquote(found[2].strip("<>")).removeprefix("./")
+
+
+def version_of(files: Mapping[str, str], media: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps([files, media], sort_keys=True).encode()).hexdigest()[:16]
+
+
+def build_course(files: Mapping[str, str], media: Mapping[str, str], name: str = "") -> Course:
+    """Build from text alone. What is wrong is listed in `findings` rather than raised."""
+    findings: list[Finding] = []
+    known = ("title", "lessons", "credit")
+    settings, rest = front_matter(numbered(files.get(INDEX, "")), known, INDEX, findings)
+    welcome = LessonReader(INDEX, findings).prose(rest)
+    lessons: dict[str, Lesson] = {}
+    for file in sorted(files.keys() - {INDEX}, key=natural):
+        lesson = LessonReader(file, findings).read(files[file])
+        if (twin := lessons.setdefault(lesson.id, lesson)) is not lesson:
+            message = f"Its name is too like that of {twin.file}."
+            findings.append(Finding(file, 1, message, "Rename one of them."))
+    sections: dict[str, Section] = {}
+    for lesson in lessons.values():
+        for section in lesson.all_sections():
+            if (other := sections.setdefault(section.address, section)) is not section:
+                message = f"The name “{section.id}” is already used on line {other.line}."
+                findings.append(Finding(lesson.file, section.line, message, "Rename one of them."))
+    order = _order(settings.get("lessons", Setting("", 1)), lessons, findings)
+    for lesson in lessons.values():
+        findings += _broken_references(lesson, lessons, sections)
+    for text in welcome:
+        if text.detours:
+            fix = "Move the link into a lesson."
+            findings.append(Finding(INDEX, text.line, "The welcome can't hold a detour.", fix))
+    credits = [settings["credit"].value] if "credit" in settings else []
+    credits += [lesson.credit for lesson in lessons.values() if lesson.credit]
+    credits += [section.credit for section in sections.values() if section.credit]
+    conditions = [section.when for section in sections.values() if section.when]
+    return Course(
+        title=settings["title"].value if "title" in settings else name or "Course",
+        version=version_of(files, media),
+        welcome=welcome,
+        credits=tuple(dict.fromkeys(credits)),
+        lessons=lessons,
+        order=order,
+        sections=sections,
+        watched=frozenset(t.subject for c in conditions for option in c.options for t in option),
+        files=files,
+        media=media,
+        findings=tuple(findings),
+    )
+
+
+def _order(listed: Setting, lessons: dict[str, Lesson], findings: list[Finding]) -> tuple[str, ...]:
+    names = [slug(name.removesuffix(".md")) for name in listed.items()]
+    for name in names:
+        if name not in lessons:
+            fix = suggest(name, lessons, f"Add {name}.md, or take it off the list.")
+            findings.append(Finding(INDEX, listed.line, f"There is no lesson “{name}”.", fix))
+    for name, lesson in lessons.items():
+        if not lesson.path and (name in names or not lesson.sections):
+            message = "Dead end: this lesson has nothing to play."
+            findings.append(Finding(lesson.file, 1, message, "Add an Explain or a Question."))
+    order = tuple(
+        name for name in dict.fromkeys([*names, *lessons]) if name in lessons and lessons[name].path
+    )
+    if not order and not findings:
+        findings.append(Finding(INDEX, 1, "The course has no lessons.", "Add a lesson's .md file."))
+    return order
+
+
+def _broken_references(
+    lesson: Lesson, lessons: dict[str, Lesson], sections: dict[str, Section]
+) -> Iterator[Finding]:
+    def missing(address: str, line: int, what: str) -> Iterator[Finding]:
+        name, mark, section = address.partition("#")
+        if name not in lessons:
+            fix = suggest(name, lessons, f"Add {name}.md, or remove this.")
+            yield Finding(lesson.file, line, f"Broken {what}: there is no lesson “{name}”.", fix)
+        elif mark and address not in sections:
+            names = [other.id for other in lessons[name].all_sections()]
+            fix = suggest(section, names, f"Add “## Help: {section}” to {lessons[name].file}.")
+            yield Finding(
+                lesson.file, line, f"Broken {what}: there is no section “{section}”.", fix
+            )
+
+    for name in lesson.needs:
+        yield from missing(name, lesson.needs_line, "prerequisite")
+    for section in lesson.all_sections():
+        for text in section.texts():
+            for address in text.detours:
+                yield from missing(address, text.line, "link")
+                if address in sections and sections[address].kind == "step":
+                    message = "Broken link: a step can't be played alone."
+                    yield Finding(lesson.file, text.line, message, "Link to its problem instead.")
+        if section.when:
+            for test in (test for option in section.when.options for test in option):
+                if not test.is_score and test.verb != "made":
+                    yield from missing(test.subject, section.when.line, "condition")

@@ -1,0 +1,114 @@
+"""What a course is made of."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from tutorloop.course.conditions import Condition
+from tutorloop.course.findings import Finding
+from tutorloop.course.parameters import Parameter
+from tutorloop.marking.keys import Rules
+
+QuestionType = Literal["maths", "text", "yes-no", "choice", "several"]
+
+
+class Text(NamedTuple):
+    """Markdown for one chat message. Its detours are played after it is said."""
+
+    source: str
+    line: int
+    detours: tuple[str, ...] = ()  # addresses: "lesson" or "lesson#section"
+    pause: bool = False  # wait for the student to be ready afterwards
+
+
+class Branch(NamedTuple):
+    kind: str  # "right", "wrong" or "almost"
+    line: int
+    keys: tuple[str, ...] = ()
+    rules: Rules = Rules()
+    tag: str = ""
+    feedback: tuple[Text, ...] = ()  # the first time, then each `again`
+    choice: int | None = None  # the choice that it belongs to
+
+
+class Choice(NamedTuple):
+    text: Text
+    right: bool
+
+
+class Question(NamedTuple):
+    type: QuestionType
+    prompt: Text
+    branches: tuple[Branch, ...]  # the right ones first
+    choices: tuple[Choice, ...]
+    hints: tuple[Text, ...]
+    otherwise: tuple[Text, ...]
+    tell: Text | None
+    attempts: int
+    shuffle: bool
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Section:
+    kind: str  # in lower case, as in its heading
+    id: str
+    lesson: str
+    line: int
+    prose: tuple[Text, ...] = ()
+    question: Question | None = None
+    steps: tuple["Section", ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    first: tuple[Parameter, ...] = ()
+    when: Condition | None = None
+    skills: tuple[str, ...] = ()
+    credit: str = ""
+
+    @property
+    def address(self) -> str:
+        return f"{self.lesson}#{self.id}"
+
+    @property
+    def on_request(self) -> bool:
+        """Whether it waits for a link or a request, rather than playing in its turn."""
+        return self.kind in ("help", "example")
+
+    def texts(self) -> Iterator[Text]:
+        yield from self.prose
+        if question := self.question:
+            yield from (question.prompt, *question.hints, *question.otherwise)
+            yield from (choice.text for choice in question.choices)
+            yield from (text for branch in question.branches for text in branch.feedback)
+            if question.tell:
+                yield question.tell
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Lesson:
+    id: str
+    file: str
+    title: str
+    quiz: bool
+    needs: tuple[str, ...]
+    needs_line: int
+    credit: str
+    sections: tuple[Section, ...]  # as written
+    path: tuple[Section, ...]  # those that play in turn
+
+    def all_sections(self) -> Iterator[Section]:
+        for section in self.sections:
+            yield from (section, *section.steps)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Course:
+    title: str
+    version: str  # a digest of the text and media
+    welcome: tuple[Text, ...]
+    credits: tuple[str, ...]
+    lessons: Mapping[str, Lesson]  # every file, including those that only hold shared help
+    order: tuple[str, ...]  # the lessons that a student takes
+    sections: Mapping[str, Section]  # by address
+    watched: frozenset[str]  # the addresses that conditions ask about
+    files: Mapping[str, str]  # the text that it was built from, by file name
+    media: Mapping[str, str]  # from a path in that text to a name made of the file's digest
+    findings: tuple[Finding, ...]

@@ -1,0 +1,176 @@
+"""A question with its numbers drawn: what it says, and which branch a reply takes."""
+
+import math
+from collections.abc import Collection
+from functools import cached_property, lru_cache
+from itertools import combinations
+from random import Random
+
+from tutorloop.course.model import Branch, Section
+from tutorloop.course.parameters import Values, draw_value, fill_key
+from tutorloop.course.template import fill
+from tutorloop.marking import Mark, Verdict
+from tutorloop.marking.choices import LETTERS, pick
+from tutorloop.marking.intents import Intent, intent_of
+from tutorloop.marking.keys import Key
+from tutorloop.marking.maths import mark_maths
+from tutorloop.marking.text import mark_text
+from tutorloop.marking.verdicts import NotMarkable
+from tutorloop.maths import MathsError
+from tutorloop.maths.nodes import Budget
+from tutorloop.render import escape, render
+
+MAX_DRAWS = 200
+
+
+class Posed:
+    def __init__(self, section: Section, values: Values, order: tuple[int, ...]) -> None:
+        assert section.question
+        self.section, self.question, self.values = section, section.question, values
+        self.order = order or tuple(range(len(self.question.choices)))
+        self.choices = [fill(self.question.choices[at].text.source, values) for at in self.order]
+        # Each key beside its branch, the right ones first.
+        self.options = [(branch, key) for branch in self.question.branches for key in branch.keys]
+        self.rights = sum(branch.kind == "right" for branch, _ in self.options)
+        self.keys = [
+            Key(fill_key(key, values), branch.rules)
+            for branch, key in (self.options if self.question.type == "maths" else ())
+        ]
+
+    @cached_property
+    def prompt(self) -> str:
+        lines = [f"**{LETTERS[at]})** {choice}" for at, choice in enumerate(self.choices)]
+        return "\n\n".join([fill(self.question.prompt.source, self.values), *lines]).strip()
+
+    @cached_property
+    def right_places(self) -> list[int]:
+        return [place for place, at in enumerate(self.order) if self.question.choices[at].right]
+
+    @cached_property
+    def answer(self) -> str:
+        """The right answer, in Markdown."""
+        if self.choices:
+            shown = (
+                f"**{LETTERS[at]})** {self.choices[at].rstrip('.')}" for at in self.right_places
+            )
+            return " and ".join(shown)
+        if self.keys:
+            return self.keys[0].markdown()
+        return f"**{escape(self.right_reply)}**"
+
+    @cached_property
+    def right_reply(self) -> str:
+        """What a student who knew the answer would type."""
+        if self.choices:
+            return ", ".join(f"{LETTERS[at]})" for at in self.right_places)
+        return self.keys[0].text() if self.keys else fill(self.options[0][1], self.values)
+
+    @cached_property
+    def clash(self) -> tuple[int, int] | None:
+        """The lines of two branches or choices that this draw makes the same."""
+        for (a, first), (b, second) in combinations(enumerate(self.choices), 2):
+            if first == second:
+                lines = [self.question.choices[self.order[at]].text.line for at in (a, b)]
+                return lines[0], lines[1]
+        for a, b in combinations(range(len(self.keys)), 2):
+            one, other = self.options[a][0], self.options[b][0]
+            if one is not other and b >= self.rights:
+                if self.keys[a].matches(self.keys[b].node, Budget()):
+                    return one.line, other.line
+        return None
+
+    def mark(self, reply: str, context: str = "") -> tuple[Mark, Branch | None]:
+        """`context` is the text of the problem that this is a step of."""
+        kind, split = self.question.type, self.rights
+        if kind == "maths":
+            prompt = f"{context}\n\n{self.prompt}".strip()
+            mark = mark_maths(self.keys[:split], self.keys[split:], reply, prompt)
+        elif kind == "text":
+            examples = [fill(key, self.values) for _, key in self.options]
+            mark = mark_text(examples[:split], examples[split:], reply)
+        elif kind == "yes-no":
+            mark = self._yes_or_no(reply)
+        else:
+            return self._choose(reply)
+        return mark, None if mark.matched is None else self.options[mark.matched][0]
+
+    def _yes_or_no(self, reply: str) -> Mark:
+        said = intent_of(reply)
+        if said not in (Intent.YES, Intent.NO):
+            return Mark(Verdict.NO_ANSWER, "yes-or-no")
+        matched = next((at for at, (_, key) in enumerate(self.options) if key == said), None)
+        verdict = Verdict.CORRECT if matched == 0 else Verdict.INCORRECT
+        return Mark(verdict, reading=str(said), matched=matched)
+
+    def _choose(self, reply: str) -> tuple[Mark, Branch | None]:
+        texts = [render(choice).text for choice in self.choices]
+        try:
+            places = pick(texts, reply, several=self.question.type == "several")
+        except NotMarkable as refusal:
+            return refusal.mark, None
+        reading = "; ".join(texts[place] for place in sorted(places))
+        picked, rights = ({self.order[at] for at in group} for group in (places, self.right_places))
+        right = picked == rights
+        branch = next(
+            (
+                branch
+                for branch in self.question.branches
+                if (branch.kind == "right" if right else branch.choice in picked - rights)
+            ),
+            None,
+        )
+        if right:
+            return Mark(Verdict.CORRECT, reading=reading), branch
+        return Mark(Verdict.INCORRECT, "more" if picked < rights else "", reading=reading), branch
+
+
+def pose(section: Section, values: Values, order: Collection[int] = ()) -> Posed:
+    return _pose(section, tuple(values.items()), tuple(order))
+
+
+@lru_cache(maxsize=4096)
+def _pose(section: Section, pairs: tuple[tuple[str, str], ...], order: tuple[int, ...]) -> Posed:
+    return Posed(section, dict(pairs), order)
+
+
+def draw_once(section: Section, inherited: Values, source: Random, *, first: bool) -> Values:
+    """Raises `MathsError` if a formula has no value for what was drawn."""
+    values = dict(inherited)
+    fixed = {parameter.name: parameter for parameter in section.first} if first else {}
+    for parameter in section.parameters:
+        values[parameter.name] = draw_value(fixed.get(parameter.name, parameter), values, source)
+    return values
+
+
+def draw(
+    section: Section,
+    inherited: Values,
+    source: Random,
+    *,
+    first: bool = False,
+    avoid: Collection[str] = (),
+) -> Values:
+    """Values for which no two branches coincide, and whose answer is not among `avoid`.
+
+    If there are none it settles for the best found, and raises `MathsError` if none is usable.
+    """
+    best, least = inherited, math.inf
+    failure = MathsError()
+    for tried in range(MAX_DRAWS if section.parameters else 1):
+        if least == 0 or (least < 2 and tried > 30):
+            break
+        try:
+            values = draw_once(section, inherited, source, first=first and tried < 30)
+            posed = [pose(part, values) for part in (section, *section.steps) if part.question]
+            flaws = 2 * any(part.clash for part in posed) + any(p.answer in avoid for p in posed)
+            for part in (section, *section.steps):
+                for text in part.texts():
+                    fill(text.source, values)
+        except MathsError as error:
+            failure = error
+            continue
+        if flaws < least:
+            best, least = values, flaws
+    if least == math.inf:
+        raise failure
+    return best

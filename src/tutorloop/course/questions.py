@@ -1,0 +1,166 @@
+"""Reads the list of choices, branches and hints under a question."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from tutorloop.course.blocks import Line
+from tutorloop.course.branches import parse_head
+from tutorloop.course.findings import Mistake, closest, suggest
+from tutorloop.course.model import Branch, Choice, Question, QuestionType, Text
+from tutorloop.marking.choices import LETTERS
+from tutorloop.marking.keys import Rules
+
+DEFAULT_ATTEMPTS = 3
+WORDS = ("right", "wrong", "almost", "again", "hint", "else", "tell")
+
+_BULLET = re.compile(r"( *)[-*+•–] +(.*)")
+_WORD = re.compile(rf"({'|'.join(WORDS)})\b(.*)", re.I | re.S)
+_BOX = re.compile(r"\[([ xX]?)\] +(.*)", re.S)
+_SYNONYMS = {"correct": "right", "answer": "right", "incorrect": "wrong", "solution": "tell"}
+
+
+def starts_item(line: Line) -> bool:
+    """Whether a line is a branch or a choice, even a misspelt one, and not an ordinary bullet."""
+    bullet = None if line.code else _BULLET.fullmatch(line.text)
+    if not bullet:
+        return False
+    if _BOX.match(bullet[2]):
+        return True
+    found = re.match(r"(\w+)(:| *[`\"“]| +yes\b| +no\b|\b)", bullet[2])
+    if not found:
+        return False
+    word = found[1].lower()
+    if word in WORDS:
+        return bool(found[2]) or not re.match(r"\w+[ -][a-zA-Z]{3,} ", bullet[2] + " ")
+    return bool(found[2].strip(": ")) and (word in _SYNONYMS or closest(word, WORDS) is not None)
+
+
+@dataclass
+class QuestionReader:
+    """Collects the items of one question. `text` makes a `Text`; `fault` records a mistake."""
+
+    text: Callable[[str, int], Text]
+    fault: Callable[[int, Mistake], None]
+    branches: list[Branch] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
+    hints: list[Text] = field(default_factory=list)
+    otherwise: list[Text] = field(default_factory=list)
+    tell: Text | None = None
+    type: QuestionType | None = None
+    last: str = ""
+    faulty: bool = False
+
+    def read(self, lines: list[Line]) -> None:
+        items: list[tuple[Line, list[str]]] = []
+        for at, line in enumerate(lines):
+            bullet = None if line.code else _BULLET.fullmatch(line.text)
+            if bullet and (not items or starts_item(line) or not bullet[1]):
+                items.append((line, [bullet[2]]))
+            elif line.text[:1] in ("", " ") or lines[at - 1].text:
+                indent = len(items[-1][0].text) - len(items[-1][0].text.lstrip()) + 2
+                items[-1][1].append(re.sub(rf"^ {{0,{indent}}}", "", line.text))
+            elif not line.is_rule:
+                fix = "Indent it to continue the line above, or start a “## Say” section for it."
+                self.fault(line.number, Mistake("This text comes after the branches.", fix))
+                break
+        for line, parts in items:
+            try:
+                self._item("\n".join(parts).strip(), line.number, line.text.startswith(" "))
+            except Mistake as mistake:
+                self.faulty = True
+                self.fault(line.number, mistake)
+
+    def _item(self, text: str, line: int, nested: bool) -> None:
+        if box := _BOX.fullmatch(text):
+            self.choices.append(Choice(self.text(box[2], line), box[1] in ("x", "X")))
+            self.last = "choice"
+            return
+        if not (found := _WORD.fullmatch(text)):
+            word = re.split(r"\W", text)[0].lower()
+            usual = f"Start it with one of: {', '.join(WORDS)}."
+            fix = suggest(_SYNONYMS.get(word, word), WORDS, usual)
+            raise Mistake(f"“{word or text[:20]}” does not start a branch.", fix)
+        word, rest = found[1].lower(), found[2]
+        if word in ("right", "wrong", "almost"):
+            self._branch(word, rest, line, nested)
+            return
+        if not rest.lstrip().startswith(":") or not (rest := rest.lstrip()[1:].strip()):
+            raise Mistake(f"“{word}” needs a colon and some text.", f"Write “- {word}: …”.")
+        said = self.text(rest, line)
+        if word == "again":
+            self._again(said)
+            return
+        if word == "tell" and self.tell:
+            raise Mistake("The question has two worked answers.", "Keep one “tell”.")
+        self.tell = said if word == "tell" else self.tell
+        if word != "tell":
+            (self.hints if word == "hint" else self.otherwise).append(said)
+        self.last = word
+
+    def _again(self, said: Text) -> None:
+        if self.last == "branch":
+            branch = self.branches[-1]
+            self.branches[-1] = branch._replace(feedback=(*branch.feedback, said))
+        elif self.last == "else":
+            self.otherwise.append(said)
+        else:
+            raise Mistake(
+                "“again” has no feedback to follow.", "Put it under a wrong or else line."
+            )
+
+    def _branch(self, kind: str, rest: str, line: int, nested: bool) -> None:
+        head = parse_head(rest)
+        choice = len(self.choices) - 1 if nested and self.choices else None
+        if self.choices:
+            ticked = choice is None or self.choices[choice].right
+            if head.keys or ticked != (kind == "right"):
+                raise Mistake(
+                    "This branch doesn't fit the choices.",
+                    "Tick right choices with [x], and indent “- wrong: …” under an unticked one.",
+                )
+        elif not head.keys:
+            example = "`6`" if kind == "right" else "`-6`, or use “else” for any other reply"
+            raise Mistake(f"“{kind}” has no key.", f"Add one, like {example}.")
+        elif self.type not in (None, head.type):
+            raise Mistake(
+                f"This is a {head.type} key in a {self.type} question.",
+                "Use backticks for all of a question's keys, or quotes for all of them.",
+            )
+        self.type, self.last = head.type, "branch"
+        feedback = (self.text(head.feedback, line),) if head.feedback else ()
+        self.branches.append(Branch(kind, line, head.keys, head.rules, head.tag, feedback, choice))
+
+    def question(self, prompt: Text, attempts: int | None, shuffle: bool) -> Question:
+        branches = sorted(self.branches, key=lambda branch: branch.kind != "right")
+        ticks = sum(choice.right for choice in self.choices)
+        if not (ticks if self.choices else branches and branches[0].kind == "right"):
+            raise Mistake(
+                "Dead end: this question has no right answer.",
+                "Tick a choice with [x]." if self.choices else "Add a line like “- right `6`”.",
+            )
+        if self.choices and (any(b.keys for b in branches) or not 2 <= len(self.choices) <= 26):
+            raise Mistake(
+                f"A question with choices needs 2 to {len(LETTERS)} of them, and no keys.",
+                "Write each choice as “- [ ] text”, and tick the right ones with [x].",
+            )
+        kind = self.type or ("several" if ticks > 1 else "choice")
+        # Once every other choice has been tried, the last one is no longer an answer.
+        room = {"yes-no": 1, "choice": len(self.choices) - 1}.get(kind, DEFAULT_ATTEMPTS)
+        return Question(
+            kind,
+            prompt,
+            tuple(_inherit(branch, branches[0].rules) for branch in branches),
+            tuple(self.choices),
+            tuple(self.hints),
+            tuple(self.otherwise),
+            self.tell,
+            attempts or min(room, DEFAULT_ATTEMPTS),
+            shuffle,
+        )
+
+
+def _inherit(branch: Branch, rules: Rules) -> Branch:
+    """A wrong answer is measured in the units, and as exactly, as the right one."""
+    plain = branch.kind != "right" and branch.rules == Rules()
+    return branch._replace(rules=rules) if plain else branch
