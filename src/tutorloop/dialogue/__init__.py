@@ -1,0 +1,21 @@
+"""The engine: `step(course, state, input, tutor) -> (state, messages, events)`. It does no I/O."""
+
+from tutorloop.dialogue.engine import Chat, step
+from tutorloop.dialogue.inputs import Input, Jump, Reply, Start, Tutor
+from tutorloop.dialogue.state import State
+from tutorloop.dialogue.turn import Message
+from tutorloop.dialogue.view import View, view
+
+__all__ = [
+    "Chat",
+    "Input",
+    "Jump",
+    "Message",
+    "Reply",
+    "Start",
+    "State",
+    "Tutor",
+    "View",
+    "step",
+    "view",
+]

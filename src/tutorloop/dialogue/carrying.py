@@ -1,0 +1,60 @@
+"""Recognises an error that was carried forward from an earlier step of a problem."""
+
+from collections.abc import Mapping
+
+from tutorloop.course import Section
+from tutorloop.course.parameters import Values, read
+from tutorloop.course.posing import Posed
+from tutorloop.marking import Verdict
+from tutorloop.marking.keys import Key, Rules, parse_key
+from tutorloop.marking.maths import mark_maths
+from tutorloop.maths import MathsError, Node, to_text
+from tutorloop.maths.evaluate import constant
+from tutorloop.maths.nodes import rewrite, substitute
+from tutorloop.maths.shapes import solved
+from tutorloop.maths.units import in_units, quantity
+
+
+def wrong_value(posed: Posed, reading: str) -> str | None:
+    """A wrong answer as a plain number in the key's units, if it is one."""
+    if not posed.keys:
+        return None
+    units = posed.keys[0].rules.units
+    try:
+        given = quantity(reading) if units else None
+        node = in_units(given, units) if given and given.has_units else parse_key(reading)
+        node = (solved(node) or (node, node))[1]
+        return to_text(node) if constant(node) is not None else None
+    except MathsError:
+        return None
+
+
+def is_carried(problem: Section, posed: Posed, errors: Mapping[str, str], reply: str) -> bool:
+    """Whether the reply would be right if the student's earlier wrong answers had been."""
+    earlier = [step for step in problem.steps if step.id in errors and step is not posed.section]
+    if not (earlier and posed.keys):
+        return False
+    key = _formula(problem, posed.section, posed.values)
+    theirs = {_formula(problem, step, posed.values): parse_key(errors[step.id]) for step in earlier}
+    followed = rewrite(key, theirs.get)
+    if followed == key:
+        return False
+    followed = substitute(followed, {name: parse_key(v) for name, v in posed.values.items()})
+    rules = posed.keys[0].rules
+    loose = Rules(
+        "any form", rules.units, rules.within, rules.relative, rules.places, rules.figures
+    )
+    return mark_maths([Key(followed, loose)], [], reply, "").verdict == Verdict.CORRECT
+
+
+def _formula(problem: Section, step: Section, values: Values) -> Node:
+    """A step's key in terms of the drawn numbers alone, so one key can be found inside another."""
+    assert step.question
+    named: dict[str, Node] = {}
+    for parameter in problem.parameters:
+        if len(parameter.options) == 1 and parameter.options[0].high is None:
+            formula = substitute(read(parameter.options[0].low, values), named)
+            if formula.args:
+                named[parameter.name] = formula
+    key = substitute(read(step.question.branches[0].keys[0], values), named)
+    return (solved(key) or (key, key))[1]

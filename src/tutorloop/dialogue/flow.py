@@ -1,0 +1,134 @@
+"""Walks through lessons, prose and problems until something waits for the student."""
+
+from tutorloop import events
+from tutorloop.course import Lesson, Section
+from tutorloop.course.posing import draw, pose
+from tutorloop.dialogue import navigation, questions
+from tutorloop.dialogue.state import Frame
+from tutorloop.dialogue.turn import Turn
+from tutorloop.policies import PACING, TACTICS
+from tutorloop.render import escape
+
+
+def play(turn: Turn) -> None:
+    while turn.state.stack and not turn.frame.waiting:
+        section = turn.course.sections.get(turn.frame.at)
+        if section is None:
+            _lesson(turn, turn.course.lessons[turn.frame.at])
+        elif section.question:
+            questions.ask(turn, section)
+        else:
+            _prose(turn, section)
+
+
+def _lesson(turn: Turn, lesson: Lesson) -> None:
+    frame = turn.frame
+    if not frame.begun:
+        _begin(turn, lesson)
+    if frame.position == len(lesson.path):
+        if frame.role == "main":
+            _finish(turn, lesson)
+        else:
+            turn.state.stack.pop()
+        return
+    section = lesson.path[frame.position]
+    if not _applies(turn, section) or (section.kind == "explain" and "explain" not in frame.pacing):
+        frame.position += 1
+        return
+    practice = "practice" in frame.pacing and _can_practise(section) and not frame.practised
+    # `first:` belongs to whichever comes first, the practice or the check.
+    first = frame.role == "main" and turn.record.runs == 1 and not frame.practised
+    values = dict(draw(section, {}, turn.random, first=first, avoid=[frame.practised]))
+    turn.state.stack.append(Frame(section.address, "practice" if practice else frame.role, values))
+    if practice:
+        frame.practised = pose(section, values).answer
+        turn.say(turn.phrase("lesson.practice"))
+        return
+    if frame.practised:
+        turn.say(turn.phrase("lesson.check"))
+    frame.position, frame.practised = frame.position + 1, ""
+
+
+def _can_practise(section: Section) -> bool:
+    return section.kind == "check" and bool(section.parameters)
+
+
+def _begin(turn: Turn, lesson: Lesson) -> None:
+    frame = turn.frame
+    frame.begun, frame.pacing = True, "explain"
+    if frame.role != "main":
+        return
+    record = turn.record
+    record.runs, record.asked, record.right = record.runs + 1, 0, 0
+    turn.state.detours.clear()
+    turn.log(events.Entered(*turn.stamp, record.runs))
+    turn.say(escape(lesson.title), "lesson")
+    if lesson.quiz:
+        turn.say(turn.phrase("quiz.begin"))
+        return
+    explains = any(section.kind == "explain" for section in lesson.path)
+    practises = any(map(_can_practise, lesson.path))
+    allowed = [
+        action
+        for action in PACING
+        if (explains or "explain" not in action) and (practises or "practice" not in action)
+    ]
+    if len(allowed) > 1:
+        others = [r for name, r in turn.state.records.items() if name != lesson.id]
+        context = {
+            "asked": sum(other.asked for other in others),
+            "right": sum(other.right for other in others),
+            "run": record.runs,
+        }
+        frame.pacing = turn.decide("pacing", lesson.id, allowed, context)
+
+
+def _finish(turn: Turn, lesson: Lesson) -> None:
+    record = turn.record
+    record.finished = True
+    turn.remember("finished", lesson.id)
+    turn.log(events.Finished(*turn.stamp, record.right, record.asked))
+    if lesson.quiz:
+        turn.say(turn.phrase("quiz.score", right=record.right, asked=record.asked))
+        questions.go_over(turn, turn.frame.missed)
+    else:
+        flawless = record.asked and record.right == record.asked
+        turn.say(turn.phrase("lesson.flawless" if flawless else "lesson.finished"))
+    navigation.offer_next(turn)
+
+
+def _applies(turn: Turn, section: Section) -> bool:
+    if section.when is None:
+        return True
+    record = turn.record
+    score = 100 * record.right / record.asked if record.asked else None
+    return section.when.holds(score, turn.state.history)
+
+
+def _prose(turn: Turn, section: Section) -> None:
+    frame = turn.frame
+    if frame.position == 0:
+        turn.remember("seen", section.address)
+    if frame.begun:  # a pause, held back until the paragraph's detours were over
+        frame.begun, frame.waiting, frame.stalls = False, True, 0
+        turn.say(turn.phrase("pause.ask"))
+    elif frame.position < len(section.prose):
+        text = section.prose[frame.position]
+        frame.position, frame.begun = frame.position + 1, text.pause
+        turn.speak(text, frame.values, "question" if section.steps else "say")
+    elif (at := frame.position - len(section.prose)) < len(section.steps):
+        frame.position += 1
+        _step(turn, section.steps[at], at)
+    else:
+        turn.state.stack.pop()
+
+
+def _step(turn: Turn, step: Section, number: int) -> None:
+    problem, record = turn.frame, turn.record
+    if not _applies(turn, step):
+        return
+    turn.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
+    if problem.role == "main" and not turn.lesson.quiz:
+        context = {"asked": record.asked, "right": record.right, "step": number + 1}
+        if turn.decide("tactic", step.address, TACTICS, context) == "tell":
+            questions.teach(turn, step)

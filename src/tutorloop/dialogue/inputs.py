@@ -1,0 +1,39 @@
+"""Everything that reaches the engine from outside."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tutorloop.policies import FixedPolicy, Policy
+
+MAX_REPLY = 2000  # characters
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class _Input:
+    time: float  # seconds since 1970
+    student: Mapping[str, float] = field(default_factory=dict)  # joins each decision's context
+
+
+@dataclass(frozen=True, slots=True)
+class Start(_Input):
+    lesson: str = ""  # by default, the first
+
+
+@dataclass(frozen=True, slots=True)
+class Reply(_Input):
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Jump(_Input):
+    lesson: str
+
+
+Input = Start | Reply | Jump
+
+
+@dataclass(frozen=True)
+class Tutor:
+    """What the tutor has learned, as read-only parts."""
+
+    policy: Policy = field(default_factory=FixedPolicy)

@@ -1,0 +1,95 @@
+"""Moves between lessons: the next one, the lesson map and jumps."""
+
+import re
+
+from tutorloop import events
+from tutorloop.course.findings import closest
+from tutorloop.dialogue.state import Frame, Record
+from tutorloop.dialogue.turn import Turn
+from tutorloop.marking.intents import Intent, intent_of
+from tutorloop.render import escape
+
+_GO_TO = re.compile(r"(?:(?:go|jump|skip) ?to(?: lesson)?|lesson(?= \d+$)) (.{1,120})", re.I)
+
+
+def respond(turn: Turn, reply: str) -> bool:
+    """Deal with a reply that is about moving around. False if it is not."""
+    course, reply = turn.course, reply.strip().rstrip(".!")
+    if found := _GO_TO.fullmatch(reply):
+        numbers = {str(number): name for number, name in enumerate(course.order, 1)}
+        titles = {course.lessons[name].title: name for name in course.order}
+        if lesson := numbers.get(found[1]) or titles.get(closest(found[1], titles) or ""):
+            jump(turn, lesson)
+            return True
+    if (found and found[1].isdecimal()) or intent_of(reply) == Intent.MAP:
+        lines = [
+            f"{number}. {escape(course.lessons[name].title)}{' ✓' * _is_finished(turn, name)}"
+            for number, name in enumerate(course.order, 1)
+        ]
+        turn.say("\n".join(lines))
+        turn.say(turn.phrase("course.map"))
+    elif turn.state.done:
+        turn.say(turn.phrase("course.after"))
+    else:
+        return False
+    return True
+
+
+def jump(turn: Turn, name: str) -> None:
+    """The lesson that is left keeps its place, so jumping back carries on with the same numbers."""
+    state = turn.state
+    if state.stack and state.stack[0].begun:
+        turn.record.parked = state.stack
+    origin = state.stack[0].at if state.stack else ""
+    turn.log(events.Jumped(turn.given.time, turn.course.version, origin, name))
+    lesson = turn.course.lessons[name]
+    missing = [need for need in lesson.needs if not _is_finished(turn, need)]
+    if missing and not state.records.get(name, Record()).runs:
+        titles = " and ".join(f"**{escape(turn.course.lessons[n].title)}**" for n in missing)
+        turn.say(turn.phrase("lesson.builds-on", titles=titles))
+    enter(turn, name)
+
+
+def enter(turn: Turn, name: str) -> None:
+    record = turn.state.records.setdefault(name, Record())
+    turn.state.stack, record.parked = record.parked or [Frame(name)], []
+    if not turn.state.stack[0].begun:
+        return
+    turn.say(escape(turn.lesson.title), "lesson")
+    turn.say(turn.phrase("lesson.resume"))
+    # Say again whatever the place depends on: a problem's text, or the prose before a pause.
+    for frame in turn.state.stack:
+        section = turn.course.sections.get(frame.at)
+        if section and not section.question and (section.steps or frame is turn.frame):
+            for text in section.prose[: frame.position]:
+                turn.speak(text._replace(detours=()), frame.values)
+            frame.begun = frame is turn.frame
+    turn.frame.waiting = False
+
+
+def offer_next(turn: Turn) -> None:
+    """Wait at the door of the next unfinished lesson, or end the course."""
+    order = turn.course.order
+    at = order.index(turn.lesson.id)
+    # Going round again picks up lessons that were jumped over, but not those that were declined.
+    earlier = [name for name in order[:at] if not _is_declined(turn, name)]
+    ahead = [name for name in (*order[at + 1 :], *earlier) if not _is_finished(turn, name)]
+    turn.state.stack = [Frame(name, waiting=True) for name in ahead[:1]]
+    if ahead:
+        turn.say(turn.phrase("lesson.next", title=escape(turn.lesson.title)))
+    else:
+        complete = all(_is_finished(turn, name) for name in order)
+        turn.say(turn.phrase("course.complete" if complete else "course.end"))
+
+
+def decline(turn: Turn) -> None:
+    turn.record.declined = True
+    offer_next(turn)
+
+
+def _is_finished(turn: Turn, name: str) -> bool:
+    return name in turn.state.records and turn.state.records[name].finished
+
+
+def _is_declined(turn: Turn, name: str) -> bool:
+    return name in turn.state.records and turn.state.records[name].declined

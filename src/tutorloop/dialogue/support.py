@@ -1,0 +1,99 @@
+"""Help that a student can ask for: a hint, the explanation again, or another example."""
+
+from tutorloop import events
+from tutorloop.course import Section
+from tutorloop.course.parameters import Values
+from tutorloop.course.posing import Posed, draw, pose
+from tutorloop.course.template import fill
+from tutorloop.dialogue.turn import Turn
+
+# After this many replies that lead nowhere, the tutor moves things on.
+MAX_STALLS = 6
+
+
+def hint(turn: Turn, section: Section) -> bool:
+    """Give the next hint. False if there is none left."""
+    assert section.question
+    frame, hints = turn.frame, section.question.hints
+    while frame.hints < len(hints):
+        text, frame.hints = hints[frame.hints], frame.hints + 1
+        if not turn.is_spent(text, frame.values):
+            frame.helped = True
+            turn.log(events.Helped(*turn.stamp, section.address, "hint"))
+            turn.speak(text, frame.values, "hint")
+            return True
+    return False
+
+
+def explain(turn: Turn, section: Section) -> bool:
+    """Say the nearest explanation again, even one that pacing left out. False if there is none."""
+    found = [s for s in turn.course.lessons[section.lesson].path if s.kind == "explain"]
+    found = found or [s for s in turn.lesson.path if s.kind == "explain"]
+    if not found:
+        return False
+    nearest = next((s for s in reversed(found) if s.line < section.line), found[0])
+    turn.log(events.Helped(*turn.stamp, section.address, "explain"))
+    turn.say(turn.phrase("help.explain"))
+    _recite(turn, nearest, draw(nearest, {}, turn.random, first=True))
+    return True
+
+
+def repeat_prose(turn: Turn, section: Section) -> None:
+    """Say again what came since the last pause."""
+    texts = section.prose[: turn.frame.position]
+    start = max((at + 1 for at, text in enumerate(texts[:-1]) if text.pause), default=0)
+    turn.log(events.Helped(*turn.stamp, "", "explain"))
+    turn.say(turn.phrase("help.explain"))
+    for text in texts[start:]:
+        turn.say(fill(text.source, turn.frame.values))
+
+
+def example(turn: Turn, section: Section) -> bool:
+    """An author's example, or else a question worked with other numbers. False if neither."""
+    sections = turn.course.lessons[section.lesson].sections
+    written = [other for other in sections if other.kind == "example"]
+    seen = turn.state.stack[0].used.get("example", 0)
+    if written and (seen < len(written) or written[seen % len(written)].parameters):
+        chosen = written[seen % len(written)]
+        turn.say(turn.phrase("help.example"))
+        _recite(turn, chosen, draw(chosen, {}, turn.random))
+    elif not _worked_example(turn, section):
+        return False
+    turn.state.stack[0].used["example"] = seen + 1
+    turn.log(events.Helped(*turn.stamp, section.address if section.question else "", "example"))
+    return True
+
+
+def _worked_example(turn: Turn, section: Section) -> bool:
+    # Every question that is open, since a sub-question's example must not answer its parent.
+    frames = [(turn.course.sections.get(frame.at), frame) for frame in turn.state.stack]
+    open_now = [(s, frame.values) for s, frame in frames if s and s.parameters and not s.on_request]
+    asking = [(s, values) for s, values in open_now if s.question or s.steps]
+    checks = [s for s in turn.course.lessons[section.lesson].path if s.question and s.parameters]
+    if not asking and (section.question or not checks):
+        return False
+    model = asking[-1][0] if asking else checks[0]
+    parts = [part for part in (model, *model.steps) if part.question]
+    current = asking[-1][1] if asking else draw(model, {}, turn.random, first=True)
+    # With few possible answers, as with yes or no, it is enough that the question differs.
+    secrets = [pose(part, current).answer for part in parts if pose(part, current).keys]
+    values = draw(model, {}, turn.random, avoid=secrets)
+    posed = [pose(part, values) for part in parts]
+    if values == current or any(part.answer in secrets for part in posed):
+        return False
+    turn.say(turn.phrase("help.example"))
+    _recite(turn, model, values)
+    for part in posed:
+        turn.say(part.prompt)
+        turn.say(worked_answer(turn, part))
+    return True
+
+
+def worked_answer(turn: Turn, posed: Posed) -> str:
+    tell = posed.question.tell
+    return fill(tell.source, posed.values) if tell else turn.phrase("tell.key", answer=posed.answer)
+
+
+def _recite(turn: Turn, section: Section, values: Values) -> None:
+    for text in section.prose:
+        turn.say(fill(text.source, values))

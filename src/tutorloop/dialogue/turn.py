@@ -1,0 +1,140 @@
+"""One turn in the making: what has been said and logged so far."""
+
+import tomllib
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Literal, NamedTuple
+
+from tutorloop import events
+from tutorloop.course import Course, Lesson
+from tutorloop.course.model import Text
+from tutorloop.course.parameters import Values
+from tutorloop.course.posing import draw
+from tutorloop.course.template import fill
+from tutorloop.dialogue.inputs import Input, Tutor
+from tutorloop.dialogue.state import Frame, Record, State
+from tutorloop.maths import MathsError
+from tutorloop.render import render
+
+Kind = Literal["say", "lesson", "question", "right", "wrong", "hint", "tell"]
+
+_FILE = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+PHRASES: dict[str, list[str]] = {
+    f"{group}.{name}": [wording] if isinstance(wording, str) else wording
+    for group, table in _FILE.items()
+    for name, wording in table.items()
+}
+
+
+class Message(NamedTuple):
+    markdown: str
+    kind: Kind = "say"
+
+    @property
+    def text(self) -> str:
+        return render(self.markdown).text
+
+
+class Turn:
+    def __init__(self, course: Course, state: State, given: Input, tutor: Tutor) -> None:
+        self.course, self.state, self.given, self.tutor = course, state, given, tutor
+        self.messages: list[Message] = []
+        self.events: list[events.Event] = []
+
+    @cached_property
+    def random(self) -> Random:
+        return Random(f"{self.state.seed}:{self.state.turn}")
+
+    @property
+    def frame(self) -> Frame:
+        return self.state.stack[-1]
+
+    @property
+    def lesson(self) -> Lesson:
+        """The lesson being taken, even during a review of another."""
+        return self.course.lessons[self.state.stack[0].at]
+
+    @property
+    def record(self) -> Record:
+        return self.state.records.setdefault(self.lesson.id, Record())
+
+    @property
+    def stamp(self) -> tuple[float, str, str]:
+        """The fields that every event starts with."""
+        return self.given.time, self.course.version, self.lesson.id
+
+    def log(self, event: events.Event) -> None:
+        self.events.append(event)
+
+    def say(self, markdown: str, kind: Kind = "say") -> None:
+        self.messages.append(Message(markdown, kind))
+
+    def phrase(self, name: str, **fields: object) -> str:
+        """The tutor's own words. Where there are several wordings, they take turns."""
+        wordings, at = PHRASES[name], 0
+        if len(wordings) > 1:
+            at = self.state.said.get(name, self.state.seed) % len(wordings)
+            self.state.said[name] = at + 1
+        return wordings[at].format(**fields)
+
+    def remember(self, verb: str, subject: str) -> None:
+        fact = f"{verb} {subject}"
+        if subject in self.course.watched and fact not in self.state.history:
+            self.state.history.append(fact)
+
+    def decide(
+        self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]
+    ) -> str:
+        context = {**self.given.student, **context}
+        action, propensity, policy = self.tutor.policy.decide(point, subject, allowed, context)
+        if action not in allowed:
+            raise ValueError(f"The policy chose {action!r}, which is not one of {allowed}.")
+        self.log(
+            events.Decided(
+                *self.stamp, point, subject, context, list(allowed), action, propensity, policy
+            )
+        )
+        return action
+
+    def fresh_detours(self, text: Text, values: Values) -> list[str]:
+        """The text's detours that are neither under way nor already taken."""
+        open_now = {frame.at for frame in self.state.stack}
+        return [
+            address
+            for address in text.detours
+            if address not in open_now and self._visit(address, values) not in self.state.detours
+        ]
+
+    def is_spent(self, text: Text, values: Values) -> bool:
+        """Whether it only offers detours that would be repeats."""
+        return bool(text.detours) and not self.fresh_detours(text, values)
+
+    def speak(self, text: Text, values: Values, kind: Kind = "say", lead: str = "") -> None:
+        """Say an author's text, and set off on its detours."""
+        self.say(f"{lead} {fill(text.source, values)}".strip(), kind)
+        addresses = self.fresh_detours(text, values)
+        origin = self.frame.at
+        for address in reversed(addresses):
+            self.state.detours.append(self._visit(address, values))
+            self.log(events.Helped(*self.stamp, origin, address))
+            # Help that can't be worked out for these numbers is left out, rather than failing.
+            with suppress(MathsError):
+                drawn = self._detour_values(address, values)
+                self.state.stack.append(Frame(address, "detour", drawn))
+
+    def _visit(self, address: str, values: Values) -> str:
+        """Help is new again with new numbers. A review of another lesson is not."""
+        section = self.course.sections.get(address)
+        if section and section.kind == "help" and values:
+            return f"{address}@{zlib.crc32(repr(sorted(values.items())).encode()):x}"
+        return address
+
+    def _detour_values(self, address: str, values: Values) -> dict[str, str]:
+        section = self.course.sections.get(address)
+        if section is None:
+            return {}
+        return dict(draw(section, values if section.kind == "help" else {}, self.random))

@@ -1,0 +1,86 @@
+"""What the log holds. Events are appended and never edited."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+# Why a question is being asked. Only `main` questions count towards a score.
+Role = Literal["main", "practice", "detour"]
+# `taught` is a step that the tutor chose to tell; `told` is an answer that the student ran out on.
+Outcome = Literal["solved", "told", "skipped", "taught", "unsure", "missed"]
+
+
+class _Event(Struct, frozen=True, tag_field="kind", tag=str.lower):
+    time: float  # seconds since 1970
+    course: str  # the version
+    lesson: str
+
+
+class Entered(_Event, frozen=True):
+    run: int  # 1 the first time that the lesson is taken
+
+
+class Finished(_Event, frozen=True):
+    right: int
+    asked: int
+
+
+class Jumped(_Event, frozen=True):
+    to: str
+
+
+class Decided(_Event, frozen=True):
+    point: str  # "pacing" or "tactic"
+    subject: str  # the lesson or step
+    context: dict[str, float]
+    allowed: list[str]
+    action: str
+    propensity: float
+    policy: str  # its name and version
+
+
+class Asked(_Event, frozen=True):
+    question: str
+    role: Role
+    values: dict[str, str]
+    order: list[int]  # of the choices as shown
+
+
+class Answered(_Event, frozen=True):
+    question: str
+    role: Role
+    values: dict[str, str]
+    skills: list[str]
+    reply: str
+    reading: str
+    verdict: str
+    marker: str  # who gave the verdict, and its version
+    tag: str  # the author's misconception, or a slip that marking named
+    attempt: int
+    helped: bool
+
+
+class Helped(_Event, frozen=True):
+    question: str  # empty at a pause
+    help: str  # "hint", "explain", "example" or "dont_know", or where a detour went
+
+
+class Closed(_Event, frozen=True):
+    question: str
+    role: Role
+    skills: list[str]
+    outcome: Outcome
+    unaided: bool  # right at the first attempt, with no help
+    attempts: int
+    seconds: float
+
+
+Event = Entered | Finished | Jumped | Decided | Asked | Answered | Helped | Closed
+
+encode = msgspec.json.Encoder().encode
+decode = msgspec.json.Decoder(Event).decode
+
+
+def kind_of(event: Event) -> str:
+    return type(event).__name__.lower()
