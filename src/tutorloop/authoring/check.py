@@ -1,0 +1,134 @@
+"""Finds what is wrong in a course before a student does."""
+
+import re
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from tutorloop.authoring.reach import unreachable
+from tutorloop.course import Course, Finding
+from tutorloop.course.findings import Mistake, suggest
+from tutorloop.course.model import Text
+from tutorloop.course.parameters import Values
+from tutorloop.course.posing import Posed, pose
+from tutorloop.course.rehearsal import Drawn, Progress, describe, rehearse
+from tutorloop.course.template import fill
+from tutorloop.marking import Verdict
+from tutorloop.maths import MathsError
+from tutorloop.maths.nodes import variables
+from tutorloop.render import MATHS, latex_fault
+
+DRAWS = 100
+_COMMON = (
+    "frac sqrt times cdot div pm le ge ne approx infty pi theta alpha beta sum left right text "
+    "dots ldots sin cos tan log ln overline circ in cup quad"
+)
+_COMMANDS = [f"\\{name}" for name in _COMMON.split()]
+
+
+class Report(NamedTuple):
+    lessons: int
+    quizzes: int
+    questions: int
+    errors: list[Finding]
+    warnings: list[Finding]
+
+
+def check_course(course: Course, progress: Progress = iter) -> Report:
+    findings = [*course.findings, *_cycles(course), *unreachable(course)]
+    findings += _latex("course.md", course.welcome, {})
+    seen = set()
+    for item in rehearse(course, DRAWS, progress):
+        if isinstance(item, Finding):
+            findings.append(item)
+        elif (mark := (item.section, *item.values.values())) not in seen:
+            seen.add(mark)
+            findings += _check_drawn(course, item)
+    # Many draws find the same fault; the first stands for them all.
+    unique = {(f.file, f.line, f.fix, f.message[:24]): f for f in reversed(findings)}
+    findings = sorted(unique.values(), key=lambda finding: (finding.file, finding.line))
+    quizzes = sum(course.lessons[name].quiz for name in course.order)
+    return Report(
+        lessons=len(course.order) - quizzes,
+        quizzes=quizzes,
+        questions=sum(bool(s.question) and s.kind != "help" for s in course.sections.values()),
+        errors=[finding for finding in findings if finding.level == "error"],
+        warnings=[finding for finding in findings if finding.level == "warning"],
+    )
+
+
+def _cycles(course: Course) -> Iterator[Finding]:
+    needs = {name: set(lesson.needs) for name, lesson in course.lessons.items()}
+    while True:
+        try:
+            TopologicalSorter(needs).prepare()
+            return
+        except CycleError as error:
+            loop = error.args[1][::-1]
+            lesson = course.lessons[loop[0]]
+            message = f"Prerequisite cycle: {' needs '.join(loop)}."
+            yield Finding(
+                lesson.file, lesson.needs_line, message, f"Take “{loop[1]}” out of needs."
+            )
+            needs[loop[0]].remove(loop[1])
+
+
+def _check_drawn(course: Course, drawn: Drawn) -> Iterator[Finding]:
+    section, values = drawn
+    file = course.lessons[section.lesson].file
+    yield from _latex(file, tuple(section.texts()), values)
+    if section.question is None:
+        return
+    posed = pose(section, values)
+    if posed.clash:
+        message = f"This is the same answer as line {posed.clash[0]}{describe(values)}."
+        fix = "Change one of them, or widen the ranges so that they can differ."
+        yield Finding(file, posed.clash[1], message, fix)
+    else:
+        yield from _own_keys(file, posed)
+    if section.question.tell is None and section.kind != "help":
+        message = "There is no worked answer, so a student who is stuck gets only the key."
+        yield Finding(file, section.line, message, "Add a “- tell: …” line.", "warning")
+
+
+def _latex(file: str, texts: tuple[Text, ...], values: Values) -> Iterator[Finding]:
+    for text in texts:
+        if "$" not in text.source:
+            continue
+        try:
+            source = re.sub(r"(`+).*?\1", "", fill(text.source, values), flags=re.S)
+        except (Mistake, MathsError):
+            continue  # the rehearsal reports it
+        for found in MATHS.finditer(source):
+            if fault := latex_fault(found[1] or found[2]):
+                line = text.line + source.count("\n", 0, found.start())
+                command = re.search(r"command (\\\w+)", fault)
+                usual = "Correct it, or write \\$ for a dollar sign."
+                fix = suggest(command[1], _COMMANDS, usual) if command else usual
+                yield Finding(file, line, f"Bad LaTeX in {found[0]}: {fault}.", fix)
+
+
+def _own_keys(file: str, posed: Posed) -> Iterator[Finding]:
+    """Type each key back as a student would, and see that it takes its own branch."""
+    when = describe(posed.values)
+    replies = [key.text() for key in posed.keys] or [
+        fill(key, posed.values) for _, key in posed.options
+    ]
+    for (branch, _), reply in zip(posed.options, replies, strict=True):
+        mark, taken = posed.mark(reply)
+        if mark.verdict == Verdict.CORRECT if branch.kind == "right" else taken is branch:
+            continue
+        reason = f"is taken by line {taken.line}" if taken else f"is marked {mark.verdict}"
+        reason += f" ({mark.note or mark.detail})" if mark.note or mark.detail else ""
+        message = f"The key fails its own question{when}: “{reply}” {reason}."
+        fix = "Write the key in the form that it asks for, or change what it asks for."
+        yield Finding(file, branch.line, message, fix)
+    if posed.values:
+        for (branch, _), key in zip(posed.options, posed.keys, strict=False):
+            shown = set(re.findall(r"(?<![a-zA-Z\\])[a-zA-Z]{1,2}(?![a-zA-Z])", posed.prompt))
+            if stray := sorted(variables(key.node) - set("".join(shown)) - set("nxy")):
+                message = (
+                    f"The key has a letter, {stray[0]}, that has no value and isn't asked about."
+                )
+                fix = "Add it to the let: line, or correct its spelling."
+                yield Finding(file, branch.line, message, fix, "warning")
