@@ -1,0 +1,1 @@
+"""Turns other formats into lesson text."""

@@ -1,0 +1,61 @@
+"""Reads a folder, zip or tar archive into memory. Nothing is ever unpacked onto the disk."""
+
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from tutorloop.errors import InputError
+
+MAX_FILES = 300_000
+MAX_BYTES = 1_000_000_000
+MAX_FILE_BYTES = 20_000_000
+
+_Entry = tuple[str, int, Callable[[], bytes]]
+
+
+def read_files(source: Path, wanted: Callable[[str], bool]) -> dict[str, bytes]:
+    """The wanted files, by their paths within `source`."""
+    if not source.exists():
+        raise InputError(f"There is no file or folder {source}.")
+    files, total = {}, 0
+    try:
+        for count, (name, size, read) in enumerate(_entries(source)):
+            name = name.replace("\\", "/")
+            keep = wanted(name) and not name.rpartition("/")[2].startswith(".")
+            # Even an unwanted member of a tar archive has to be unpacked to get past it.
+            total += size if keep or source.is_file() else 0
+            if count > MAX_FILES or total > MAX_BYTES:
+                limits = f"{MAX_FILES:,} files or {MAX_BYTES // 10**6:,} MB"
+                raise InputError(f"{source} holds over {limits}. Import it in parts.")
+            if keep and size > MAX_FILE_BYTES:
+                raise InputError(
+                    f"{source}: {name} is over {MAX_FILE_BYTES // 10**6} MB. Shrink it."
+                )
+            if keep:
+                files[name] = read()
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise InputError(
+            f"{source} is not a readable archive. Give a folder, or a whole .zip or .tar.gz file."
+        ) from None
+    return files
+
+
+def _entries(source: Path) -> Iterator[_Entry]:
+    if source.is_dir():
+        for path in source.rglob("*"):
+            if path.is_file() and not path.is_symlink():
+                name = path.relative_to(source).as_posix()
+                yield f"{source.resolve().name}/{name}", path.stat().st_size, path.read_bytes
+    elif zipfile.is_zipfile(source):
+        with zipfile.ZipFile(source) as archive:
+            for info in archive.infolist():
+                if not info.is_dir():
+                    yield info.filename, info.file_size, partial(archive.read, info)
+    else:
+        with tarfile.open(source) as tar:
+            for member in tar:
+                if member.isfile() and (stream := tar.extractfile(member)):
+                    yield member.name, member.size, stream.read
