@@ -1,0 +1,38 @@
+"""The `tutorloop` command. Each command imports what it needs when it runs, to start quickly."""
+
+import io
+import os
+import sys
+
+import typer
+
+from tutorloop.cli import courses, marking, serving
+from tutorloop.errors import InputError
+
+app = typer.Typer(
+    help="A self-hosted tutor: lessons in Markdown, taught as a chat.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(serving.demo)
+app.command()(serving.serve)
+app.command()(courses.chat)
+app.command()(courses.new)
+app.command()(courses.check)
+app.command("import")(courses.import_)
+app.add_typer(marking.app, name="mark")
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="tutorloop")
+    except InputError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'tutorloop'}: {error.strerror or error}.")

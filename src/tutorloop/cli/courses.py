@@ -1,0 +1,81 @@
+"""Commands for writing, checking, importing and trying a course."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tutorloop.cli.output import Json, count, print_json, progress
+
+CourseName = Annotated[
+    str, typer.Argument(help="A course's folder, or a bundled course such as sequences.")
+]
+
+
+def chat(
+    course: CourseName,
+    lesson: Annotated[str | None, typer.Option(help="Start at this lesson.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Draw the same numbers every time.")] = None,
+) -> None:
+    """Take a course in the terminal. Nothing is stored."""
+    from tutorloop.cli.terminal import converse
+    from tutorloop.course import load_course
+
+    converse(load_course(course), lesson, seed)
+
+
+def new(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
+    """Start a course, with one lesson to change."""
+    from tutorloop.authoring.new import new_course
+
+    new_course(folder)
+    print(f"Started a course. Edit {folder / 'rectangles.md'}, then try it:")
+    print(f"  tutorloop check {folder}\n  tutorloop chat {folder}")
+
+
+def check(course: CourseName, json: Json = False) -> None:
+    """Find mistakes in a course, each with its line and a fix."""
+    from tutorloop.authoring.check import check_course
+    from tutorloop.course import find_course, read_course
+
+    folder = find_course(course)
+    report = check_course(read_course(folder), lambda lessons: progress(lessons, "Checking"))
+    if json:
+        errors, warnings = (
+            [{k: v for k, v in finding._asdict().items() if k != "level"} for finding in findings]
+            for findings in (report.errors, report.warnings)
+        )
+        print_json(**report._asdict() | {"errors": errors, "warnings": warnings})
+    else:
+        for finding in (*report.warnings, *report.errors):
+            print(f"{folder / finding.file}:{finding.line}: {finding.level}: {finding.message}")
+            print(f"    {finding.fix}")
+        sizes = [count(report.lessons, "lesson"), count(report.questions, "question")]
+        if report.quizzes:
+            sizes.insert(1, count(report.quizzes, "quiz", "quizzes"))
+        found = count(len(report.errors), "error"), count(len(report.warnings), "warning")
+        print(f"{', '.join(sizes)}: {', '.join(found)}.")
+    raise typer.Exit(1 if report.errors else 0)
+
+
+def import_(
+    source: Annotated[Path, typer.Argument(help="An OATutor content folder, .zip or .tar.gz.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the course.")],
+    json: Json = False,
+) -> None:
+    """Turn OATutor content into a course."""
+    from tutorloop.authoring.new import refuse_to_overwrite, write_course
+    from tutorloop.importers.oatutor import import_oatutor
+
+    refuse_to_overwrite(output)
+    result = import_oatutor(source, lambda lessons: progress(lessons, "Importing"))
+    write_course(output, result.files)
+    if json:
+        skipped, notes = ([r._asdict() for r in group] for group in (result.skipped, result.notes))
+        print_json(questions=result.questions, skipped=skipped, notes=notes)
+        return
+    for remark in result.skipped:
+        print(f"Skipped {remark.source}: {remark.reason}")
+    print(f"Imported {count(result.questions, 'question')}, and skipped {len(result.skipped):,}.")
+    if result.notes:
+        print(f"{output / 'README.md'} lists {count(len(result.notes), 'thing')} to look at.")

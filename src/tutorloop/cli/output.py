@@ -1,0 +1,29 @@
+"""What the commands share: the --json option, counts and progress bars."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated, TypeVar
+
+import typer
+
+T = TypeVar("T")
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+
+def print_json(**fields: object) -> None:
+    print(json.dumps(fields))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def progress(items: Sequence[T], label: str) -> Iterable[T]:
+    """Shows a bar on a terminal's standard error, and nothing anywhere else."""
+    if not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, label, console=Console(stderr=True), transient=True)

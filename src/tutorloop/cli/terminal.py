@@ -1,0 +1,60 @@
+"""The chat, in a terminal."""
+
+import sys
+import time
+from contextlib import suppress
+
+from rich.console import Console
+
+from tutorloop.course import Course
+from tutorloop.course.findings import suggest
+from tutorloop.dialogue import Chat, Message, Start
+from tutorloop.errors import InputError
+
+_STYLES = {"lesson": "bold", "question": "cyan", "right": "green", "wrong": "yellow"}
+_UNPRINTABLE = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")})
+
+
+def converse(course: Course, lesson: str | None, seed: int | None) -> None:
+    """Reads replies from standard input until the course or the input ends."""
+    name = (lesson or "").removesuffix(".md")
+    if name and name not in course.order:
+        usual = f"Choose from: {', '.join(course.order)}."
+        raise InputError(f"There is no lesson “{name}”. {suggest(name, course.order, usual)}")
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=not sys.stdout.isatty())
+    if sys.stdin.isatty():
+        with suppress(ImportError):  # Windows edits lines without it
+            import readline  # noqa: F401
+        console.print(
+            "Say “map” for the lessons or “quit” to stop. End a line with \\ to add another.\n",
+            style="dim",
+        )
+    chat = Chat(course, seed=seed)
+    _show(console, chat.send(Start(name, time=time.time())))
+    while not chat.state.done and (reply := _read()) is not None:
+        try:
+            _show(console, chat.reply(reply))
+        except InputError as error:
+            console.print(str(error), style="yellow")
+
+
+def _read() -> str | None:
+    lines: list[str] = []
+    while not lines or lines[-1].endswith("\\"):
+        try:
+            lines.append(input("… " if lines else "> ").removeprefix("\ufeff").strip())
+        except (EOFError, KeyboardInterrupt):
+            print()
+            return None
+        if not sys.stdin.isatty():
+            print(lines[-1].translate(_UNPRINTABLE))
+    print()
+    reply = "\n".join(line.removesuffix("\\") for line in lines)
+    return None if reply.lower() in ("quit", "exit") else reply
+
+
+def _show(console: Console, messages: list[Message]) -> None:
+    for message in messages:
+        text = message.text.translate(_UNPRINTABLE)
+        text = f"── {text} ──" if message.kind == "lesson" else text
+        console.print(text, style=_STYLES.get(message.kind), end="\n\n")

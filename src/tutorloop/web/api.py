@@ -1,0 +1,120 @@
+"""The HTTP API."""
+
+import logging
+
+import msgspec
+from django.core.exceptions import RequestDataTooBig
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse
+from ninja import Body, NinjaAPI
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.security import HttpBearer
+
+from tutorloop.errors import InputError
+from tutorloop.marking.preview import preview
+from tutorloop.render import render_maths
+from tutorloop.web import conversations, models, schemas
+from tutorloop.web.conversations import Snapshot
+from tutorloop.web.refusals import Refusal, limit_rate
+
+# A whole school may share one address.
+NEW_CONVERSATIONS_PER_MINUTE = 5000
+
+api = NinjaAPI(title="tutorloop", version="1", docs_url=None)
+_PROBLEMS = dict.fromkeys((400, 401, 413, 422, 503), schemas.Problem)
+
+
+class ConversationToken(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Snapshot:
+        assert request.resolver_match
+        return conversations.open_with(request.resolver_match.kwargs["id"], token)
+
+
+class Request(HttpRequest):
+    auth: Snapshot
+
+
+def _json(content: object, status: int = 200) -> HttpResponse:
+    """A string is JSON already."""
+    body = content if isinstance(content, str) else msgspec.json.encode(content)
+    return HttpResponse(body, status=status, content_type="application/json")
+
+
+@api.post(
+    "/conversations",
+    response={200: schemas.Begun, **_PROBLEMS, **dict.fromkeys((403, 404, 429), schemas.Problem)},
+)
+def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]) -> HttpResponse:
+    """Start a conversation, and get the tutor's first messages."""
+    busy = "Too many conversations were started from this address. Try again in a minute."
+    limit_rate(f"begin:{request.META['REMOTE_ADDR']}", NEW_CONVERSATIONS_PER_MINUTE, busy)
+    course = models.Course.objects.filter(slug=body.course).first()
+    if course is None:
+        raise Refusal(404, f"There is no course “{body.course[:100]}”.")
+    if not course.guests:
+        raise Refusal(403, "This course is not open to guests.")
+    return _json(conversations.begin(course))
+
+
+@api.post(
+    "/conversations/{id}/turns",
+    auth=ConversationToken(),
+    response={200: schemas.Response, 409: schemas.Problem, **_PROBLEMS},
+)
+def take_turn(request: Request, id: str, body: Body[schemas.NewTurn]) -> HttpResponse:
+    """Reply, and get the tutor's new messages.
+
+    It is safe to send again: an old turn with the same text replays its response. Any other
+    mismatch gets 409.
+    """
+    return _json(conversations.take_turn(request.auth, body.turn, body.text, body.lesson))
+
+
+@api.get(
+    "/conversations/{id}", auth=ConversationToken(), response={200: schemas.Transcript, **_PROBLEMS}
+)
+def read_conversation(request: Request, id: str) -> HttpResponse:
+    """Get the whole transcript."""
+    return _json(conversations.transcript(request.auth))
+
+
+@api.post(
+    "/conversations/{id}/preview",
+    auth=ConversationToken(),
+    response={200: schemas.Preview, **_PROBLEMS},
+)
+def preview_reply(request: Request, id: str, body: Body[schemas.Draft]) -> HttpResponse:
+    """See how a maths reply would be read. The key is not consulted, and nothing is stored."""
+    readings, problem = preview(body.text)
+    return _json({"readings": [render_maths(latex).html for latex in readings], "problem": problem})
+
+
+def _problem(request: HttpRequest, error: object) -> HttpResponse:
+    if isinstance(error, Refusal):
+        status, detail = error.status, error.detail
+    elif isinstance(error, ValidationError):
+        faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors)
+        status, detail = 422, " ".join(faults)
+    elif isinstance(error, InputError):
+        status, detail = 422, str(error)
+    elif isinstance(error, AuthenticationError):
+        status, detail = 401, "Send the conversation's token as “Authorization: Bearer …”."
+    elif isinstance(error, OperationalError):
+        logging.getLogger("django").error("The database refused a request: %s", error)
+        status, detail = 503, "The server can't save just now. Nothing was lost; send it again."
+    elif isinstance(error, HttpError) and isinstance(error.__cause__, RequestDataTooBig):
+        status, detail = 413, "The request is larger than 64 KB."
+    else:
+        status, detail = 400, "The request's body is not JSON."
+    return _json({"detail": detail}, status)
+
+
+for _kind in (
+    Refusal,
+    ValidationError,
+    InputError,
+    AuthenticationError,
+    OperationalError,
+    HttpError,
+):
+    api.add_exception_handler(_kind, _problem)

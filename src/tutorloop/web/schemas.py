@@ -1,0 +1,71 @@
+"""The shapes of the API's requests and responses."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from tutorloop.dialogue.inputs import MAX_REPLY
+from tutorloop.dialogue.turn import Kind
+
+Text = Annotated[str, Field(max_length=MAX_REPLY, pattern=r"^[^\x00]*$")]
+
+
+class NewConversation(BaseModel):
+    course: Text = Field(description="The course's slug, such as `sequences`.")
+
+
+class NewTurn(BaseModel):
+    turn: int = Field(ge=0, lt=2**31, description="The `turn` last received.")
+    text: Text = Field(description="The student's reply.")
+    lesson: Text = Field("", description="A lesson's id, to jump there instead of replying.")
+
+
+class Draft(BaseModel):
+    text: Text
+
+
+class Message(BaseModel):
+    role: Literal["tutor", "student"]
+    kind: Kind | Literal["reply"]
+    text: str
+    html: str
+
+
+class View(BaseModel):
+    wants: Literal["typing", "choice", "several", "ready", "nothing"]
+    answers: list[str] = Field(description="Replies to offer as buttons.")
+    requests: list[str] = Field(description="Requests for help to offer as buttons.")
+    lesson: str
+    progress: float = Field(description="Through the lesson, from 0 to 1.")
+    finished: list[str]
+
+
+class Lesson(BaseModel):
+    id: str
+    title: str
+    quiz: bool
+
+
+class Response(BaseModel):
+    turn: int
+    messages: list[Message]
+    done: bool
+    view: View
+
+
+class Transcript(Response):
+    lessons: list[Lesson]
+
+
+class Begun(Transcript):
+    id: str
+    token: str = Field(description="Send it as `Authorization: Bearer …`. It is shown only once.")
+
+
+class Preview(BaseModel):
+    readings: list[str] = Field(description="MathML for each way that the text could be read.")
+    problem: str
+
+
+class Problem(BaseModel):
+    detail: str

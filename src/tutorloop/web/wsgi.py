@@ -1,0 +1,53 @@
+"""What each web process runs."""
+
+import gc
+import multiprocessing
+import os
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from wsgiref.headers import Headers
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+from whitenoise import WhiteNoise
+
+
+def _confine(headers: Headers, path: str, url: str) -> None:
+    """An SVG that is opened by itself must not run its scripts as our page."""
+    headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
+    headers["X-Content-Type-Options"] = "nosniff"
+
+
+def _follow_supervisor() -> None:
+    """If the supervisor is killed outright, don't linger on its port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+_django = get_wsgi_application()
+_static = WhiteNoise(_django, Path(__file__).with_name("static"), "static", max_age=0)
+# A media file is named by its digest, so it never changes and can't be guessed before it is shown.
+_media = WhiteNoise(
+    _django,
+    settings.MEDIA,
+    "media",
+    autorefresh=True,
+    max_age=365 * 86400,
+    allow_all_origins=False,
+    add_headers_function=_confine,
+)
+
+
+def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    handler = _media if environ["PATH_INFO"].startswith("/media/") else _static
+    response: Iterable[bytes] = handler(environ, start_response)
+    return response
+
+
+threading.Thread(target=_follow_supervisor, daemon=True).start()
+get_resolver().check()  # imports the views now, rather than during the first student's request
+gc.freeze()
