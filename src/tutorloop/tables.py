@@ -159,8 +159,14 @@ def _text_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]
     top = text[:20_000].splitlines()[:_TITLE_ROWS]
     readings = [list(csv.reader(top, delimiter=s, skipinitialspace=True)) for s in _SEPARATORS]
     separator = _SEPARATORS[_header_row(name, readings, needs)[0]]
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    return list(reader)
+    stream = io.StringIO(text, newline="")
+    rows: list[list[str]] = []
+    try:
+        rows += csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+    except csv.Error:
+        fault = "a quote is never closed, or text follows it. Double any quote inside a cell"
+        raise InputError(f"{name}, row {len(rows) + 1}: {fault}.") from None
+    return rows
 
 
 def _sheet_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]]:

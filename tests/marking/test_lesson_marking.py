@@ -149,6 +149,13 @@ def test_intents(intent, reply):
     assert intent_of(reply) == intent
 
 
+@pytest.mark.parametrize("key", ["6", "2n+1", "x=2 or x=3", "a(1)=3, a(n)=a(n-1)+2", "2+3i"])
+def test_a_request_is_never_marked_as_maths(key):
+    for intent, replies in INTENTS.items():
+        for reply in replies.split("|") if intent else ():
+            assert mark(key, reply).verdict == "no_answer", reply
+
+
 CHOICES = ["Rational", "Irrational", "3/4", "x > 2"]
 
 

@@ -34,7 +34,8 @@ def form_fault(key: Key, reply: Node, givens: list[Node], budget: Budget) -> str
     wanted, given = _values(key.node), _values(reply)
     form = rules.form or _implied_form(key.node, givens, budget)
     if form == "factored":
-        return "factored" if factor_count(given) < max(factor_count(wanted), (1, -99)) else ""
+        short = unsigned(given).op == "add" or factor_count(given) < factor_count(wanted)
+        return "factored" if short else ""
     if form == "expanded" and not is_expanded(given):
         return "expanded"
     if form == "lowest terms":

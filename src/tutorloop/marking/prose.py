@@ -115,7 +115,9 @@ def _without_decoration(text: str) -> str:
 def _exclamations(text: str, expecting: Expecting) -> str:
     """Turn the exclamation marks that are not factorials into full stops."""
     text = re.sub(r"!{2,}|(?<=[a-zA-Z]{2})!|(?<=[ ?])!(?!=)", ". ", text)
-    if expecting.factorial:
+    # With nothing to go on, take (n+1)! and 5!/3! for factorials, and "x = 4!" for excitement.
+    likely = re.search(r"\([^,()]*\)!|\b[a-z]!|!.*[-+*/^].*!", text)
+    if expecting.factorial or (expecting.factorial is None and likely):
         return text
     return re.sub(r"!(?= *$| *\?| +[a-zA-Z]{2}| +[iI] )", ". ", text)
 

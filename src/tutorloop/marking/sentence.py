@@ -131,7 +131,10 @@ def _choose(found: list[_Candidate], expecting: Expecting) -> Node:
             candidate.before = ["nor"]
         if expecting.context.functions and kept and before & _CONDITIONS:
             candidate.before, before = [","], set()  # "…, where a(1) = 3"
-        if candidate.denied or candidate.aside:
+        # A letter by itself in a sentence is usually a word, as in "I don't know".
+        letter = len(candidate.text) == 1 and candidate.text.isalpha()
+        stray = letter and candidate.text not in expecting.context.variables | set("eπ")
+        if candidate.denied or candidate.aside or (stray and not candidate.cued):
             continue
         if before & _CORRECTIONS or (before & _RESULTS and not explaining):
             kept, explaining = [], False

@@ -28,7 +28,8 @@ _WHOLE = re.compile(
     re.I,
 )
 _PRONOUN = re.compile(
-    r"\b(this|that|the|next|last|another|which|other|first|second|third|no|every|hard|easy|new)"
+    r"\b((?:an?|the|this|that)(?: (?!is|was|be|makes|gives|equals|number|neg|min)[a-z]+)?"
+    r"|next|last|another|which|other|first|second|third|every|hard|easy|easier|new)"
     r" one\b(?! (?:hundred|thousand|million|half|third|quarter))|\bone (?=more\b|sec|moment|of th)",
     re.I,
 )

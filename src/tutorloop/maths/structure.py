@@ -83,12 +83,10 @@ def factor_count(node: Node) -> tuple[int, int]:
         if factor.op == "div":
             top, bottom = map(factor_count, factor.args)
             count, left_in = count + top[0] + bottom[0], left_in + top[1] + bottom[1]
-        elif variables(base := _base(factor)):
+        elif variables(base := _base(factor)) or not variables(node):
             power = constant(factor.args[1]) if factor.op == "pow" else 1
             count += power if isinstance(power, int) else 1
             left_in -= base.op == "add" and _content(base) > 1
-        else:
-            count += not variables(node)
     return count, left_in
 
 

@@ -102,7 +102,7 @@ def _problem(request: HttpRequest, error: object) -> HttpResponse:
     elif isinstance(error, OperationalError):
         logging.getLogger("django").error("The database refused a request: %s", error)
         status, detail = 503, "The server can't save just now. Nothing was lost; send it again."
-    elif isinstance(error, HttpError) and isinstance(error.__cause__, RequestDataTooBig):
+    elif isinstance(error, RequestDataTooBig):
         status, detail = 413, "The request is larger than 64 KB."
     else:
         status, detail = 400, "The request's body is not JSON."
@@ -116,5 +116,6 @@ for _kind in (
     AuthenticationError,
     OperationalError,
     HttpError,
+    RequestDataTooBig,
 ):
     api.add_exception_handler(_kind, _problem)

@@ -53,7 +53,9 @@ export class Composer {
   offer(view) {
     const onButton = document.activeElement?.closest(".buttons");
     this.#wants = view?.wants ?? "nothing";
-    const send = (text) => element("button", { type: "button", onclick: () => this.onSend(text) }, text);
+    // The second half of a double click would land on the next question's button.
+    const onclick = (event) => event.detail < 2 && this.onSend(event.target.textContent);
+    const send = (text) => element("button", { type: "button", onclick }, text);
     const answers = (view?.answers ?? []).map(view?.wants === "several" ? (text) => this.#tick(text) : send);
     if (view?.wants === "ready") answers[0].className = "primary";
     if (view?.wants === "several") {

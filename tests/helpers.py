@@ -1,0 +1,127 @@
+"""Small scripts and their transcripts."""
+
+import socket
+import subprocess
+import sys
+import time
+from textwrap import dedent
+
+import httpx
+import psutil
+
+from tutorloop import events
+from tutorloop.course import build_course
+from tutorloop.course.posing import pose
+from tutorloop.dialogue import Chat, State
+
+
+def files_of(lesson, others):
+    files = {"lesson": lesson} | others
+    return {f"{name}.md": dedent(text).lstrip("\n") for name, text in files.items() if text}
+
+
+def course_of(lesson="", **others):
+    course = build_course(files_of(lesson, others), {})
+    assert not [finding for finding in course.findings if finding.level == "error"]
+    return course
+
+
+def write_course(folder, lesson="", **others):
+    folder.mkdir(exist_ok=True)
+    for name, text in files_of(lesson, others).items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
+
+
+def right_reply(course, state):
+    frame = state.stack[-1]
+    section = course.sections.get(frame.at)
+    if section is None or section.question is None:
+        return "ready"
+    return pose(section, frame.values, frame.order).right_reply
+
+
+class Student:
+    """Talks to the engine, saving and loading the state between turns as a server would."""
+
+    def __init__(self, course, seed=1, **options):
+        self.chat = Chat(course, seed=seed, **options)
+        self.heard = self._hear(self.chat.start())
+
+    def _hear(self, messages):
+        self.chat.state = State.loads(self.chat.state.dumps())
+        self.messages = messages
+        self.heard = "\n".join(message.text for message in messages)
+        return self.heard
+
+    def says(self, *replies):
+        return [self._hear(self.chat.reply(reply)) for reply in replies][-1]
+
+    def jumps(self, lesson):
+        return self._hear(self.chat.jump(lesson))
+
+    def answers(self):
+        return self.says(right_reply(self.chat.course, self.chat.state))
+
+    @property
+    def at(self):
+        return self.chat.state.stack[-1].at if self.chat.state.stack else None
+
+    def logged(self, kind):
+        return [event for event in self.chat.events if events.kind_of(event) == kind]
+
+
+def run(*arguments, stdin=""):
+    command = [sys.executable, "-m", "tutorloop", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=120)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    """The real command, on a loopback port."""
+
+    def __init__(self, data, *arguments, program=(sys.executable, "-m", "tutorloop")):
+        self.data, self.port = data, free_port()
+        self.command = [*program, *arguments, "--data", data, "--port", self.port]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        self.process = subprocess.Popen(list(map(str, self.command)), cwd=self.data.parent)
+        with httpx.Client(trust_env=False) as client:
+            for _ in range(1200):
+                assert self.process.poll() is None, "the server stopped"
+                try:
+                    client.get(f"{self.url}/static/icon.svg")
+                    return
+                except httpx.TransportError:
+                    time.sleep(0.05)
+        raise AssertionError("the server did not start")
+
+    def kill(self):
+        if self.process.poll() is None:
+            children = psutil.Process(self.process.pid).children(recursive=True)
+            for process in (self.process, *children):
+                try:
+                    process.kill()
+                except psutil.NoSuchProcess:
+                    continue
+            self.process.wait()
+            for _ in range(200):
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", self.port)):
+                        return
+                time.sleep(0.02)
+
+    def client(self):
+        return httpx.Client(base_url=self.url, trust_env=False, timeout=30)

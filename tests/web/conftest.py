@@ -1,0 +1,46 @@
+import os
+import shutil
+
+import pytest
+from helpers import Server
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("demo") / "data", "demo") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = (
+        os.environ.get("TUTORLOOP_TEST_BROWSER", "chromium"),
+        "chromium-browser",
+        "google-chrome",
+    )
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@pytest.fixture
+def device(browser):
+    """Makes browser profiles, and fails the test on any script error or blocked resource."""
+    contexts, errors = [], []
+
+    def make(width=390, motion="reduce", **options):
+        viewport = {"width": width, "height": 780}
+        context = browser.new_context(viewport=viewport, reduced_motion=motion, **options)
+        context.set_default_timeout(15_000)
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on("console", lambda m: "Content Security" in m.text and errors.append(m.text))
+        contexts.append(context)
+        return context
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert errors == []

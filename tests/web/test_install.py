@@ -1,0 +1,30 @@
+"""Installed outside the checkout, `tutorloop demo` runs. It needs downloads, so only CI tries."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import Server
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.skipif(not os.environ.get("CI"), reason="set CI=true to test installing")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_demo_runs(tmp_path, source):
+    target = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        subprocess.check_call([sys.executable, "-m", "build", "--wheel", "-o", tmp_path, ROOT])
+        target = next(tmp_path.glob("*.whl"))
+    subprocess.check_call([sys.executable, "-m", "venv", tmp_path / "venv"])
+    programs = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    subprocess.check_call([programs / "pip", "install", "-q", "--no-compile", target])
+    with Server(tmp_path / "data", "demo", program=[programs / "tutorloop"]) as server:
+        client = server.client()
+        begun = client.post("/api/conversations", json={"course": "sequences"}).json()
+        assert "What number comes next" in begun["messages"][-1]["text"]
+        for url in ("/courses/sequences", "/static/chat.js"):
+            assert client.get(url).status_code == 200
+    subprocess.check_call([programs / "tutorloop", "new", tmp_path / "mine"])
