@@ -19,7 +19,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
-
 from common import free_port, wait_for
 
 WINDOWS = ((1, 10), (11, 80), (81, 100))

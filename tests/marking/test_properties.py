@@ -1,7 +1,7 @@
 """Equal rewritings are accepted, perturbed ones are not, and nothing raises."""
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from tutorloop.marking import Verdict, check_maths
@@ -74,6 +74,8 @@ REPLIES = st.lists(st.sampled_from(BITS), max_size=12).map("".join) | st.text(ma
 
 @pytest.mark.parametrize("key", KEYS)
 @given(reply=REPLIES)
+@example(reply="1e300²")
+@example(reply="0<oo")
 def test_nothing_raises_and_verdicts_repeat(key, reply):
     assert check_maths(key, reply) == check_maths(key, reply)
     check_maths("5 m/s", reply, units=True)

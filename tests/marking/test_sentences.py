@@ -65,6 +65,8 @@ REPLIES = """
 6 ¦ why is it 6 ¦ no_answer
 6 ¦ how do I do step 6 ¦ no_answer
 6 ¦ ok ¦ no_answer
+6 ¦ не знаю ¦ no_answer
+6 ¦ да 6 ¦ correct
 6 ¦ I don't know ¦ no_answer
 2n+1 ¦ I really do not know ¦ no_answer
 2n+1 ¦ i have no idea ¦ no_answer

@@ -88,6 +88,17 @@ x=1, y=2 ¦ (1,2)
 x=1 and y=2 ¦ x+y=3 and x-y=-1
 x^2+y^2=5 and x^2-y^2=3 ¦ x=±2 and y=±1
 xy=6 and x+y=5 ¦ (x=2 and y=3) or (x=3 and y=2)
+a^2+b^2=1 and a=b ¦ a=b and 2b^2-1=0
+sqrt(x+7)=x+1 ¦ x=2
+e^(2x)-3e^x+2=0 ¦ x=0 or x=ln(2)
+xy>0 ¦ (x>0 and y>0) or (x<0 and y<0)
+1/(2sqrt(2)) ¦ 0.5/sqrt(2)
+sqrt(2) ¦ max(0.5, 2^0.5)
+1/6 ¦ 0.1\overline{6}
+10 ¦ \binom{5}{2}
+2 ¦ \lfloor 2.5 \rfloor
+5 ¦ 5 \text{ cm}
+x1+x2 ¦ x_2+x1
 x+y+z=6, x-y=-1, z=3 ¦ x=1, y=2, z=3
 (1, 3] ¦ 1 < x <= 3
 (1, 3] ¦ 3 ≥ x > 1

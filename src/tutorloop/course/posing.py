@@ -100,7 +100,7 @@ class Posed:
             return Mark(Verdict.NO_ANSWER, "yes-or-no")
         matched = next((at for at, (_, key) in enumerate(self.options) if key == said), None)
         verdict = Verdict.CORRECT if matched == 0 else Verdict.INCORRECT
-        return Mark(verdict, reading=str(said), matched=matched)
+        return Mark(verdict, found=str(said), matched=matched)
 
     def _choose(self, reply: str) -> tuple[Mark, Branch | None]:
         texts = [render(choice).text for choice in self.choices]
@@ -120,8 +120,8 @@ class Posed:
             None,
         )
         if right:
-            return Mark(Verdict.CORRECT, reading=reading), branch
-        return Mark(Verdict.INCORRECT, "more" if picked < rights else "", reading=reading), branch
+            return Mark(Verdict.CORRECT, found=reading), branch
+        return Mark(Verdict.INCORRECT, "more" if picked < rights else "", found=reading), branch
 
 
 def pose(section: Section, values: Values, order: Collection[int] = ()) -> Posed:

@@ -139,7 +139,7 @@ def _answer(turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch
     if mark.verdict == Verdict.INCORRECT:
         mark = _reconsider(turn, section, reply, mark, branch)
     elif mark.verdict == Verdict.UNFINISHED and quiz and mark.note != "repeats":
-        mark = Mark(Verdict.UNFINISHED, "in-quiz", reading=mark.reading)
+        mark = Mark(Verdict.UNFINISHED, "in-quiz", found=mark.found)
     tag = branch.tag if branch else mark.note if mark.verdict in _JUDGED else ""
     turn.log(
         events.Answered(
@@ -171,7 +171,7 @@ def _reconsider(
     """Some wrong answers cost nothing: an author's `almost`, and an error carried forward."""
     quiz = turn.lesson.quiz
     if branch and branch.kind == "almost" and not quiz:
-        return Mark(Verdict.UNFINISHED, reading=mark.reading)
+        return Mark(Verdict.UNFINISHED, found=mark.found)
     if problem := _problem(turn):
         posed, errors = _posed(turn, section), turn.state.stack[-2].errors
         carried = carrying.is_carried(problem, posed, errors, reply)
@@ -180,7 +180,7 @@ def _reconsider(
         if carried:
             # A quiz never gave the right value to use, so the method earns the mark.
             verdict = Verdict.CORRECT if quiz else Verdict.UNFINISHED
-            return Mark(verdict, "carried-forward", reading=mark.reading)
+            return Mark(verdict, "carried-forward", found=mark.found)
     return mark
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from string import ascii_uppercase
 
 from tutorloop.marking.intents import Intent, intent_of
@@ -28,10 +29,10 @@ def pick(choices: Sequence[str], reply: str, *, several: bool) -> frozenset[int]
     """The positions picked among `choices`, which are plain text. Raises `NotMarkable`."""
     reply = reply.strip().replace("’", "'")
     found: set[int] = set()
-    if several:
+    if several and _SEPARATOR.search(reply):
         parts = [_whole(choices, part, True) for part in _SEPARATOR.split(reply) if part]
         found = found.union(*parts) if all(len(part) == 1 for part in parts) else found
-    for text in (reply, _REASON.sub("", reply)):
+    for text in dict.fromkeys((reply, _REASON.sub("", reply))):
         found = found or _whole(choices, text, several)
     if not found:
         hedged = re.fullmatch(r"\w+ or \w+\??", reply)
@@ -47,9 +48,10 @@ def _whole(choices: Sequence[str], reply: str, several: bool) -> set[int]:
         if not re.search(r"\s[A-Za-z]\)(?: |$)", reply) or not several:
             return {letters.index(labelled[1].upper())}
     # A choice's own text comes before a bare letter, since a choice may be "a" or "b".
+    said = [_bare(reply), _bare(_FILLER.sub(" ", reply))]
     for fold in (str, str.casefold):
-        for text in (reply, " ".join(_FILLER.sub(" ", reply).split())):
-            if found := {at for at, c in enumerate(choices) if fold(_bare(c)) == fold(_bare(text))}:
+        for text in map(fold, said):
+            if found := {at for at, choice in enumerate(choices) if fold(_bare(choice)) == text}:
                 return found
     words = re.sub(r"[,;&+]|\band\b", " ", _FILLER.sub(" ", reply), flags=re.I).lower().split()
     if several and words in (["all"], ["all", "of", "them"]):
@@ -62,6 +64,7 @@ def _whole(choices: Sequence[str], reply: str, several: bool) -> set[int]:
     return _by_meaning(choices, reply)
 
 
+@lru_cache(maxsize=4096)
 def _bare(text: str) -> str:
     try:
         text = plain(text)
@@ -99,6 +102,6 @@ def _same_value(choice: str, reply: str) -> bool:
     if re.search(r"[a-zA-Z]{3}", choice):
         return False
     try:
-        return check_maths(choice, reply).verdict == Verdict.CORRECT
+        return check_maths(choice.rstrip(" ,.…"), reply).verdict == Verdict.CORRECT
     except ValueError:
         return False

@@ -17,6 +17,7 @@ from tutorloop.maths.shapes import items, solved
 
 FORMS = ("any form", "simplified", "factored", "expanded", "lowest terms")
 _ONE_NUMBER = re.compile(r"\s*-?(?:\d+,\d+|\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?)\s*")
+_NUMBERED_LETTER = re.compile(r"(?<![\w\\.])([a-zA-Z])(\d)(?![\w.])")  # x1
 _WIDE = DecimalContext(prec=1200, rounding=ROUND_HALF_UP)
 
 
@@ -83,6 +84,7 @@ class Key(Struct, frozen=True):
 def parse_key(text: str, parameters: frozenset[str] = frozenset()) -> Node:
     """In a key, commas part a list unless the whole key is one number, such as `1,234`."""
     several = ("," in text or "\\" in text) and not _ONE_NUMBER.fullmatch(text)
+    text = _NUMBERED_LETTER.sub(r"\1_\2", text)
     return parse(text, Context(several=several, parameters=parameters))
 
 

@@ -19,7 +19,7 @@ from tutorloop.maths import Context, MathsError, Node, parse, same, to_text
 from tutorloop.maths.compare import conclusion
 from tutorloop.maths.evaluate import constant
 from tutorloop.maths.nodes import Budget, relation, substitute, variable, variables
-from tutorloop.maths.notation import plain
+from tutorloop.maths.notation import plain, refuse_if_long
 from tutorloop.maths.shapes import is_statement, solved
 from tutorloop.maths.structure import signature
 from tutorloop.maths.units import in_units, quantity, split_units
@@ -96,8 +96,8 @@ class _Answer:
     def __init__(self, reply: str, key: Key, expected: Expecting) -> None:
         self.key, self.budget = key, Budget()
         self.lines: list[Line] = []
+        refuse_if_long(reply)
         if LINE_BREAK.search(reply):
-            plain(reply.replace("\\", " "))  # the limit on length is for the whole reply
             self.lines = read_lines(reply, expected)
             node = final_answer(self.lines, expected, self.budget)
         else:
@@ -162,7 +162,9 @@ class _Answer:
         line = None
         if len(self.lines) > 1 and not self.quantity:
             line = first_break(self.lines, self._start(prompt), self.key.node, self.budget)
-        size, units = split_units(self.node) if self.quantity else (self.node, "")
+        if not self.quantity:
+            return Mark(verdict, note, "", self.node, matched, line)
+        size, units = split_units(self.node)
         return Mark(verdict, note, "", f"{to_text(size)} {units}".strip(), matched, line)
 
     def _start(self, prompt: str) -> Node | None:

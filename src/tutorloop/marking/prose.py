@@ -30,7 +30,7 @@ class Piece(NamedTuple):
 # Words short enough to pass for a product of letters.
 _COMMON = frozenset(
     """ah am an as at aw be bc by do eh em er go ha he hi hm id if ig im in is it me mm my na no
-    of oh ok on or ow pt so to ty uh um ur us we ya ye yh yo add ago aim all and ans any are art
+    of oh ok on or ow pt so to ty uh um up ur us we ya ye yh yo add ago aim all and ans any are art
     bet bit boy but buy can cry cuz did dry err few fix for fry get got guy has hey hmm hot how idk
     ill imo isn its ive lol low not now one opt our out pls plz say see the try two umm use was way
     who why yep yes you also cant dont gets give just like nope okay sure than that then they what
@@ -38,6 +38,7 @@ _COMMON = frozenset(
 )
 _CONSTANTS = frozenset({"pi", "oo", "inf", "infinity", *GREEK})
 _NAMES = re.compile("|".join(sorted({*FUNCTIONS, "pi", "theta"}, key=len, reverse=True)), re.I)
+_OTHER_SCRIPT = re.compile("[^a-zA-ZÅα-ωΑ-Ω]")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _MAY_BE_PROSE = re.compile(r"[^-+*/^=<>()\[\]{}|_%.,\w ±∓√∪∈°\\&]|\.(?!\d)|^\W*[=*]|,\s*$")
 _DECORATION = re.compile(
@@ -52,8 +53,8 @@ _BINARY_BEFORE = re.compile(r"(?:[+*/^=<>_±√]|[\w)] ?-) ?[({|]*$")
 _BINARY_AFTER = re.compile(r"[)}|]* ?[+*/^=<>_±]|[)}|]*(?:-| - )")
 _WORD_AFTER = re.compile(r" +([a-zA-Z]{2,}|[iI]\b)")
 _UNITS_AFTER = re.compile(
-    r"(?<=[\d)π])( ?)([a-zA-Zμ]+(?:\^-?\d|\^\(-?\d\)|[23]\b)?(?:/[a-zA-Z]+(?:\^\(?\d\)?)?)*)"
-    r"(?=$|[,.;?!]| [a-zA-Z])"
+    r"(?<=[\d)π])( *)([a-zA-Zμ]+(?:\^-?\d|\^\(-?\d\)|[23]\b)?(?:/[a-zA-Z]+(?:\^\(?\d\)?)?)*)"
+    r"(?= *$|[,.;?!]| [a-zA-Z])"
 )
 LONE_UNITS = "msglLhJNWVAKCF"
 
@@ -153,13 +154,15 @@ def _trimmed(run: str, before_word: bool, after_word: bool = True) -> list[Piece
 def _is_maths(
     word: str, text: str, start: int, expecting: Expecting, *, after_maths: bool = True
 ) -> bool:
+    if _OTHER_SCRIPT.search(word):
+        return False
     context, lower = expecting.context, word.lower()
     before, after = text[max(start - 6, 0) : start], text[start + len(word) :]
     following = _WORD_AFTER.match(after)
     prose_follows = bool(following) and not _is_name(following[1].lower() if following else "")
     joined = bool(_BINARY_BEFORE.search(before) or _BINARY_AFTER.match(after))
     if context.units:
-        if word in ("x", "e", "E", "pi", "π", "sqrt", "per", "square", "sq", "cubic"):
+        if word in ("x", "e", "E", "pi", "π", "sqrt", "per", "square", "sq", "cubic", "fl"):
             return after_maths or not prose_follows
         if lower in _COMMON and prose_follows and not before.rstrip()[-1:].isdecimal():
             return False
@@ -170,8 +173,6 @@ def _is_maths(
         if word in "aA" and not after_maths and re.match(r" -?\d", after):
             return False  # "it's a 6"
         return not (word in "iIaAu" and prose_follows and word not in context.variables)
-    if "'" in word:
-        return False
     if lower in _CONSTANTS or (lower in BRACKETED and after.startswith("(")):
         return True
     if lower in FUNCTIONS:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tutorloop.marking.prose import LONE_UNITS, Expecting, Piece, is_bare, split
 from tutorloop.marking.verdicts import NotMarkable, Verdict
@@ -80,7 +81,11 @@ class _Candidate:
 
 def find_answer(reply: str, expecting: Expecting) -> Node:
     """Raises `NotMarkable` if there is no single answer, or `MathsError` if it is unreadable."""
-    text = plain(reply).strip()
+    return _find_answer(plain(reply).strip(), expecting)
+
+
+@lru_cache(maxsize=4096)  # a class sends the same few replies again and again
+def _find_answer(text: str, expecting: Expecting) -> Node:
     if found := _LONE_FACTORIAL.fullmatch(text):
         if len(found[1]) > 9 or int(found[1]) > 2 * MAX_FACTORIAL:
             raise TooLarge("a factorial in it is too large")

@@ -62,7 +62,7 @@ def _value_slip(key: Key, reply: Node, budget: Budget) -> str:
     signs = [unsigned(side).op == "percent" for side in (key.node, reply)]
     if signs[0] != signs[1] and (a == 100 * b if signs[1] else b == 100 * a):
         return "percent"
-    if a * b > 0 and (power := round(math.log10(a / b))):
+    if 1e-30 < a / b < 1e30 and (power := round(math.log10(a / b))):
         if key.matches(Node("mul", (reply, number(Fraction(10) ** power))), budget):
             return "power-of-ten"
     return _rounding_slip(key, a, b, unsigned(reply))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
@@ -17,6 +18,7 @@ _ARTICLES = frozenset({"a", "an", "the"})
 _DENIAL = re.compile(r"\b(?:not|no|never|isnt|arent|dont|doesnt|cant|without)\b")
 
 
+@lru_cache(maxsize=4096)
 def normalise(text: str) -> str:
     """Without case, punctuation, articles or a lead-in such as "I think it's"."""
     text = re.sub(r"['’]", "", unicodedata.normalize("NFKC", text).casefold())
@@ -44,16 +46,16 @@ def mark_text(rights: Sequence[str], others: Sequence[str], reply: str) -> Mark:
         for at, example in enumerate(examples):
             if fold(example) == fold(said):
                 verdict = Verdict.CORRECT if at < len(rights) else Verdict.INCORRECT
-                return Mark(verdict, reading=said, matched=at)
+                return Mark(verdict, found=said, matched=at)
     # One letter parts nitrate from nitrite, so a near miss is asked again rather than accepted.
     if any(is_misspelling(said, example) for example in examples[: len(rights)]):
         return Mark(Verdict.AMBIGUOUS, "spelling")
     if any(len(example.split()) > _SHORT for example in examples[: len(rights)]):
-        return Mark(Verdict.UNSURE, reading=said)
+        return Mark(Verdict.UNSURE, found=said)
     if len(said.split()) > _SHORT or is_denial(said):
         return Mark(Verdict.AMBIGUOUS, "brief")
     shares_a_word = any(set(said.split()) & set(term.split()) for term in examples[: len(rights)])
-    return Mark(Verdict.UNSURE if shares_a_word else Verdict.INCORRECT, reading=said)
+    return Mark(Verdict.UNSURE if shares_a_word else Verdict.INCORRECT, found=said)
 
 
 def _loosely(normalised: str) -> str:

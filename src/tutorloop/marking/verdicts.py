@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from tutorloop.maths import Node, to_text
+
 
 class Verdict(StrEnum):
     CORRECT = "correct"
@@ -19,9 +21,13 @@ class Mark(Struct, frozen=True):
     verdict: Verdict
     note: str = ""  # a name for what was noticed, such as "sign" or "factored"
     detail: str = ""  # what the note is about, such as the part that could not be read
-    reading: str = ""  # the answer that was found in the reply
+    found: Node | str = ""  # the answer that was found in the reply
     matched: int | None = None  # which of the keys or choices that was
     line: int | None = None  # the first line of working that does not follow, counted from 1
+
+    @property
+    def reading(self) -> str:
+        return self.found if isinstance(self.found, str) else to_text(self.found)
 
 
 class NotMarkable(Exception):

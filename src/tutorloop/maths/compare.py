@@ -30,9 +30,10 @@ def same(
     if key == reply:
         return True
     comparison = _Comparison(near, budget or Budget())
-    ops = {node.op for node in walk(key, reply)}
-    if ops.isdisjoint(_NOT_PLAIN):
-        return comparison.values(key, reply)
+    nodes = walk(key, reply)
+    ops = {node.op for node in nodes}
+    if ops.isdisjoint(_NOT_PLAIN) and not near:
+        return same_value(key, reply, comparison.budget, nodes)
     if "apply" in ops:
         left, right = as_sequence(key), as_sequence(reply)
         if left and right:

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
@@ -28,9 +29,10 @@ class Inexact(Exception):
 class Arithmetic:
     """A number system. `library` supplies sin, exp and the rest; without one they are refused."""
 
-    def __init__(self, library: Any, *, imaginary: bool = False) -> None:
+    def __init__(self, library: Any, *, imaginary: bool = False, snap: bool = False) -> None:
         self.library = library
         self.imaginary = imaginary
+        self.plus = snapped_sum if snap else operator.add
         self.precise = isinstance(library, mpmath.MPContext)
 
     def at(self, node: Node, point: Point) -> Number:
@@ -55,7 +57,7 @@ class Arithmetic:
         if op in ("add", "mixed"):
             total = self._value(args[0], point)
             for arg in args[1:]:
-                total = _bounded(total + self._value(arg, point))
+                total = _bounded(self.plus(total, self._value(arg, point)))
             return total
         if op == "neg":
             return -self._value(args[0], point)
@@ -129,6 +131,8 @@ class Arithmetic:
                 raise Undefined(f"{name} needs a real number")
             if not abs(first) < 1e300:
                 raise OverflowError
+            if self.precise and len(args) > 1:  # mpmath's numbers can't be ordered with fractions
+                args = [self.library.convert(arg) for arg in args]
             return _PLAIN[name](*(arg if arg.imag else arg.real for arg in args))
         if name[:3] in _RECIPROCALS:
             return divide(1, self._apply(_RECIPROCALS[name[:3]] + name[3:], first))
@@ -184,9 +188,17 @@ def _bounded(value: Number) -> Number:
     raise TooLarge("a number in it is too large")
 
 
+def snapped_sum(a: Number, b: Number) -> Number:
+    """Zero where floats cancel but for rounding, which would otherwise pass for a real value."""
+    total = a + b
+    return 0 if type(total) in (float, complex) and abs(total) < 1e-12 * abs(a) else total
+
+
 def divide(top: Number, bottom: Number) -> Number:
     if type(top) is int and type(bottom) is int:
         return Fraction(top, bottom) if top % bottom else top // bottom
+    if type(top) is Fraction and type(bottom) not in EXACT_TYPES:
+        return top * (1 / bottom)  # mpmath's numbers can't divide a fraction
     return _bounded(top / bottom)
 
 
@@ -210,6 +222,7 @@ def _precise(digits: int) -> Any:
 EXACT = Arithmetic(None)
 # Each of these is indexed by whether imaginary results are allowed.
 FLOATS = (Arithmetic(math), Arithmetic(cmath, imaginary=True))
+SNAPPED = (Arithmetic(math, snap=True), Arithmetic(cmath, imaginary=True, snap=True))
 PRECISE, VERY_PRECISE = (
     (Arithmetic(library), Arithmetic(library, imaginary=True))
     for library in (_precise(50), _precise(100))

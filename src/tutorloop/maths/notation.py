@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from fractions import Fraction
 
 from tutorloop.maths.nodes import MathsError, TooLarge
 
@@ -45,6 +46,7 @@ _COMMANDS = (
     | {"div": "/", "pm": "±", "mp": "∓", "lt": "<", "gt": ">", "approx": "=", "infty": "oo"}
     | {"cup": "∪", "in": "∈", "land": " and ", "lor": " or ", "sqrt": "√", "pi": "π"}
     | {"circ": "°", "degree": "°", "Omega": "Ω", "\\": ","}
+    | {"lfloor": " floor(", "lceil": " ceil(", "rfloor": ")", "rceil": ")"}
     | {"{": "{", "}": "}", "%": "%", "$": "$"}
     | GREEK
 )
@@ -52,13 +54,19 @@ _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
 _FUNCTION = re.compile(r"(arc)?(sin|cos|tan|sec|csc|cot)h?|ln|log|lg|exp|max|min")
 _WRAPPER = re.compile(r"\\(?:text\w*|math(?:rm|it|bf)|mbox|operatorname)\s*\{([^{}]*)\}")
 _MATRIX = re.compile(r"\\begin\{[bp]?matrix\}(.*?)\\end\{[bp]?matrix\}", re.S)
+_BINOMIAL = re.compile(r"\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}")
+_RECURRING = re.compile(r"(?<!\d)(\d{0,20})\.(\d{0,20})\\overline\{(\d{1,20})\}")
 _SHORT_FRACTION = re.compile(r"\\frac\s*(\w|\{[^{}]*\})\s*(\w|(?=\{))")
+
+
+def refuse_if_long(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise TooLarge(f"it is longer than {MAX_LENGTH:,} characters")
 
 
 def plain(text: str) -> str:
     """The text with LaTeX commands and look-alike characters replaced. Safe to apply twice."""
-    if len(text) > MAX_LENGTH:
-        raise TooLarge(f"it is longer than {MAX_LENGTH:,} characters")
+    refuse_if_long(text)
     if not text.isascii():
         text = _SUPERSCRIPT.sub(lambda found: f"^({found[0]})", text)
         text = _SUBSCRIPT.sub(lambda found: f"_({found[0]})", text)
@@ -67,6 +75,7 @@ def plain(text: str) -> str:
         text = unicodedata.normalize("NFKC", text.translate(_SYMBOLS)).translate(_SYMBOLS)
     if "\\" in text:
         text = _MATRIX.sub(_matrix, text.replace("\\mathbb{R}", "(-oo,oo)"))
+        text = _RECURRING.sub(_recurring, _BINOMIAL.sub(r" binomial(\1, \2)", text))
         text = _COMMAND.sub(_command, _WRAPPER.sub(r" \1 ", text))
         text = _SHORT_FRACTION.sub(_braced_fraction, text)
         text = text.replace("^{°}", "°").replace("^°", "°")
@@ -76,6 +85,12 @@ def plain(text: str) -> str:
 def _vulgar_fraction(found: re.Match[str]) -> str:
     top, bottom = unicodedata.normalize("NFKC", found[0]).split("⁄")
     return f"\\frac{{{top}}}{{{bottom}}}"
+
+
+def _recurring(found: re.Match[str]) -> str:
+    whole, fixed, block = found.groups()
+    below = int("9" * len(block) + "0" * len(fixed))
+    return f"({Fraction(f'{whole or 0}.{fixed}0') + Fraction(int(block), below)})"
 
 
 def _matrix(found: re.Match[str]) -> str:

@@ -8,11 +8,18 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from tutorloop.maths.evaluate import EXACT_TYPES, FLOATS, Inexact, Number, Point, divide
+from tutorloop.maths.evaluate import (
+    EXACT_TYPES,
+    SNAPPED,
+    Inexact,
+    Number,
+    Point,
+    divide,
+    snapped_sum,
+)
 from tutorloop.maths.nodes import Budget, Node, TooLarge, Undefined, walk
 
 MAX_DEGREE = 24
-_NOISE = 1e-12
 
 Polynomial = list[Number]  # lowest power first; zero is the empty list
 
@@ -87,12 +94,7 @@ def _weight(coefficients: Polynomial) -> int:
 
 
 def _plus(left: Polynomial, right: Polynomial) -> Polynomial:
-    total = []
-    for a, b in zip_longest(left, right, fillvalue=0):
-        term = a + b
-        # What floats leave of an exact cancellation would pass for a huge root.
-        noise = type(term) not in EXACT_TYPES and abs(term) <= _NOISE * abs(a)
-        total.append(0 if noise else term)
+    total = [snapped_sum(a, b) for a, b in zip_longest(left, right, fillvalue=0)]
     while total and not total[-1]:
         total.pop()
     return total
@@ -104,7 +106,7 @@ def as_rational(
     """The expression as a ratio of polynomials in `unknown`, if it is one. May be `Undefined`."""
     start = Rational([0, 1], [1], budget)
     try:
-        return start._lift(FLOATS[imaginary].at(node, {**point, unknown: start}))
+        return start._lift(SNAPPED[imaginary].at(node, {**point, unknown: start}))
     except (Inexact, OverflowError):
         return None
 
@@ -152,7 +154,7 @@ def _quadratic_roots(c: Number, b: Number, a: Number) -> list[Number]:
     gap = _plus([b * b], [-4 * a * c])
     if not gap:
         return [divide(-b, 2 * a)]
-    root = FLOATS[True].power(gap[0], Fraction(1, 2))
+    root = SNAPPED[True].power(gap[0], Fraction(1, 2))
     # Taking the larger root first avoids subtracting two nearly equal numbers.
     half = divide(max(-b + root, -b - root, key=abs), 2)
     return [divide(half, a), divide(c, half)]
@@ -211,7 +213,7 @@ def _narrow(
 def real_value(node: Node, point: Point) -> float | None:
     """The value as a finite float, or nothing where there is none."""
     try:
-        value = float(FLOATS[False].at(node, point))
+        value = float(SNAPPED[False].at(node, point))
     except (Undefined, OverflowError, TooLarge, TypeError):
         return None
     return value if math.isfinite(value) else None

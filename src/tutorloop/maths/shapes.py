@@ -8,6 +8,7 @@ from tutorloop.maths.nodes import (
     MathsError,
     Node,
     TooLarge,
+    number,
     relation,
     rewrite,
     walk,
@@ -19,7 +20,7 @@ _JOINED = ("list", "and", "or")
 
 def is_statement(node: Node) -> bool:
     """Whether it is true or false, rather than a value or a collection of values."""
-    if node.op in _JOINED:
+    if node.op in _JOINED and node.args:
         return is_statement(node.args[0]) and all(
             is_statement(part) or part.op not in STRUCTURES for part in node.args[1:]
         )
@@ -113,7 +114,8 @@ def as_logic(node: Node) -> Node:
         raise MathsError("a list stands where a number should be")
     if node.text not in ("=", "!=") and _INFINITY in walk(node):
         low, high = node.args if "<" in node.text else node.args[::-1]
-        return Node("and" if high == _INFINITY or low == Node("neg", (_INFINITY,)) else "or")
+        holds = high == _INFINITY or low == Node("neg", (_INFINITY,))
+        return relation(number(0), "=" if holds else "!=", number(0))
     options = signs_taken(node)
     return node if len(options) == 1 else Node("and" if node.text == "!=" else "or", tuple(options))
 

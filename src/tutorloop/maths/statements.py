@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice, pairwise, product
 
-from tutorloop.maths.evaluate import EXACT, EXACT_TYPES, FLOATS, Inexact, Number, Point
+from tutorloop.maths.evaluate import EXACT, EXACT_TYPES, SNAPPED, Inexact, Number, Point
 from tutorloop.maths.nodes import Budget, Node, TooLarge, Undefined, minus, variables, walk
 from tutorloop.maths.roots import as_rational, crossings, landmarks, polynomial_roots, real_value
 from tutorloop.maths.systems import ordinary_point, solutions
@@ -100,7 +100,7 @@ class _Line:
     """One relation, seen along the line on which only `unknown` varies."""
 
     def __init__(self, relation: Node, unknown: str, base: Point, trial: "_Trial") -> None:
-        self.gap, self.sides = minus(*relation.args), relation.args
+        self.gap = minus(*relation.args)
         self.unknown, self.base, self.trial = unknown, base, trial
         self.size = 3 * len(walk(relation))
         self.zeros: list[Number] = []
@@ -122,11 +122,7 @@ class _Line:
 
     def _gap_at(self, x: float) -> float | None:
         self.trial.budget.spend(self.size // 2)
-        point = {**self.base, self.unknown: x}
-        a, b = (real_value(side, point) for side in self.sides)
-        if a is None or b is None:
-            return None
-        return 0 if abs(a - b) <= 1e-15 * abs(a) else a - b
+        return real_value(self.gap, {**self.base, self.unknown: x})
 
     def sign(self, x: Number) -> int | None:
         """Of the left side less the right: nothing if undefined, and 2 if not real."""
@@ -146,13 +142,10 @@ class _Line:
         return int(gap.real > 0) - int(gap.real < 0)
 
     def _gap(self, x: Number) -> Number:
-        return FLOATS[self.trial.imaginary].at(self.gap, {**self.base, self.unknown: x})
+        return SNAPPED[self.trial.imaginary].at(self.gap, {**self.base, self.unknown: x})
 
     def _is_noise(self, gap: Number, x: Number) -> bool:
-        """Whether a float is zero but for rounding: tiny beside a side, or the gap close by."""
-        point = {**self.base, self.unknown: x}
-        if abs(gap) <= 1e-11 * abs(FLOATS[self.trial.imaginary].at(self.sides[0], point)):
-            return True
+        """Whether a float is zero but for rounding, being tiny beside the gap close by."""
         nearby = [self._gap_at(float(x.real) * step + 1e-9) or 0 for step in (0.9999, 1.0001)]
         return bool(abs(gap) <= 1e-7 * max(map(abs, nearby)))
 

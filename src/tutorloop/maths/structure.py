@@ -192,7 +192,7 @@ def _power_work(base: Node, exponent: Node) -> int:
 def _call_work(node: Node) -> int:
     if not variables(node):
         value = constant(node)
-        if value is not None and abs(value * 12 - round(value * 12)) < 1e-12 * abs(value) + 1e-15:
+        if value is not None and (type(value) is not float or round(value * 12 % 1, 10) in (0, 1)):
             return 1  # sqrt(49), 3!, sin(pi/6), log(100)
     if node.text not in _ROOTS:
         return 0

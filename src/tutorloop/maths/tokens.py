@@ -68,7 +68,9 @@ def tokenize(text: str, context: Context) -> list[Token]:
         raise TooLarge("it is too long")
     tokens: list[Token] = []
     for item in found:
-        if item[0] in "0123456789." and item != ".":
+        if item in _SIGNS:
+            tokens.append(_KNOWN[item])
+        elif item[0] in "0123456789." and item != ".":
             tokens.append(("mixed" if "/" in item else "num", item))
         elif item in context.parameters:
             tokens.append(("var", item))

@@ -21,7 +21,8 @@ _METRIC = {
     "J joule": "N m", "W watt": "J/s", "C coulomb": "A s", "V volt": "W/A", "Ω ohm": "V/A",
     "F farad": "C/V", "S siemens": "A/V", "Wb weber": "V s", "T tesla": "Wb/m^2", "H henry": "Wb/A",
     "Bq becquerel": "1/s", "eV electronvolt": "1.602176634e-19 J", "cal calorie": "4.184 J",
-    "Wh": "3600 J", "bar": "100000 Pa", "M molar": "mol/L",
+    "Wh": "3600 J", "bar": "100000 Pa", "M molar": "mol/L", "Gy gray": "J/kg",
+    "Sv sievert": "J/kg", "lm lumen": "cd rad^2", "lx lux": "lm/m^2",
 }  # fmt: skip
 _OTHERS = {
     "min minute": "60 s", "h hr hour": "60 min", "d day": "24 h", "wk week": "7 day",
@@ -30,6 +31,9 @@ _OTHERS = {
     "mi mile": "5280 ft", "lb pound": "453.59237 g", "oz ounce": "lb/16", "gal gallon": "231 in^3",
     "qt quart": "gal/4", "pt pint": "gal/8", "mph": "mi/h", "kph kmh": "km/h",
     "atm atmosphere": "101325 Pa", "mmHg": "133.322387415 Pa", "bpm": "1/min",
+    "cup": "pt/2", "floz": "cup/8", "tbsp tablespoon": "floz/2", "tsp teaspoon": "tbsp/3",
+    "lbf": "9.80665 lb m/s^2", "psi": "lbf/in^2", "torr": "atm/760", "Å angstrom": "1e-10 m",
+    "kohm": "1000 ohm",
     "deg degree": "pi rad/180", "celsius": "K", "fahrenheit": "5 K/9",
 }  # fmt: skip
 _PREFIXES = {
@@ -46,6 +50,7 @@ _SPELLINGS = [
         (r"(?:°|\bdeg(?:rees?)?) ?(?:f|fahrenheit)\b", " fahrenheit"),
         (r"°", " deg"),
         (r"\bper\b", "/"),
+        (r"\bfl\.? oz\b", "floz"),
         (r"\b(?:square|sq) ([a-z]+)", r"\1^2"),
         (r"\b(?:cubic|cu) ([a-z]+)", r"\1^3"),
         (r"(?<=[a-df-z])(?<!sqrt)(-?[23]|-1)\b(?!\.\d)", r"^\1"),  # m2, s-1

@@ -48,24 +48,24 @@ def probe_points(names: list[str]) -> Iterator[Point]:
         yield dict(zip(names, row, strict=True))
 
 
-def same_value(left: Node, right: Node, budget: Budget) -> bool:
-    nodes = walk(left, right)
-    names = sorted({node.text for node in nodes if node.op == "var"})
+def same_value(left: Node, right: Node, budget: Budget, nodes: list[Node] | None = None) -> bool:
+    """`nodes` is every node of the two, if the caller has walked them already."""
+    nodes = nodes or walk(left, right)
     budget.spend(len(nodes))
+    point = {node.text: generic(node.text) for node in nodes if node.op == "var"}
     try:
-        point = {name: generic(name) for name in names}
         return bool(EXACT.at(left, point) == EXACT.at(right, point))
     except Undefined:
         return False
     except Inexact:
         pass
     except TooLarge:
-        if not names:
+        if not point:
             raise
     pair = _Pair(left, right, nodes, budget)
     # Imaginary values count if an answer has i in it, or if no real value could be compared.
     for imaginary in (True,) if _IMAGINARY_UNIT in nodes else (False, True):
-        verdict = pair.agree_everywhere(names, imaginary)
+        verdict = pair.agree_everywhere(sorted(point), imaginary)
         if verdict is not None:
             return verdict
     if pair.refusal:

@@ -13,7 +13,7 @@ from ninja.security import HttpBearer
 from tutorloop.errors import InputError
 from tutorloop.marking.preview import preview
 from tutorloop.render import render_maths
-from tutorloop.web import conversations, models, schemas
+from tutorloop.web import conversations, schemas, sql
 from tutorloop.web.conversations import Snapshot
 from tutorloop.web.refusals import Refusal, limit_rate
 
@@ -48,12 +48,13 @@ def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]
     """Start a conversation, and get the tutor's first messages."""
     busy = "Too many conversations were started from this address. Try again in a minute."
     limit_rate(f"begin:{request.META['REMOTE_ADDR']}", NEW_CONVERSATIONS_PER_MINUTE, busy)
-    course = models.Course.objects.filter(slug=body.course).first()
-    if course is None:
+    row = sql.one_row("SELECT version_id, guests FROM web_course WHERE slug = %s", body.course)
+    if row is None:
         raise Refusal(404, f"There is no course “{body.course[:100]}”.")
-    if not course.guests:
+    version, guests = row
+    if not guests:
         raise Refusal(403, "This course is not open to guests.")
-    return _json(conversations.begin(course))
+    return _json(conversations.begin(body.course, version))
 
 
 @api.post(

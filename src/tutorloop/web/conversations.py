@@ -1,31 +1,24 @@
-"""Stores conversations, one short transaction a turn.
-
-This is the path that every reply takes, so it uses plain SQL: the ORM would triple its cost.
-"""
+"""Stores conversations, one short transaction a turn."""
 
 import hashlib
 import re
 import secrets
-import threading
 import time
 from html import escape
 from typing import NamedTuple
 
 import msgspec
-from django.db import connection, transaction
+from django.db.backends.utils import CursorWrapper
 
 from tutorloop import events
 from tutorloop.course import Course
 from tutorloop.course.linking import MEDIA, media_path
 from tutorloop.dialogue import Input, Jump, Message, Reply, Start, State, step, view
 from tutorloop.render import render
-from tutorloop.web import catalogue, models
+from tutorloop.web import catalogue, models, sql
 from tutorloop.web.refusals import Refusal
 
 MAX_TURNS = 50_000
-
-# SQLite makes a waiting writer sleep and retry. Queueing here wakes it at once.
-_WRITING = threading.Lock()
 
 
 class Snapshot(NamedTuple):
@@ -39,33 +32,29 @@ def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def begin(offered: models.Course) -> dict[str, object]:
-    course = catalogue.load(offered.version_id)
+def begin(slug: str, version: str) -> dict[str, object]:
+    course = catalogue.load(version)
     name, token = secrets.token_hex(8), secrets.token_urlsafe(24)
     state, messages, log = step(course, State(secrets.randbits(53)), Start(time=time.time()))
     response = _response(course, state, messages)
-    with _WRITING, transaction.atomic():
-        models.Conversation.objects.create(
-            id=name,
-            token_hash=digest(token),
-            course=offered,
-            version_id=course.version,
-            turn=state.turn,
-            state=state.dumps(),
+    with sql.writing() as cursor:
+        cursor.execute(
+            "INSERT INTO web_conversation (id, token_hash, course_id, version_id, turn, state)"
+            " VALUES (%s, %s, %s, %s, %s, %s)",
+            [name, digest(token), slug, version, state.turn, state.dumps()],
         )
-        _record(name, 0, "", "", msgspec.json.encode(response).decode(), log)
+        _record(cursor, name, 0, "", "", msgspec.json.encode(response).decode(), log)
     return {"id": name, "token": token, **response, "lessons": outline(course)}
 
 
 def open_with(name: str, token: str) -> Snapshot:
     """A wrong id and a wrong token look the same, so that ids can't be probed."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT id, version_id, turn, state FROM web_conversation"
-            " WHERE id = %s AND token_hash = %s",
-            [name, digest(token)],
-        )
-        row = cursor.fetchone()
+    row = sql.one_row(
+        "SELECT id, version_id, turn, state FROM web_conversation"
+        " WHERE id = %s AND token_hash = %s",
+        name,
+        digest(token),
+    )
     if row is None:
         raise Refusal(401, "That token does not open this conversation.")
     return Snapshot(*row)
@@ -81,31 +70,38 @@ def take_turn(snapshot: Snapshot, turn: int, text: str, jump: str) -> str:
     given: Input = Jump(jump, time=now) if jump else Reply(text, time=now)
     state, messages, log = step(course, State.loads(snapshot.state), given)
     response = msgspec.json.encode(_response(course, state, messages)).decode()
-    with _WRITING, transaction.atomic(), connection.cursor() as cursor:
+    with sql.writing() as cursor:
         cursor.execute(
             "UPDATE web_conversation SET turn = %s, state = %s WHERE id = %s AND turn = %s",
             [state.turn, state.dumps(), snapshot.id, turn],
         )
         if cursor.rowcount:
-            _record(snapshot.id, turn, text, jump, response, log)
+            _record(cursor, snapshot.id, turn, text, jump, response, log)
             return response
     return _replay(snapshot.id, turn, text, jump)  # another request took this turn first
 
 
 def _record(
-    name: str, turn: int, text: str, jump: str, response: str, log: list[events.Event]
+    cursor: CursorWrapper,
+    name: str,
+    turn: int,
+    text: str,
+    jump: str,
+    response: str,
+    log: list[events.Event],
 ) -> None:
-    with connection.cursor() as cursor:
+    cursor.execute(
+        "INSERT INTO web_turn (conversation_id, number, text, jump, response)"
+        " VALUES (%s, %s, %s, %s, %s)",
+        [name, turn, text, jump, response],
+    )
+    if log:
+        rows = [(name, turn, events.kind_of(e), events.encode(e).decode()) for e in log]
         cursor.execute(
-            "INSERT INTO web_turn (conversation_id, number, text, jump, response)"
-            " VALUES (%s, %s, %s, %s, %s)",
-            [name, turn, text, jump, response],
+            "INSERT INTO web_event (conversation_id, turn, kind, data) VALUES "
+            + ", ".join(["(%s, %s, %s, %s)"] * len(rows)),
+            [value for row in rows for value in row],
         )
-        if log:
-            cursor.executemany(
-                "INSERT INTO web_event (conversation_id, turn, kind, data) VALUES (%s, %s, %s, %s)",
-                [(name, turn, events.kind_of(e), events.encode(e).decode()) for e in log],
-            )
 
 
 def _replay(name: str, turn: int, text: str, jump: str) -> str:

@@ -26,11 +26,12 @@ def branches(
     answers = [str(answer).strip() for answer in item.step_answer or item.hint_answer]
     if not any(answers):
         raise Unconvertible("It has no answer.")
-    if item.problem_type == "MultipleChoice":
+    kind = item.problem_type.strip().lower()
+    if kind == "multiplechoice":
         return _choices([str(c).strip() for c in item.choices], answers, show, note), show(
             answers[0]
         )
-    if item.problem_type not in ("TextBox", "MatrixInput"):
+    if kind not in ("textbox", "matrixinput"):
         raise Unconvertible(f"Questions of type “{item.problem_type}” are not supported.")
     if item.answer_type == "string" and answers[0] in ("y", "n"):
         word = "yes" if answers[0] == "y" else "no"
