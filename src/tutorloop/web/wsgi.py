@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from wsgiref.headers import Headers
@@ -29,6 +30,7 @@ def _follow_supervisor() -> None:
 
 
 _django = get_wsgi_application()
+shortcut = import_module("tutorloop.web.shortcut")  # it needs Django to be set up
 _static = WhiteNoise(_django, Path(__file__).with_name("static"), "static", max_age=0)
 # A media file is named by its digest, so it never changes and can't be guessed before it is shown.
 _media = WhiteNoise(
@@ -43,6 +45,9 @@ _media = WhiteNoise(
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    if (turn := shortcut.try_turn(environ)) is not None:
+        start_response("200 OK", shortcut.RESPONSE_HEADERS)
+        return [turn]
     handler = _media if environ["PATH_INFO"].startswith("/media/") else _static
     response: Iterable[bytes] = handler(environ, start_response)
     return response

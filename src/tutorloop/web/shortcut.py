@@ -1,0 +1,43 @@
+"""Answers an ordinary turn without Django's request machinery, which costs as much as the turn.
+
+Whatever is not a plain success is left to `api.take_turn`, which explains it. Nothing has been
+stored by then, and a turn is safe to take twice.
+"""
+
+import io
+import re
+import threading
+from typing import Any
+
+from django.db import DatabaseError
+from pydantic import ValidationError
+
+from tutorloop.errors import InputError
+from tutorloop.web import conversations
+from tutorloop.web.middleware import HEADERS
+from tutorloop.web.refusals import Refusal
+from tutorloop.web.schemas import NewTurn
+
+RESPONSE_HEADERS = [("Content-Type", "application/json"), *HEADERS.items()]
+_PATH = re.compile(r"/api/conversations/(\w+)/turns")
+# Turns need the interpreter's lock anyway. Taking them in order spares the threads a fight for it.
+_IN_ORDER = threading.Lock()
+
+
+def try_turn(environ: dict[str, Any]) -> bytes | None:
+    found = _PATH.fullmatch(environ["PATH_INFO"])
+    scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+    length = environ.get("CONTENT_LENGTH", "")
+    if not (found and scheme == "Bearer" and environ["REQUEST_METHOD"] == "POST"):
+        return None
+    if not (length.isdecimal() and len(length) < 5):
+        return None
+    body = environ["wsgi.input"].read(int(length))
+    try:
+        turn = NewTurn.model_validate_json(body)
+        with _IN_ORDER:
+            snapshot = conversations.open_with(found[1], token)
+            return conversations.take_turn(snapshot, turn.turn, turn.text, turn.lesson).encode()
+    except (ValidationError, Refusal, InputError, DatabaseError):
+        environ["wsgi.input"] = io.BytesIO(body)
+        return None
