@@ -43,7 +43,7 @@ def maths(
     rows.write(
         output,
         verdict=[mark.verdict.value for mark in marks],
-        found=[mark.reading for mark in marks],
+        reading=[mark.reading for mark in marks],
         note=[mark.detail if mark.verdict == "unreadable" else mark.note for mark in marks],
     )
     totals = Counter(mark.verdict.value for mark in marks)
