@@ -5,8 +5,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-# Why a question is being asked. Only `main` questions count towards a score.
-Role = Literal["main", "practice", "detour"]
+# Why a question is being asked. Only `main` questions count towards a score; a `retry` is a fresh
+# draw of one whose answer was shown.
+Role = Literal["main", "practice", "retry", "detour"]
 # `taught` is a step that the tutor chose to tell; `told` is an answer that the student ran out on.
 Outcome = Literal["solved", "told", "skipped", "taught", "unsure", "missed"]
 
@@ -76,7 +77,42 @@ class Closed(_Event, frozen=True):
     seconds: float
 
 
-Event = Entered | Finished | Jumped | Decided | Asked | Answered | Helped | Closed
+class Flagged(_Event, frozen=True):
+    question: str
+    reason: Literal["dispute", "question", "distress"]
+    text: str
+
+
+class Replied(_Event, frozen=True):
+    """A teacher's answer to a flag."""
+
+    text: str
+    by: int  # the teacher's account
+
+
+class Regraded(_Event, frozen=True):
+    """A new verdict on the reply of an earlier turn. `course` is the version that gave it."""
+
+    question: str
+    turn: int
+    verdict: str
+    tag: str
+    by: int
+
+
+class Overridden(_Event, frozen=True):
+    question: str
+    credit: float | None  # from 0 to 1, or nothing to go back to the tutor's mark
+    text: str  # the teacher's reason
+    by: int
+
+
+Event = (
+    Entered | Finished | Jumped | Decided | Asked | Answered | Helped | Closed
+    | Flagged | Replied | Regraded | Overridden
+)  # fmt: skip
+# The fields that hold what someone typed.
+FREE_TEXT = ("reply", "reading", "text")
 
 encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(Event).decode

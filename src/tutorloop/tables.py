@@ -6,12 +6,13 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-import polars as pl
-from polars.exceptions import PolarsError
+from python_calamine import CalamineError, CalamineWorkbook
 
 from tutorloop.errors import InputError
 
@@ -20,7 +21,7 @@ _FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 20  # how far down the header may be
 # A spreadsheet runs a cell that starts like this, unless it is only a number.
-_FORMULA = r"^(?:[=@\t\r]|[-+].*(?:[A-Za-z]{2,}[\w.]*\s*\(|[|!]|\b[A-Za-z]{1,3}\$?\d))"
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]+%?$))|[\t\r]")
 
 Names = Sequence[str]  # the names that one column may go by, the best first
 
@@ -28,19 +29,19 @@ Names = Sequence[str]  # the names that one column may go by, the best first
 @dataclass(frozen=True)
 class Table:
     source: str
-    frame: pl.DataFrame
-    header: list[str]  # as written; the frame's own names are only positions
+    header: list[str]
+    columns: list[list[Any]]  # text, but for Parquet, whose values keep their types
     numbers: list[int]  # each row's number in the file, as a spreadsheet shows it
+    types: Mapping[str, Any] = field(default_factory=dict)  # Parquet's, by column
 
-    def find(self, names: Names) -> int | None:
-        return _find(self.header, names)
+    def has(self, names: Names) -> bool:
+        return _find(self.header, names) is not None
 
     def column(self, names: Names) -> list[str]:
-        """The cells as text, with nothing for an empty one. All are empty if it is absent."""
-        at = self.find(names)
-        if at is None:
-            return [""] * self.frame.height
-        return self.frame.to_series(at).cast(pl.String).fill_null("").str.strip_chars().to_list()
+        """The cells as text. All are empty if there is no such column."""
+        at = _find(self.header, names)
+        cells = [None] * len(self.numbers) if at is None else self.columns[at]
+        return [_text(cell).strip() for cell in cells]
 
     def write(self, path: Path, **added: Sequence[object]) -> None:
         """The same rows and columns, then the new ones. A name that is taken gets a number."""
@@ -49,29 +50,59 @@ class Table:
             options = (f"{name}_{count}" for count in range(2, len(names) + 3))
             taken = {other.lower() for other in names}
             names.append(next(n for n in (name or "column", *options) if n.lower() not in taken))
-        extra = [pl.Series(f"new {name}", values) for name, values in added.items()]
-        frame = self.frame.with_columns(extra)
-        frame.columns = names
-        data = to_bytes(frame, _format(path))
+        rows = zip(*self.columns, *added.values(), strict=True)
+        data = to_bytes(names, rows, _format(path), self.types)
         partial = path.with_name(f".{path.name}.partial")
         partial.write_bytes(gzip.compress(data, 6) if path.suffix.lower() == ".gz" else data)
         partial.replace(path)
 
 
-def to_bytes(frame: pl.DataFrame, kind: str) -> bytes:
+def _text(cell: object) -> str:
+    whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16
+    return "" if cell is None else str(cell).removesuffix(".0" if whole else "")
+
+
+def csv_lines(rows: Iterable[Sequence[object]], separator: str = ",") -> Iterator[str]:
     """Whatever users typed stays text when the file is opened in a spreadsheet."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, delimiter=separator)
+    for row in rows:
+        writer.writerow(f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row)
+        if buffer.tell() > 65536:
+            yield buffer.getvalue()
+            buffer.seek(buffer.truncate(0))
+    yield buffer.getvalue()
+
+
+def to_bytes(
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    kind: str,
+    types: Mapping[str, Any] | None = None,
+) -> bytes:
     buffer = io.BytesIO()
     if kind == ".parquet":
+        import polars  # only here, since it would add half again to a web process's memory
+
+        schema = {name: (types or {}).get(name) for name in header}
+        frame = polars.DataFrame(list(rows), schema, orient="row", infer_schema_length=None)
         frame.write_parquet(buffer)
     elif kind == ".xlsx":
         from xlsxwriter import Workbook
 
-        with Workbook(buffer, {"strings_to_formulas": False, "strings_to_urls": False}) as book:
-            frame.write_excel(book, autofit=frame.height < 5000, table_style="Table Style Light 1")
+        with Workbook(buffer, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(header), 18)
+            for r, row in enumerate(chain([header], rows)):
+                for c, cell in enumerate(row):
+                    if isinstance(cell, (int, float)):
+                        sheet.write(r, c, cell)
+                    elif cell not in (None, "") and sheet.write_string(r, c, str(cell)):
+                        raise InputError("The table is too large for XLSX. Use CSV instead.")
     else:
-        safe = frame.with_columns(pl.col(pl.String).str.replace(f"(?s)({_FORMULA})", "'${1}"))
-        safe.columns = [re.sub(f"({_FORMULA})", r"'\1", name) for name in frame.columns]
-        safe.write_csv(buffer, separator="\t" if kind == ".tsv" else ",")
+        lines = csv_lines(chain([header], rows), "\t" if kind == ".tsv" else ",")
+        buffer.writelines(line.encode() for line in lines)
     return buffer.getvalue()
 
 
@@ -90,29 +121,40 @@ def read_table(path: Path, needs: Sequence[Names]) -> Table:
         return parse_table(str(path), stream.read(MAX_BYTES + 1), needs)
 
 
-def parse_table(name: str, data: bytes, needs: Sequence[Names]) -> Table:
+def parse_table(name: str, data: bytes, needs: Sequence[Names], limit: int = MAX_BYTES) -> Table:
+    """`limit` is on the size once unpacked."""
     kind = _format(Path(name))
     try:
         if name.lower().endswith(".gz"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
         members = zipfile.ZipFile(io.BytesIO(data)).infolist() if kind == ".xlsx" else []
-        if max(len(data), sum(member.file_size for member in members)) > MAX_BYTES:
-            raise InputError(f"{name} unpacks to over {MAX_BYTES // 10**6} MB. Split it.")
+        if max(len(data), sum(member.file_size for member in members)) > limit:
+            raise InputError(f"{name} unpacks to over {limit // 10**6} MB. Split it.")
         if kind == ".parquet":
-            frame = pl.read_parquet(data)
-            _header_row(name, [[frame.columns]], needs)
-            return Table(name, frame, frame.columns, list(range(2, frame.height + 2)))
+            return _parquet(name, data, needs)
         rows = _sheet_rows(name, data, needs) if kind == ".xlsx" else _text_rows(name, data, needs)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{name}, line {line}: not UTF-8. Save it as “CSV UTF-8” or XLSX."
         ) from None
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, PolarsError, csv.Error) as error:
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, CalamineError) as error:
         raise InputError(
             f"{name} is not a readable {kind} file ({error}). Save it again."
         ) from None
     return _table(name, rows, needs)
+
+
+def _parquet(name: str, data: bytes, needs: Sequence[Names]) -> Table:
+    import polars
+
+    try:
+        frame = polars.read_parquet(data)
+    except polars.exceptions.PolarsError as error:
+        raise OSError(error) from None
+    _header_row(name, [[frame.columns]], needs)
+    numbers = list(range(2, frame.height + 2))
+    return Table(name, frame.columns, [column.to_list() for column in frame], numbers, frame.schema)
 
 
 def _format(path: Path) -> str:
@@ -170,17 +212,9 @@ def _text_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]
 
 
 def _sheet_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]]:
-    import fastexcel
-
-    try:
-        book = fastexcel.read_excel(data)
-        sheets = [
-            book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for sheet in book.sheet_names
-        ]
-    except fastexcel.FastExcelError as error:
-        raise csv.Error(str(error).partition("\n")[0]) from None
-    readings = [[list(row) for row in sheet.fill_null("").rows()] for sheet in sheets]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = (book.get_sheet_by_name(s).to_python(skip_empty_area=False) for s in book.sheet_names)
+    readings = [[list(map(_text, row)) for row in sheet] for sheet in sheets]
     return readings[_header_row(name, readings, needs)[0]]
 
 
@@ -198,5 +232,5 @@ def _table(name: str, rows: list[list[str]], needs: Sequence[Names]) -> Table:
             )
     columns = [[row[c] if c < len(row) else "" for _, row in body] for c in range(len(header))]
     kept = [c for c, column in enumerate(columns) if header[c] or any(column)]
-    frame = pl.DataFrame([pl.Series(str(c), columns[c], pl.String).replace("", None) for c in kept])
-    return Table(name, frame, [header[c] for c in kept], [number for number, _ in body])
+    numbers = [number for number, _ in body]
+    return Table(name, [header[c] for c in kept], [columns[c] for c in kept], numbers)

@@ -24,11 +24,10 @@ from tutorloop.course.parameters import parse_parameters
 from tutorloop.course.questions import QuestionReader, starts_item
 from tutorloop.render import MATHS, is_remote
 
-MAX_ATTEMPTS = 10
-_LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit")
+_LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit", "feedback", "back")
 _ASKING = ("question", "check", "step")
 # In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
-_SETTING = re.compile(r" *(let|first|when|skills|attempts|shuffle|credit) *:(.*)", re.I)
+_SETTING = re.compile(r" *(let|first|when|skills|attempts|shuffle|credit|difficulty) *:(.*)", re.I)
 _SETTING_VALUE = re.compile(
     r" *(\w+ *=[^.!?]*(\.[\d.][^.!?]*)*$|(not )?(score|solved|missed|seen|finished|made) |\S+$)"
 )
@@ -40,6 +39,12 @@ _LINK = re.compile(
 
 def lesson_id(file: str) -> str:
     return slug(PurePosixPath(file).stem)
+
+
+def _yes_or_no(name: str, value: str) -> bool:
+    if value.lower() not in ("yes", "no", "true", "false"):
+        raise Mistake(f"I can't read “{name}: {value}”.", "Use yes or no.")
+    return value.lower() in ("yes", "true")
 
 
 class LessonReader:
@@ -58,12 +63,23 @@ class LessonReader:
         kind, needs = settings.get("kind", Setting("lesson", 1)), settings.get("needs", nothing)
         if kind.value.lower() not in ("lesson", "quiz"):
             self.fault(kind.line, Mistake(f"“{kind.value}” is not a kind.", "Use lesson or quiz."))
+        allows = {"feedback": False, "back": False}
+        for name in allows.keys() & settings.keys():
+            try:
+                allows[name] = _yes_or_no(name, settings[name].value)
+            except Mistake as mistake:
+                self.fault(settings[name].line, mistake)
+        if all(allows.values()):
+            message = "With feedback and going back, a student could try every answer."
+            self.fault(settings["back"].line, Mistake(message, "Allow only one of them."))
         sections = self._sections(split_blocks(lines, self.file, self.findings))
         return Lesson(
             id=self.id,
             file=self.file,
             title=settings.get("title", nothing).value or self.id.replace("-", " ").capitalize(),
             quiz=kind.value.lower() == "quiz",
+            feedback=allows["feedback"],
+            back=allows["back"] and kind.value.lower() == "quiz",
             needs=tuple(slug(name.removesuffix(".md")) for name in needs.items()),
             needs_line=needs.line,
             credit=settings.get("credit", nothing).value,
@@ -161,14 +177,12 @@ class LessonReader:
             if block.kind in ("help", "example"):
                 raise Mistake("This section plays on request.", "Remove the when: line.")
             fields[name] = parse_condition(value, line, self.address)
-        elif name == "attempts":
-            if not (value.isdecimal() and len(value) < 3 and 1 <= int(value) <= MAX_ATTEMPTS):
-                raise Mistake(f"“{value}” attempts won't do.", f"Use 1 to {MAX_ATTEMPTS}.")
+        elif name in ("attempts", "difficulty"):
+            if not (value.isdecimal() and len(value) < 3 and 1 <= int(value) <= 10):
+                raise Mistake(f"I can't use “{name}: {value}”.", "Use a whole number from 1 to 10.")
             fields[name] = int(value)
         elif name == "shuffle":
-            if value.lower() not in ("yes", "no", "true", "false"):
-                raise Mistake(f"I can't read “shuffle: {value}”.", "Use yes or no.")
-            fields[name] = value.lower() in ("yes", "true")
+            fields[name] = _yes_or_no(name, value)
         else:
             fields[name] = setting.items() if name == "skills" else value
 

@@ -62,6 +62,7 @@ class Section:
     when: Condition | None = None
     skills: tuple[str, ...] = ()
     credit: str = ""
+    difficulty: int = 1  # its weight in a score
 
     @property
     def address(self) -> str:
@@ -88,6 +89,8 @@ class Lesson:
     file: str
     title: str
     quiz: bool
+    feedback: bool  # a quiz says whether each answer was right
+    back: bool  # a quiz lets earlier answers be changed
     needs: tuple[str, ...]
     needs_line: int
     credit: str
@@ -97,6 +100,11 @@ class Lesson:
     def all_sections(self) -> Iterator[Section]:
         for section in self.sections:
             yield from (section, *section.steps)
+
+    def scored(self) -> list[Section]:
+        """The questions that every student is asked, and so can be scored on."""
+        always = [section for section in self.path if section.when is None]
+        return [q for s in always for q in (s, *s.steps) if q.question and q.when is None]
 
 
 @dataclass(frozen=True, eq=False, slots=True)

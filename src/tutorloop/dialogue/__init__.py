@@ -2,7 +2,7 @@
 
 from tutorloop.dialogue.engine import Chat, step
 from tutorloop.dialogue.inputs import Input, Jump, Reply, Start, Tutor
-from tutorloop.dialogue.state import State
+from tutorloop.dialogue.state import Plan, State
 from tutorloop.dialogue.turn import Message
 from tutorloop.dialogue.view import View, view
 
@@ -11,6 +11,7 @@ __all__ = [
     "Input",
     "Jump",
     "Message",
+    "Plan",
     "Reply",
     "Start",
     "State",

@@ -5,14 +5,15 @@ import time
 
 from tutorloop.course import Course
 from tutorloop.course.template import fill
-from tutorloop.dialogue import flow, navigation, pauses, questions
+from tutorloop.dialogue import drills, flow, navigation, pauses, questions, quiz, teacher
 from tutorloop.dialogue.inputs import MAX_REPLY, Input, Jump, Reply, Start, Tutor
-from tutorloop.dialogue.state import Frame, State
+from tutorloop.dialogue.state import Frame, Plan, State
 from tutorloop.dialogue.turn import Message, Turn
 from tutorloop.errors import InputError
 from tutorloop.events import Event
 
 _DEFAULT_TUTOR = Tutor()
+_WHOLE_COURSE = Plan()
 
 
 def step(
@@ -22,15 +23,14 @@ def step(
     _refuse_misuse(course, state, given)
     turn = Turn(course, State.loads(state.dumps()), given, tutor)
     if isinstance(given, Start):
-        turn.state.course = course.version
-        turn.state.stack.append(Frame(given.lesson or course.order[0]))
-        for paragraph in [fill(text.source, {}) for text in course.welcome]:
-            turn.say(paragraph)
-        if not course.welcome:
-            turn.say(turn.phrase("course.welcome"))
+        _start(turn, given.lesson)
+    elif isinstance(given, Reply) and teacher.respond(turn, given.text):
+        pass
+    elif quiz.is_late(turn):
+        quiz.time_up(turn)
     elif isinstance(given, Jump):
         navigation.jump(turn, given.lesson)
-    elif not navigation.respond(turn, given.text):
+    elif not (navigation.respond(turn, given.text) or quiz.go_back(turn, given.text)):
         section = course.sections.get(turn.frame.at)
         if section and section.question:
             questions.respond(turn, section, given.text)
@@ -41,12 +41,26 @@ def step(
     return turn.state, turn.messages, turn.events
 
 
+def _start(turn: Turn, lesson: str) -> None:
+    turn.state.course = turn.course.version
+    turn.state.stack.append(Frame(lesson or turn.order[0]))
+    if turn.state.plan.mode != "learn":
+        turn.say(turn.phrase(f"drill.{turn.state.plan.mode}", streak=drills.MASTERY))
+    elif turn.course.welcome and turn.order == turn.course.order:
+        for text in turn.course.welcome:
+            turn.say(fill(text.source, {}))
+    elif not turn.lesson.quiz:
+        turn.say(turn.phrase("course.welcome"))
+
+
 def _refuse_misuse(course: Course, state: State, given: Input) -> None:
     if isinstance(given, Start) == bool(state.course):
         raise InputError("A conversation takes one Start, before any other input.")
+    if not state.course and not set(state.plan.lessons) <= set(course.order):
+        raise InputError("The plan names a lesson that the course does not have.")
     if state.course not in ("", course.version):
         raise InputError("This conversation began with another version of the course.")
-    if not isinstance(given, Reply) and given.lesson not in course.order:
+    if not isinstance(given, Reply) and given.lesson not in (state.plan.lessons or course.order):
         if given.lesson or isinstance(given, Jump):
             raise InputError(f"There is no lesson “{given.lesson[:80]}”.")
     if isinstance(given, Reply) and len(given.text) > MAX_REPLY:
@@ -57,10 +71,15 @@ class Chat:
     """A conversation held in memory, for programs that don't store one themselves."""
 
     def __init__(
-        self, course: Course, *, seed: int | None = None, tutor: Tutor = _DEFAULT_TUTOR
+        self,
+        course: Course,
+        *,
+        seed: int | None = None,
+        tutor: Tutor = _DEFAULT_TUTOR,
+        plan: Plan = _WHOLE_COURSE,
     ) -> None:
         self.course, self.tutor = course, tutor
-        self.state = State(secrets.randbits(53) if seed is None else seed)
+        self.state = State(secrets.randbits(53) if seed is None else seed, plan)
         self.events: list[Event] = []
 
     def start(self) -> list[Message]:

@@ -3,11 +3,13 @@
 from tutorloop import events
 from tutorloop.course import Lesson, Section
 from tutorloop.course.posing import draw, pose
-from tutorloop.dialogue import navigation, questions
+from tutorloop.dialogue import asking, drills, navigation, quiz
 from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Turn
 from tutorloop.policies import PACING, TACTICS
 from tutorloop.render import escape
+
+MAX_RETRIES = 2
 
 
 def play(turn: Turn) -> None:
@@ -16,7 +18,7 @@ def play(turn: Turn) -> None:
         if section is None:
             _lesson(turn, turn.course.lessons[turn.frame.at])
         elif section.question:
-            questions.ask(turn, section)
+            asking.ask(turn, section)
         else:
             _prose(turn, section)
 
@@ -25,11 +27,19 @@ def _lesson(turn: Turn, lesson: Lesson) -> None:
     frame = turn.frame
     if not frame.begun:
         _begin(turn, lesson)
-    if frame.position == len(lesson.path):
-        if frame.role == "main":
-            _finish(turn, lesson)
-        else:
+    if frame.role == "main" and turn.state.plan.mode != "learn":
+        if not drills.ask_next(turn, lesson):
+            _finish(turn)
+        return
+    if frame.role == "main" and _retry(turn, lesson):
+        return
+    if frame.position >= len(lesson.path):
+        if frame.role != "main":
             turn.state.stack.pop()
+        elif lesson.quiz:
+            quiz.end(turn)
+        else:
+            _finish(turn)
         return
     section = lesson.path[frame.position]
     if not _applies(turn, section) or (section.kind == "explain" and "explain" not in frame.pacing):
@@ -49,6 +59,24 @@ def _lesson(turn: Turn, lesson: Lesson) -> None:
     frame.position, frame.practised = frame.position + 1, ""
 
 
+def _retry(turn: Turn, lesson: Lesson) -> bool:
+    """In graded work, a question whose answer was shown can still be earned with new numbers."""
+    frame = turn.frame
+    shown, frame.revealed = frame.revealed, []
+    section = lesson.path[frame.position - 1]
+    if (
+        not (shown and turn.state.plan.graded and section.parameters)
+        or frame.retries == MAX_RETRIES
+    ):
+        frame.retries = 0
+        return False
+    frame.retries += 1
+    turn.say(turn.phrase("lesson.retry"))
+    values = dict(draw(section, {}, turn.random, avoid=shown))
+    turn.state.stack.append(Frame(section.address, "retry", values))
+    return True
+
+
 def _can_practise(section: Section) -> bool:
     return section.kind == "check" and bool(section.parameters)
 
@@ -59,12 +87,13 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
     if frame.role != "main":
         return
     record = turn.record
-    record.runs, record.asked, record.right = record.runs + 1, 0, 0
+    record.runs, record.asked, record.right, record.streak = record.runs + 1, 0, 0, 0
     turn.state.detours.clear()
     turn.log(events.Entered(*turn.stamp, record.runs))
     turn.say(escape(lesson.title), "lesson")
     if lesson.quiz:
-        turn.say(turn.phrase("quiz.begin"))
+        turn.say(turn.phrase("quiz.begin-back" if lesson.back else "quiz.begin"))
+    if lesson.quiz or turn.state.plan.mode != "learn":
         return
     explains = any(section.kind == "explain" for section in lesson.path)
     practises = any(map(_can_practise, lesson.path))
@@ -83,18 +112,14 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
         frame.pacing = turn.decide("pacing", lesson.id, allowed, context)
 
 
-def _finish(turn: Turn, lesson: Lesson) -> None:
-    record = turn.record
-    record.finished = True
-    turn.remember("finished", lesson.id)
-    turn.log(events.Finished(*turn.stamp, record.right, record.asked))
-    if lesson.quiz:
-        turn.say(turn.phrase("quiz.score", right=record.right, asked=record.asked))
-        questions.go_over(turn, turn.frame.missed)
-    else:
+def _finish(turn: Turn) -> None:
+    record, mode = turn.record, turn.state.plan.mode
+    if mode == "learn":
         flawless = record.asked and record.right == record.asked
         turn.say(turn.phrase("lesson.flawless" if flawless else "lesson.finished"))
-    navigation.offer_next(turn)
+    elif mode == "practice":
+        turn.say(turn.phrase("drill.mastered", streak=drills.MASTERY))
+    navigation.finish(turn)
 
 
 def _applies(turn: Turn, section: Section) -> bool:
@@ -128,7 +153,7 @@ def _step(turn: Turn, step: Section, number: int) -> None:
     if not _applies(turn, step):
         return
     turn.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
-    if problem.role == "main" and not turn.lesson.quiz:
+    if problem.role == "main" and turn.state.plan.mode == "learn" and not turn.lesson.quiz:
         context = {"asked": record.asked, "right": record.right, "step": number + 1}
         if turn.decide("tactic", step.address, TACTICS, context) == "tell":
-            questions.teach(turn, step)
+            asking.teach(turn, step)

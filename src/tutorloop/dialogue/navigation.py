@@ -16,15 +16,15 @@ def respond(turn: Turn, reply: str) -> bool:
     """Deal with a reply that is about moving around. False if it is not."""
     course, reply = turn.course, reply.strip().rstrip(".!")
     if found := _GO_TO.fullmatch(reply):
-        numbers = {str(number): name for number, name in enumerate(course.order, 1)}
-        titles = {course.lessons[name].title: name for name in course.order}
+        numbers = {str(number): name for number, name in enumerate(turn.order, 1)}
+        titles = {course.lessons[name].title: name for name in turn.order}
         if lesson := numbers.get(found[1]) or titles.get(closest(found[1], titles) or ""):
             jump(turn, lesson)
             return True
     if (found and found[1].isdecimal()) or intent_of(reply) == Intent.MAP:
         lines = [
             f"{number}. {escape(course.lessons[name].title)}{' ✓' * _is_finished(turn, name)}"
-            for number, name in enumerate(course.order, 1)
+            for number, name in enumerate(turn.order, 1)
         ]
         turn.say("\n".join(lines))
         turn.say(turn.phrase("course.map"))
@@ -38,12 +38,15 @@ def respond(turn: Turn, reply: str) -> bool:
 def jump(turn: Turn, name: str) -> None:
     """The lesson that is left keeps its place, so jumping back carries on with the same numbers."""
     state = turn.state
+    if turn.course.lessons[name].quiz and _is_finished(turn, name) and not turn.given.retakes:
+        turn.say(turn.phrase("quiz.once"))
+        return
     if state.stack and state.stack[0].begun:
         turn.record.parked = state.stack
     origin = state.stack[0].at if state.stack else ""
     turn.log(events.Jumped(turn.given.time, turn.course.version, origin, name))
     lesson = turn.course.lessons[name]
-    missing = [need for need in lesson.needs if not _is_finished(turn, need)]
+    missing = [need for need in lesson.needs if need in turn.order and not _is_finished(turn, need)]
     if missing and not state.records.get(name, Record()).runs:
         titles = " and ".join(f"**{escape(turn.course.lessons[n].title)}**" for n in missing)
         turn.say(turn.phrase("lesson.builds-on", titles=titles))
@@ -67,9 +70,17 @@ def enter(turn: Turn, name: str) -> None:
     turn.frame.waiting = False
 
 
-def offer_next(turn: Turn) -> None:
+def finish(turn: Turn) -> None:
+    record = turn.record
+    record.finished = True
+    turn.remember("finished", turn.lesson.id)
+    turn.log(events.Finished(*turn.stamp, record.right, record.asked))
+    _offer_next(turn)
+
+
+def _offer_next(turn: Turn) -> None:
     """Wait at the door of the next unfinished lesson, or end the course."""
-    order = turn.course.order
+    order = turn.order
     at = order.index(turn.lesson.id)
     # Going round again picks up lessons that were jumped over, but not those that were declined.
     earlier = [name for name in order[:at] if not _is_declined(turn, name)]
@@ -79,12 +90,13 @@ def offer_next(turn: Turn) -> None:
         turn.say(turn.phrase("lesson.next", title=escape(turn.lesson.title)))
     else:
         complete = all(_is_finished(turn, name) for name in order)
-        turn.say(turn.phrase("course.complete" if complete else "course.end"))
+        whole = "course.all-done" if turn.state.plan.lessons else "course.complete"
+        turn.say(turn.phrase(whole if complete else "course.end"))
 
 
 def decline(turn: Turn) -> None:
     turn.record.declined = True
-    offer_next(turn)
+    _offer_next(turn)
 
 
 def _is_finished(turn: Turn, name: str) -> bool:

@@ -10,7 +10,13 @@ def respond(turn: Turn, reply: str) -> None:
     section = turn.course.sections.get(frame.at)
     # One puzzling reply gets a nudge, and the next is taken as "go on".
     frame.stalls += 1 if intent else support.MAX_STALLS // 2
-    if intent == Intent.SKIP:
+    if section is None and frame.begun:  # at the end of a quiz that allows going back
+        frame.waiting = (
+            intent not in (Intent.YES, Intent.READY) and frame.stalls < support.MAX_STALLS
+        )
+        if frame.waiting:
+            turn.say(turn.phrase("quiz.hand-in"))
+    elif intent == Intent.SKIP:
         if section is None:
             navigation.decline(turn)
         else:
@@ -24,6 +30,6 @@ def respond(turn: Turn, reply: str) -> None:
     elif intent is None or section is None:
         turn.say(turn.phrase("pause.puzzled" if section else "pause.between"))
     else:
-        if intent != Intent.EXAMPLE or not support.example(turn, section):
+        if intent != Intent.EXAMPLE or turn.lesson.quiz or not support.example(turn, section):
             support.repeat_prose(turn, section)
         turn.say(turn.phrase("pause.ask"))

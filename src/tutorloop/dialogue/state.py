@@ -1,9 +1,11 @@
 """Where a conversation stands. Its size depends on the course, never on the number of turns."""
 
+from typing import Literal
+
 import msgspec
 from msgspec import Struct
 
-from tutorloop.events import Role
+from tutorloop.events import Outcome, Role
 
 
 class Frame(Struct, omit_defaults=True):
@@ -20,7 +22,9 @@ class Frame(Struct, omit_defaults=True):
     # For a lesson
     pacing: str = ""
     practised: str = ""  # the answer to the practice question, which the check must not share
-    missed: list["Frame"] = []  # in a quiz, the questions to go over at the end
+    revealed: list[str] = []  # answers that were shown in the section just played
+    retries: int = 0  # fresh draws given for that section
+    answered: list["Frame"] = []  # in a quiz, the questions so far
 
     # For a problem: each step's latest wrong answer, in case it is carried forward
     errors: dict[str, str] = {}
@@ -33,6 +37,8 @@ class Frame(Struct, omit_defaults=True):
     hints: int = 0
     helped: bool = False
     used: dict[str, int] = {}  # how often each branch has spoken
+    outcome: Outcome | None = None  # once it is among a quiz's answered questions
+    revisit: int | None = None  # its place among them, if the student has gone back to it
 
 
 class Record(Struct, omit_defaults=True):
@@ -43,11 +49,24 @@ class Record(Struct, omit_defaults=True):
     declined: bool = False  # skipped when it was offered
     asked: int = 0
     right: int = 0  # at the first attempt, unaided
+    streak: int = 0  # how many of those came last, in a row
     parked: list[Frame] = []  # where the student was when they jumped away
+
+
+class Plan(Struct, frozen=True, omit_defaults=True):
+    """What a conversation is for. The default is the whole course, for its own sake."""
+
+    lessons: tuple[str, ...] = ()
+    # `practice` draws questions until they are mastered, and `review` asks one or two a lesson.
+    mode: Literal["learn", "practice", "review"] = "learn"
+    graded: bool = False  # a question whose answer was shown is offered again with a fresh draw
+    sealed: bool = False  # a quiz keeps its keys to itself
+    teacher: bool = False  # someone reads what is flagged
 
 
 class State(Struct, omit_defaults=True):
     seed: int
+    plan: Plan = Plan()
     course: str = ""  # the version; set at the start
     turn: int = 0
     stack: list[Frame] = []  # empty once the course is done
@@ -55,6 +74,8 @@ class State(Struct, omit_defaults=True):
     history: list[str] = []  # facts such as "missed terms#name-a-term", if a condition needs them
     detours: list[str] = []  # those already taken in this lesson
     said: dict[str, int] = {}  # how often each phrase has been used, so that they vary
+    disputable: str = ""  # the question of the latest reply, if that was not accepted
+    writing: bool = False  # the next reply is a message for the teacher
 
     @property
     def done(self) -> bool:

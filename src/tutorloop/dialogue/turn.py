@@ -20,7 +20,7 @@ from tutorloop.dialogue.state import Frame, Record, State
 from tutorloop.maths import MathsError
 from tutorloop.render import render
 
-Kind = Literal["say", "lesson", "question", "right", "wrong", "hint", "tell"]
+Kind = Literal["say", "lesson", "question", "right", "wrong", "hint", "tell", "care"]
 
 _FILE = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
 PHRASES: dict[str, list[str]] = {
@@ -50,6 +50,10 @@ class Turn:
         return Random(f"{self.state.seed}:{self.state.turn}")
 
     @property
+    def order(self) -> tuple[str, ...]:
+        return self.state.plan.lessons or self.course.order
+
+    @property
     def frame(self) -> Frame:
         return self.state.stack[-1]
 
@@ -65,7 +69,11 @@ class Turn:
     @property
     def stamp(self) -> tuple[float, str, str]:
         """The fields that every event starts with."""
-        return self.given.time, self.course.version, self.lesson.id
+        return (
+            self.given.time,
+            self.course.version,
+            self.state.stack[0].at if self.state.stack else "",
+        )
 
     def log(self, event: events.Event) -> None:
         self.events.append(event)

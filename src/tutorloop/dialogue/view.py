@@ -4,8 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tutorloop.course import Course
+from tutorloop.course import Course, Lesson
 from tutorloop.course.posing import Posed, pose
+from tutorloop.dialogue.drills import MASTERY
 from tutorloop.dialogue.state import State
 from tutorloop.dialogue.turn import PHRASES
 from tutorloop.marking.choices import LETTERS
@@ -28,29 +29,40 @@ class View(Struct, frozen=True):
 
 def view(course: Course, state: State) -> View:
     finished = [name for name, record in state.records.items() if record.finished]
+    teacher = (
+        _buttons(*["dispute"] * bool(state.disputable), "teacher") if state.plan.teacher else []
+    )
     if not state.stack:
-        return View("nothing", [], [], "", 1, finished)
+        return View("nothing", [], teacher, "", 1, finished)
     root, frame = state.stack[0], state.stack[-1]
     lesson, section = course.lessons[root.at], course.sections.get(frame.at)
-    # The position has already moved past the section being played, unless that is practice.
-    passed = root.position - (len(state.stack) > 1 and not root.practised)
-    progress = round(max(passed, 0) / len(lesson.path), 3)
-    if section is None:
-        return View("ready", _buttons("ready"), [], lesson.id, progress, finished)
-    explains = any(other.kind == "explain" for other in lesson.path)
-    if section.question is None:
-        requests = _buttons("explain", "example")
-        return View("ready", _buttons("ready"), requests, lesson.id, progress, finished)
+    place = (lesson.id, round(_progress(lesson, state), 3), finished)
+    if state.writing:
+        return View("nothing", [], _buttons("cancel"), *place)
+    back = _buttons("back") if lesson.back and root.answered and frame.revisit != 0 else []
+    if section is None or section.question is None:
+        help_ = _buttons("explain", "example") if section and not lesson.quiz else back
+        return View("ready", _buttons("ready"), help_ + teacher, *place)
     if lesson.quiz:
-        requests = _buttons("skip")
+        requests = _buttons("skip") + back
     else:
+        explains = any(other.kind == "explain" for other in lesson.path)
         hints_left = frame.hints < len(section.question.hints)
         requests = _buttons("hint" if hints_left or not frame.helped else "reveal", "dont-know")
         requests += _buttons(*(["explain", "example"] if explains else []), "skip")
     answers = _answers(pose(section, frame.values, frame.order))
     if section.question.type == "several":
-        return View("several", answers, requests, lesson.id, progress, finished)
-    return View("choice" if answers else "typing", answers, requests, lesson.id, progress, finished)
+        return View("several", answers, requests + teacher, *place)
+    return View("choice" if answers else "typing", answers, requests + teacher, *place)
+
+
+def _progress(lesson: Lesson, state: State) -> float:
+    root = state.stack[0]
+    if state.plan.mode != "learn":
+        return state.records[root.at].streak / MASTERY if root.begun else 0
+    # The position has already moved past the section being played, unless that is practice.
+    passed = root.position - (len(state.stack) > 1 and not root.practised)
+    return min(max(passed, 0) / len(lesson.path), 1)
 
 
 def _buttons(*names: str) -> list[str]:

@@ -9,7 +9,9 @@ _FIGURE = re.compile(r"##([\w.-]+\.\w+)(?:##)?")
 # A backslash and an n break the line, except where they start a LaTeX command.
 _LINE_BREAK = re.compile(r"\\n(?!(?:eq?|u|ot|abla)\b)")
 _SUM = re.compile(r"sum\{([^{}]*)\}\{([^{}]*)\}\{([^{}]*)\}")
-_LIKE_A_SETTING = re.compile(r"^((?:let|first|when|skills|attempts|shuffle|credit) *):", re.I)
+_LIKE_A_SETTING = re.compile(
+    r"^((?:let|first|when|skills|attempts|shuffle|credit|difficulty) *):", re.I
+)
 
 
 def latex(source: str) -> str:

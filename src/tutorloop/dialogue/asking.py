@@ -1,0 +1,117 @@
+"""The start and the end of a question."""
+
+from tutorloop import events
+from tutorloop.course import Section
+from tutorloop.course.model import Text
+from tutorloop.course.posing import Posed, pose
+from tutorloop.course.template import fill
+from tutorloop.dialogue import support
+from tutorloop.dialogue.state import Frame
+from tutorloop.dialogue.turn import Turn
+
+
+def ask(turn: Turn, section: Section) -> None:
+    """Put the question, for the first time or after a detour."""
+    frame, lead = turn.frame, ""
+    if not frame.begun:
+        _open(turn, section)
+    elif all(message.kind != "lesson" for message in turn.messages):  # not just resumed
+        lead = turn.phrase("question.back") + "\n\n"
+    frame.waiting = True
+    posed = posed_now(turn, section)
+    several = "\n\n" + turn.phrase("question.several") if posed.question.type == "several" else ""
+    turn.say(lead + posed.prompt + several, "question")
+
+
+def teach(turn: Turn, step: Section) -> None:
+    """Tell a step instead of asking it."""
+    _open(turn, step)
+    turn.say(posed_now(turn, step).prompt)
+    tell(turn, step, "taught", turn.phrase("tell.taught"))
+
+
+def posed_now(turn: Turn, section: Section) -> Posed:
+    return pose(section, turn.frame.values, turn.frame.order)
+
+
+def _open(turn: Turn, section: Section) -> None:
+    assert section.question
+    frame = turn.frame
+    frame.begun, frame.asked_at = True, turn.given.time
+    if section.question.shuffle and not frame.order:
+        count = len(section.question.choices)
+        frame.order = turn.random.sample(range(count), count)
+    turn.remember("seen", section.address)
+    turn.log(events.Asked(*turn.stamp, section.address, frame.role, frame.values, frame.order))
+
+
+def problem_of(turn: Turn) -> Section | None:
+    is_step = turn.course.sections[turn.frame.at].kind == "step"
+    return turn.course.sections[turn.state.stack[-2].at] if is_step else None
+
+
+def problem_text(turn: Turn) -> str:
+    problem = problem_of(turn)
+    return "\n\n".join(fill(t.source, turn.frame.values) for t in problem.prose) if problem else ""
+
+
+def give_up(turn: Turn, section: Section, outcome: events.Outcome, phrase: str) -> None:
+    if turn.lesson.quiz:
+        turn.say(turn.phrase("quiz.noted" if outcome == "unsure" else "quiz.passed"))
+        close(turn, section, outcome if outcome == "unsure" else "skipped")
+    else:
+        tell(turn, section, outcome, turn.phrase(phrase))
+
+
+def tell(turn: Turn, section: Section, outcome: events.Outcome, lead: str) -> None:
+    posed = posed_now(turn, section)
+    close(turn, section, outcome)
+    detours = posed.question.tell.detours if posed.question.tell else ()
+    worked = support.worked_answer(turn, posed)
+    turn.speak(Text(f"{lead}\n\n{worked}", section.line, detours), posed.values, "tell")
+
+
+def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
+    posed, frame = posed_now(turn, section), turn.state.stack.pop()
+    unaided = outcome == "solved" and frame.attempts == 1 and not frame.helped
+    seconds = round(turn.given.time - frame.asked_at, 3)
+    skills = list(section.skills)
+    turn.log(
+        events.Closed(
+            *turn.stamp,
+            section.address,
+            frame.role,
+            skills,
+            outcome,
+            unaided,
+            frame.attempts,
+            seconds,
+        )
+    )
+    if turn.lesson.quiz:
+        _file(turn, frame, outcome)
+    elif outcome in ("told", "skipped") and frame.role in ("main", "retry"):
+        turn.state.stack[0].revealed.append(posed.answer)
+    if outcome in ("taught", "unsure") or frame.role in ("practice", "retry"):
+        return
+    if frame.role == "main" and not turn.lesson.quiz:
+        record = turn.record
+        record.asked, record.right = record.asked + 1, record.right + unaided
+        record.streak = record.streak + 1 if unaided else 0
+    for verb, happened in (("solved", outcome == "solved"), ("missed", not unaided)):
+        if (fact := f"{verb} {section.address}") in turn.state.history:
+            turn.state.history.remove(fact)
+        if happened:
+            turn.remember(verb, section.address)
+
+
+def _file(turn: Turn, frame: Frame, outcome: events.Outcome) -> None:
+    """Put a quiz question with those already answered, in its old place if it was gone back to."""
+    answered = turn.state.stack[0].answered
+    entry = Frame(frame.at, values=frame.values, order=frame.order, outcome=outcome)
+    if frame.revisit is None:
+        answered.append(entry)
+    elif outcome != "skipped":  # skipping keeps the earlier answer
+        answered[frame.revisit] = entry
+    turn.record.asked = sum(other.outcome != "unsure" for other in answered)
+    turn.record.right = sum(other.outcome == "solved" for other in answered)

@@ -1,0 +1,35 @@
+"""Practice and review: a lesson's questions alone, with fresh draws."""
+
+from tutorloop.course import Lesson, Section
+from tutorloop.course.posing import draw, pose
+from tutorloop.dialogue.state import Frame
+from tutorloop.dialogue.turn import Turn
+
+MASTERY = 3  # right in a row, unaided
+_REVIEW = 2  # questions at most; one is enough if it is right
+
+
+def pool(lesson: Lesson) -> list[Section]:
+    """What can be drawn afresh if there is any, since a fixed answer is soon remembered."""
+    asking = [s for s in lesson.path if (s.question or s.steps) and s.when is None]
+    varied = [section for section in asking if section.parameters]
+    return [] if lesson.quiz else [s for s in varied if s.kind == "check"] or varied or asking
+
+
+def ask_next(turn: Turn, lesson: Lesson) -> bool:
+    """False when there has been enough."""
+    frame, record, sections = turn.frame, turn.record, pool(lesson)
+    frame.revealed.clear()
+    if turn.state.plan.mode == "practice":
+        enough = record.streak >= MASTERY or (frame.position >= MASTERY and not record.asked)
+    else:
+        enough = record.streak > 0 or frame.position >= _REVIEW
+    if enough or not sections:
+        return False
+    section = sections[(turn.state.seed + frame.position) % len(sections)]
+    values = dict(draw(section, {}, turn.random, avoid=[frame.practised]))
+    frame.position += 1
+    frame.practised = pose(section, values).answer if section.question else ""
+    turn.state.detours.clear()
+    turn.state.stack.append(Frame(section.address, values=values))
+    return True

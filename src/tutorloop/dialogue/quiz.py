@@ -1,0 +1,74 @@
+"""What is particular to a quiz: going back, running out of time, and handing in."""
+
+import re
+
+from tutorloop.course.posing import pose
+from tutorloop.course.template import fill
+from tutorloop.dialogue import navigation, support
+from tutorloop.dialogue.state import Frame
+from tutorloop.dialogue.turn import Turn
+
+GRACE = 5  # seconds, for an answer that was sent in time over a slow connection
+_BACK = re.compile(r"(?:(?:can i |please )?go )?back(?: please)?|previous(?: question)?", re.I)
+
+
+def is_late(turn: Turn) -> bool:
+    closes = turn.given.closes
+    in_quiz = bool(turn.state.stack) and turn.lesson.quiz
+    return in_quiz and closes is not None and turn.given.time > closes + GRACE
+
+
+def time_up(turn: Turn) -> None:
+    turn.say(turn.phrase("quiz.time-up"))
+    del turn.state.stack[1:]
+    unreached = len(turn.lesson.scored()) - len(turn.frame.answered)
+    turn.record.asked += max(unreached, 0)
+    _hand_in(turn)
+
+
+def go_back(turn: Turn, reply: str) -> bool:
+    """Deal with a request for the question before. False if the reply is not one."""
+    if not (turn.lesson.quiz and _BACK.fullmatch(reply.strip(" .!?"))):
+        return False
+    stack = turn.state.stack
+    answered = stack[0].answered
+    at = (len(answered) if turn.frame.revisit is None else turn.frame.revisit) - 1
+    if not turn.lesson.back or at < 0:
+        turn.say(turn.phrase("quiz.no-back"))
+        return True
+    turn.say(turn.phrase("quiz.back"))
+    if turn.frame is stack[0]:  # it was waiting to be handed in, and will ask that again
+        stack[0].position = len(turn.lesson.path)
+    turn.frame.waiting = False
+    earlier = answered[at]
+    step = turn.course.sections[earlier.at]
+    for problem in (section for section in turn.lesson.path if step in section.steps):
+        for text in problem.prose:
+            turn.say(fill(text.source, earlier.values), "question")
+        stack.append(Frame(problem.address, position=len(problem.prose) + len(problem.steps)))
+    stack.append(Frame(earlier.at, values=earlier.values, order=earlier.order, revisit=at))
+    return True
+
+
+def end(turn: Turn) -> None:
+    frame = turn.frame
+    if turn.lesson.back and frame.position == len(turn.lesson.path):
+        frame.position, frame.waiting, frame.stalls = frame.position + 1, True, 0
+        turn.say(turn.phrase("quiz.hand-in"))
+    else:
+        _hand_in(turn)
+
+
+def _hand_in(turn: Turn) -> None:
+    record, answered = turn.record, turn.frame.answered
+    turn.say(turn.phrase("quiz.score", right=record.right, asked=record.asked))
+    if turn.state.plan.teacher and any(frame.outcome == "unsure" for frame in answered):
+        turn.say(turn.phrase("quiz.pending"))
+    if turn.state.plan.sealed:
+        turn.say(turn.phrase("quiz.sealed"))
+    elif missed := [frame for frame in answered if frame.outcome != "solved"]:
+        turn.say(turn.phrase("quiz.go-over"))
+        for frame in missed:
+            posed = pose(turn.course.sections[frame.at], frame.values, frame.order)
+            turn.say(f"{posed.prompt}\n\n{support.worked_answer(turn, posed)}", "tell")
+    navigation.finish(turn)
