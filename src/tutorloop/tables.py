@@ -213,7 +213,10 @@ def _text_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]
 
 def _sheet_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = (book.get_sheet_by_name(s).to_python(skip_empty_area=False) for s in book.sheet_names)
+    sheets = (
+        book.get_sheet_by_name(s, load_merged_cells=False).to_python(False)
+        for s in book.sheet_names
+    )
     readings = [[list(map(_text, row)) for row in sheet] for sheet in sheets]
     return readings[_header_row(name, readings, needs)[0]]
 

@@ -22,6 +22,10 @@ app.command()(courses.chat)
 app.command()(courses.new)
 app.command()(courses.check)
 app.command("import")(courses.import_)
+app.command()(courses.simulate)
+app.command()(serving.backup)
+app.command()(serving.restore)
+app.command()(serving.reset_password)
 app.add_typer(marking.app, name="mark")
 
 

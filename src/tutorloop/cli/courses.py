@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import Json, count, print_json, progress
+from tutorloop.cli.output import Data, Json, count, print_json, progress
 
 CourseName = Annotated[
     str, typer.Argument(help="A course's folder, or a bundled course such as sequences.")
@@ -79,3 +79,38 @@ def import_(
     print(f"Imported {count(result.questions, 'question')}, and skipped {len(result.skipped):,}.")
     if result.notes:
         print(f"{output / 'README.md'} lists {count(len(result.notes), 'thing')} to look at.")
+
+
+def simulate(
+    course: CourseName,
+    students: Annotated[int, typer.Option(min=1, max=10_000)] = 30,
+    seed: int = 0,
+    teacher: Annotated[
+        str | None, typer.Option(help="Make them a class of this account's, on the server.")
+    ] = None,
+    data: Data = None,
+    json: Json = False,
+) -> None:
+    """Play simulated students through a course."""
+    if teacher:
+        from tutorloop.web.server import open_existing
+
+        open_existing(data)
+        from tutorloop.web.simulated import simulate_for
+
+        summary = simulate_for(teacher, course, students, seed, lambda s: progress(s, "Simulating"))
+    else:
+        from tutorloop.course import load_course
+        from tutorloop.simulation import summarise, take_course
+
+        loaded, numbers = load_course(course), progress(range(students), "Simulating")
+        summary = summarise(take_course(loaded, f"{seed}:{number}") for number in numbers)
+    if json:
+        print_json(**summary)
+        return
+    print("These students are simulated.")
+    for name, value in summary.items():
+        if isinstance(value, dict):
+            value = ", ".join(f"{tag} ({number:,})" for tag, number in value.items())
+        if name != "simulated":
+            print(f"  {name}: {value}")

@@ -1,14 +1,22 @@
-"""What the commands share: the --json option, counts and progress bars."""
+"""What the commands share: options, counts and progress bars."""
 
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
 
 T = TypeVar("T")
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Data = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="TUTORLOOP_DATA",
+        help="The server's data folder. By default, one in your user's data folder.",
+    ),
+]
 
 
 def print_json(**fields: object) -> None:

@@ -35,10 +35,10 @@ def find_course(name: str | Path) -> Path:
     raise InputError(f"There is no course “{name}”. {suggest(str(name), bundled, usual)}")
 
 
-def read_course(folder: Path) -> Course:
+def read_course(folder: Path, untitled: str = "") -> Course:
     """The course as far as it can be read, with what is wrong in its `findings`."""
     files, media, findings = read_folder(folder)
-    course = build_course(files, media, folder.resolve().name)
+    course = build_course(files, media, untitled or folder.resolve().name)
     # Whatever else seems wrong may only follow from a file that could not be read.
     unread = any(finding.file not in files for finding in findings)
     return replace(course, findings=(*findings, *(() if unread else course.findings)))

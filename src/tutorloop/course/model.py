@@ -120,3 +120,8 @@ class Course:
     files: Mapping[str, str]  # the text that it was built from, by file name
     media: Mapping[str, str]  # from a path in that text to a name made of the file's digest
     findings: tuple[Finding, ...]
+
+    def owner_of(self, question: Section) -> Section:
+        """The problem that a step belongs to, or else the question itself."""
+        sections = self.lessons[question.lesson].sections if question.kind == "step" else ()
+        return next((section for section in sections if question in section.steps), question)

@@ -58,6 +58,11 @@ class Posed:
             return self.keys[0].markdown()
         return f"**{escape(self.right_reply)}**"
 
+    @property
+    def unlettered_answer(self) -> str:
+        """For a reader who did not see this order of choices."""
+        return "; ".join(self.choices[at] for at in self.right_places) or self.answer
+
     @cached_property
     def right_reply(self) -> str:
         """What a student who knew the answer would type."""

@@ -63,11 +63,8 @@ def _retry(turn: Turn, lesson: Lesson) -> bool:
     """In graded work, a question whose answer was shown can still be earned with new numbers."""
     frame = turn.frame
     shown, frame.revealed = frame.revealed, []
-    section = lesson.path[frame.position - 1]
-    if (
-        not (shown and turn.state.plan.graded and section.parameters)
-        or frame.retries == MAX_RETRIES
-    ):
+    section = lesson.path[frame.position - 1] if shown and turn.state.plan.graded else None
+    if not (section and section.parameters) or frame.retries == MAX_RETRIES:
         frame.retries = 0
         return False
     frame.retries += 1

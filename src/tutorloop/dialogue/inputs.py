@@ -13,7 +13,6 @@ class _Input:
     time: float  # seconds since 1970
     student: Mapping[str, float] = field(default_factory=dict)  # joins each decision's context
     closes: float | None = None  # when a quiz stops taking answers
-    retakes: bool = True  # whether a finished quiz may be taken again
 
 
 @dataclass(frozen=True, slots=True)

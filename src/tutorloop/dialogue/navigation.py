@@ -38,7 +38,7 @@ def respond(turn: Turn, reply: str) -> bool:
 def jump(turn: Turn, name: str) -> None:
     """The lesson that is left keeps its place, so jumping back carries on with the same numbers."""
     state = turn.state
-    if turn.course.lessons[name].quiz and _is_finished(turn, name) and not turn.given.retakes:
+    if turn.course.lessons[name].quiz and _is_finished(turn, name) and state.plan.graded:
         turn.say(turn.phrase("quiz.once"))
         return
     if state.stack and state.stack[0].begun:

@@ -41,8 +41,8 @@ def go_back(turn: Turn, reply: str) -> bool:
         stack[0].position = len(turn.lesson.path)
     turn.frame.waiting = False
     earlier = answered[at]
-    step = turn.course.sections[earlier.at]
-    for problem in (section for section in turn.lesson.path if step in section.steps):
+    problem = turn.course.owner_of(turn.course.sections[earlier.at])
+    if problem.steps:
         for text in problem.prose:
             turn.say(fill(text.source, earlier.values), "question")
         stack.append(Frame(problem.address, position=len(problem.prose) + len(problem.steps)))

@@ -59,7 +59,8 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     lessons: tuple[str, ...] = ()
     # `practice` draws questions until they are mastered, and `review` asks one or two a lesson.
     mode: Literal["learn", "practice", "review"] = "learn"
-    graded: bool = False  # a question whose answer was shown is offered again with a fresh draw
+    # A question whose answer was shown is offered again with a fresh draw, and a quiz only once.
+    graded: bool = False
     sealed: bool = False  # a quiz keeps its keys to itself
     teacher: bool = False  # someone reads what is flagged
 

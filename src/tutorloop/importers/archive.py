@@ -16,19 +16,19 @@ MAX_FILE_BYTES = 20_000_000
 _Entry = tuple[str, int, Callable[[], bytes]]
 
 
-def read_files(source: Path, wanted: Callable[[str], bool]) -> dict[str, bytes]:
+def read_files(source: Path, wanted: Callable[[str], bool], limit: int = 0) -> dict[str, bytes]:
     """The wanted files, by their paths within `source`."""
     if not source.exists():
         raise InputError(f"There is no file or folder {source}.")
-    files, total = {}, 0
+    files, total, limit = {}, 0, limit or MAX_BYTES
     try:
         for count, (name, size, read) in enumerate(_entries(source)):
             name = name.replace("\\", "/")
             keep = wanted(name) and not name.rpartition("/")[2].startswith(".")
             # Even an unwanted member of a tar archive has to be unpacked to get past it.
             total += size if keep or source.is_file() else 0
-            if count > MAX_FILES or total > MAX_BYTES:
-                limits = f"{MAX_FILES:,} files or {MAX_BYTES // 10**6:,} MB"
+            if count > MAX_FILES or total > limit:
+                limits = f"{MAX_FILES:,} files or {limit // 10**6:,} MB"
                 raise InputError(f"{source} holds over {limits}. Import it in parts.")
             if keep and size > MAX_FILE_BYTES:
                 raise InputError(

@@ -3,17 +3,18 @@
 import logging
 
 import msgspec
-from django.core.exceptions import RequestDataTooBig
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from ninja import Body, NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
-from ninja.security import HttpBearer
+from ninja.security import HttpBearer, django_auth
 
+from tutorloop.dialogue import Plan
 from tutorloop.errors import InputError
 from tutorloop.marking.preview import preview
 from tutorloop.render import render_maths
-from tutorloop.web import conversations, schemas, sql
+from tutorloop.web import catalogue, conversations, homework, models, schemas, sql
+from tutorloop.web.access import user_of
 from tutorloop.web.conversations import Snapshot
 from tutorloop.web.refusals import Refusal, limit_rate
 
@@ -21,7 +22,7 @@ from tutorloop.web.refusals import Refusal, limit_rate
 NEW_CONVERSATIONS_PER_MINUTE = 5000
 
 api = NinjaAPI(title="tutorloop", version="1", docs_url=None)
-_PROBLEMS = dict.fromkeys((400, 401, 413, 422, 503), schemas.Problem)
+_PROBLEMS = dict.fromkeys((400, 401, 403, 413, 422, 503), schemas.Problem)
 
 
 class ConversationToken(HttpBearer):
@@ -42,19 +43,61 @@ def _json(content: object, status: int = 200) -> HttpResponse:
 
 @api.post(
     "/conversations",
-    response={200: schemas.Begun, **_PROBLEMS, **dict.fromkeys((403, 404, 429), schemas.Problem)},
+    response={200: schemas.Begun, **_PROBLEMS, **dict.fromkeys((404, 429), schemas.Problem)},
 )
 def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]) -> HttpResponse:
     """Start a conversation, and get the tutor's first messages."""
     busy = "Too many conversations were started from this address. Try again in a minute."
     limit_rate(f"begin:{request.META['REMOTE_ADDR']}", NEW_CONVERSATIONS_PER_MINUTE, busy)
-    row = sql.one_row("SELECT version_id, guests FROM web_course WHERE slug = %s", body.course)
+    # A guest would be told the keys of a quiz that a class has been set.
+    row = sql.one_row(
+        "SELECT version_id, guests, EXISTS (SELECT 1 FROM web_assignment a JOIN web_classroom c"
+        " ON c.id = a.classroom_id WHERE c.course_id = slug AND a.kind != 'lessons'"
+        " AND NOT c.archived AND NOT c.simulated) FROM web_course WHERE slug = %s",
+        body.course,
+    )
     if row is None:
         raise Refusal(404, f"There is no course “{body.course[:100]}”.")
-    version, guests = row
-    if not guests:
+    (version, guests, quiz_is_set), user = row, request.user
+    own = (
+        user.is_authenticated
+        and user.teaches
+        and catalogue.offered_to(user).filter(slug=body.course).exists()
+    )
+    course = catalogue.load(version) if own or guests else None
+    lessons = tuple(n for n in course.order if not course.lessons[n].quiz) if course else ()
+    hide_quizzes = quiz_is_set and not own
+    if course is None or (hide_quizzes and not lessons):
         raise Refusal(403, "This course is not open to guests.")
-    return _json(conversations.begin(body.course, version))
+    # Only a course that is closed to guests needs the sign-in to last.
+    owner, session = (
+        (None, None)
+        if guests and not (own and quiz_is_set)
+        else (user.pk, request.session.session_key)
+    )
+    with sql.writing():
+        plan = Plan(lessons if hide_quizzes else ())
+        name, response = conversations.begin(body.course, version, plan, user=owner)
+        return _json({"id": name, "token": conversations.issue_token(name, session), **response})
+
+
+@api.post("/conversations/{id}/token", auth=django_auth, response={200: schemas.Key, **_PROBLEMS})
+def renew_token(request: HttpRequest, id: str) -> HttpResponse:
+    """As the signed-in owner, get a new token. It lasts as long as the sign-in does."""
+    with sql.writing():
+        if not homework.open_to(user_of(request).id).filter(id=id).exists():
+            raise Refusal(401, "This conversation is not open to you.")
+        return _json({"token": conversations.issue_token(id, request.session.session_key)})
+
+
+@api.get(
+    "/conversations/{id}/news", auth=ConversationToken(), response={200: schemas.News, **_PROBLEMS}
+)
+def read_news(request: Request, id: str) -> HttpResponse:
+    """Whether a teacher has answered since the transcript was last fetched."""
+    flags = models.Flag.objects.filter(work_id=id)
+    unread, awaiting = (flags.filter(**{name: True}).exists() for name in ("unread", "open"))
+    return _json({"unread": unread, "awaiting": awaiting})
 
 
 @api.post(
@@ -99,12 +142,12 @@ def _problem(request: HttpRequest, error: object) -> HttpResponse:
     elif isinstance(error, InputError):
         status, detail = 422, str(error)
     elif isinstance(error, AuthenticationError):
-        status, detail = 401, "Send the conversation's token as “Authorization: Bearer …”."
+        status, detail = 401, "Send the token as “Authorization: Bearer …”, or sign in to get one."
     elif isinstance(error, OperationalError):
         logging.getLogger("django").error("The database refused a request: %s", error)
         status, detail = 503, "The server can't save just now. Nothing was lost; send it again."
-    elif isinstance(error, RequestDataTooBig):
-        status, detail = 413, "The request is larger than 64 KB."
+    elif isinstance(error, HttpError) and error.status_code == 403:
+        status, detail = 403, "Send the page's CSRF token as X-CSRFToken."
     else:
         status, detail = 400, "The request's body is not JSON."
     return _json({"detail": detail}, status)
@@ -117,6 +160,5 @@ for _kind in (
     AuthenticationError,
     OperationalError,
     HttpError,
-    RequestDataTooBig,
 ):
     api.add_exception_handler(_kind, _problem)

@@ -1,45 +1,52 @@
 """The courses on offer: publishing a folder, and loading a stored version."""
 
+import re
 import shutil
+import tempfile
 import threading
 from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models import Q, QuerySet
 
 from tutorloop.course import Course, build_course, read_course
 from tutorloop.course.blocks import slug
 from tutorloop.course.folder import read_folder, refuse_errors
-from tutorloop.course.linking import version_of
+from tutorloop.course.linking import MEDIA, media_path, version_of
 from tutorloop.web import models
 
 _LOADING = threading.Lock()
 
 
 def slug_of(folder: Path) -> str:
-    return slug(folder.resolve().name)[:100].strip(".") or "course"
+    return slug(folder.resolve().name)[:90].strip(".") or "course"
 
 
-def publish(folder: Path, *, guests: bool) -> None:
-    """Make the folder's text the version that new conversations get, if it passes `check`."""
+def store(folder: Path, name: str, *, untitled: str = "", trusted: bool = False) -> str:
+    """Keep the folder's text and media as a version, if it passes `check`, and give its id."""
     files, media, findings = read_folder(folder)
-    refuse_errors(folder, findings)
+    refuse_errors(name, findings)
     version = version_of(files, media)
-    for path, name in media.items():
-        if not (stored := settings.MEDIA / name).exists():
-            shutil.copyfile(folder / path, partial := stored.with_name(f".{name}"))
-            partial.replace(stored)
     if not models.Version.objects.filter(id=version).exists():
         from tutorloop.authoring.check import check_course
 
-        print(f"Checking {folder.resolve().name}…", flush=True)
-        course = read_course(folder)
-        refuse_errors(folder, check_course(course).errors)
+        course = read_course(folder, untitled)
+        refuse_errors(name, [] if trusted else check_course(course).errors)
+        for path, stored in course.media.items():
+            with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch:  # so it appears whole
+                Path(shutil.copy(folder / path, scratch)).replace(settings.MEDIA / stored)
         fields = {"title": course.title, "lessons": len(course.order)}
         fields |= {"files": course.files, "media": course.media}
         version = models.Version.objects.get_or_create(fields, id=course.version)[0].id
-    current = {"version_id": version, "guests": guests}
-    models.Course.objects.update_or_create(current, slug=slug_of(folder))
+    return version
+
+
+def offered_to(teacher: models.User) -> QuerySet[models.Course]:
+    """Everyone's courses, their own, and those of the classes that they teach."""
+    taught = models.Staff.objects.filter(user=teacher, teaches=True).values("classroom__course")
+    courses = models.Course.objects.filter(Q(owner=None) | Q(owner=teacher) | Q(slug__in=taught))
+    return courses.select_related("version").defer("version__files").order_by("version__title")
 
 
 def load(version: str) -> Course:
@@ -51,3 +58,13 @@ def load(version: str) -> Course:
 def _load(version: str) -> Course:
     stored = models.Version.objects.get(id=version)
     return build_course(stored.files, stored.media, stored.title)
+
+
+def with_media(course: Course, markdown: str) -> str:
+    """The text, with its images and videos at the addresses where they are served."""
+
+    def served(found: re.Match[str]) -> str:
+        name = course.media.get(media_path(found))
+        return f"{found[1]}/media/{name})" if name else found[0]
+
+    return MEDIA.sub(served, markdown) if "![" in markdown else markdown

@@ -1,8 +1,11 @@
-"""What every response carries."""
+"""What happens around every request."""
 
+import time
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -13,6 +16,8 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+MAX_BODY = 64 * 1024
+MAX_UPLOAD = 100_000_000
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -26,3 +31,24 @@ def guard(handle: Handler) -> Handler:
         return response
 
     return guarded
+
+
+def attend(handle: Handler) -> Handler:
+    """Limits the size of a request by who sends it, and keeps a sign-in alive while it is used."""
+
+    def attended(request: HttpRequest) -> HttpResponse:
+        user, length = request.user, request.META.get("CONTENT_LENGTH") or ""
+        api = request.path.startswith("/api/")
+        if length.isdecimal() and int(length) > MAX_BODY:
+            if api or not (user.is_authenticated and user.teaches):
+                return JsonResponse({"detail": "The request is larger than 64 KB."}, status=413)
+            if int(length) > MAX_UPLOAD:
+                return HttpResponse(f"The file is over {MAX_UPLOAD // 10**6} MB.", status=413)
+        # A page that refreshes itself is not a sign that anyone is there.
+        if not api and user.is_authenticated and "X-Background" not in request.headers:
+            if time.time() - request.session.get("seen", 0) > settings.SESSION_COOKIE_AGE / 60:
+                request.session["seen"] = time.time()
+        with timezone.override(None):  # a class's page sets its own
+            return handle(request)
+
+    return attended

@@ -26,9 +26,10 @@ class Draft(BaseModel):
 
 class Message(BaseModel):
     role: Literal["tutor", "student"]
-    kind: Kind | Literal["reply"]
+    kind: Kind | Literal["reply", "teacher"]
     text: str
     html: str
+    turn: int
 
 
 class View(BaseModel):
@@ -51,10 +52,23 @@ class Response(BaseModel):
     messages: list[Message]
     done: bool
     view: View
+    awaiting: bool = Field(
+        description="Something went to the teacher, so ask for news now and then."
+    )
 
 
 class Transcript(Response):
     lessons: list[Lesson]
+    seconds_left: float | None = Field(description="Until a quiz stops taking answers.")
+
+
+class Key(BaseModel):
+    token: str
+
+
+class News(BaseModel):
+    unread: bool
+    awaiting: bool
 
 
 class Begun(Transcript):

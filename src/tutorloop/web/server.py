@@ -4,33 +4,63 @@ import ipaddress
 import os
 import secrets
 import socket
+import ssl
+from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
-import django
 from platformdirs import user_data_path
 
 from tutorloop.errors import InputError
 
 THREADS = 4
+DEMO_STUDENTS = 24
 
 
-def default_data(name: str) -> Path:
+@dataclass(frozen=True)
+class Options:
+    data: Path
+    port: int
+    host: str = "127.0.0.1"
+    workers: int = 1
+    guests: bool | None = None  # nothing leaves each course as it was
+    public_url: str = ""
+    certificate: Path | None = None
+    key: Path | None = None
+    demo: bool = False
+
+
+def default_data(name: str = "server") -> Path:
     return user_data_path("tutorloop", appauthor=False) / name
 
 
 def prepare(data: Path) -> None:
     """Make the folder and the secret, start Django, and bring the database up to date."""
+    import django
+
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     (data / "media").mkdir(exist_ok=True)
     for name in ("secret", "tutorloop.sqlite3"):
-        (data / name).touch(mode=0o600)
+        if not (data / name).exists():
+            (data / name).touch(mode=0o600)
     if not (data / "secret").read_text(encoding="ascii"):
         (data / "secret").write_text(secrets.token_urlsafe(48), encoding="ascii")
+    idle = os.environ.get("TUTORLOOP_IDLE_MINUTES", "30")
+    if not idle.replace(".", "", 1).isdecimal() or not 0 < float(idle) < 1e6:
+        raise InputError(f"TUTORLOOP_IDLE_MINUTES is “{idle}”. Give a number of minutes, like 30.")
     os.environ["TUTORLOOP_SECRET"] = (data / "secret").read_text(encoding="ascii")
     os.environ["TUTORLOOP_DATA"] = str(data.resolve())
     os.environ["DJANGO_SETTINGS_MODULE"] = "tutorloop.web.settings"
     django.setup()
     _migrate(data)
+
+
+def open_existing(data: Path | None) -> None:
+    """For commands that work on a server's data, which should never make a new one by mistake."""
+    data = data or default_data()
+    if not (data / "tutorloop.sqlite3").exists():
+        raise InputError(f"There is no tutorloop data in {data}. Give the server's --data folder.")
+    prepare(data)
 
 
 def _migrate(data: Path) -> None:
@@ -47,44 +77,90 @@ def _migrate(data: Path) -> None:
         raise InputError(f"The database in {data} can't be opened: {error}.") from None
 
 
-def run(
-    folders: list[Path], data: Path, host: str, port: int, workers: int, *, guests: bool
-) -> None:
-    address = _claim(host, port)
-    if not ipaddress.ip_address(address).is_loopback:
-        os.environ.setdefault("TUTORLOOP_HOSTNAMES", "*")
-    elif address not in ("127.0.0.1", "::1"):
-        os.environ.setdefault("TUTORLOOP_HOSTNAMES", address)
-    prepare(data)
+def run(folders: list[Path], options: Options) -> None:
+    address = _claim(options.host, options.port)
+    url = _configure(options, address)
+    prepare(options.data)
+    _publish(folders, options)
 
     from django.db import connection
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    from tutorloop.web import catalogue, models
+    from tutorloop.web import models, passwords
 
-    if len({catalogue.slug_of(folder) for folder in folders}) < len(folders):
-        raise InputError("Two of those folders have the same name. Rename one of them.")
-    for folder in folders:
-        catalogue.publish(folder, guests=guests)
-    if not models.Course.objects.filter(guests=True).exists():
-        print("No course is open yet. To open one: tutorloop serve COURSE --guests")
+    print(f"tutorloop is at {url}/ (data in {options.data}). Ctrl+C stops it.", flush=True)
+    if not (options.demo or models.User.objects.filter(role="admin").exists()):
+        link = f"{url}/setup/{passwords.setup_key()}"
+        print(f"To make the first teacher's account, open this private link:\n  {link}", flush=True)
     connection.close()
-    shown = f"[{address}]" if ":" in address else address
-    print(f"tutorloop is at http://{shown}:{port}/ (data in {data}). Ctrl+C stops it.", flush=True)
     Granian(
         "tutorloop.web.wsgi:application",
         address,
-        port,
+        options.port,
         interface=Interfaces.WSGI,
-        workers=workers,
+        workers=options.workers,
         blocking_threads=THREADS,
         websockets=False,
         backlog=4096,
         log_level=LogLevels.error,
         respawn_failed_workers=True,
+        ssl_cert=options.certificate,
+        ssl_key=options.key,
     ).serve()
+
+
+def _configure(options: Options, address: str) -> str:
+    """Tell the web processes how they are reached, and give the address to show."""
+    if options.certificate or options.key:
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(options.certificate or "", options.key or "")
+        except OSError as error:
+            fix = "Give --certificate and --key a matching pair of PEM files."
+            raise InputError(f"The certificate can't be used: {error.strerror}. {fix}") from None
+    scheme = "https" if options.certificate else "http"
+    url = f"{scheme}://{f'[{address}]' if ':' in address else address}:{options.port}"
+    if options.public_url:
+        url, parts = options.public_url.rstrip("/").lower(), urlsplit(options.public_url.lower())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+            raise InputError(f"--public-url is “{url}”. Write it like https://tutor.example.org")
+    elif not ipaddress.ip_address(address).is_loopback:
+        os.environ.setdefault("TUTORLOOP_HOSTNAMES", "*")
+    elif address not in ("127.0.0.1", "::1"):
+        os.environ.setdefault("TUTORLOOP_HOSTNAMES", address)
+    os.environ["TUTORLOOP_PUBLIC_URL"] = url if options.public_url else ""
+    os.environ["TUTORLOOP_DEMO"] = "1" if options.demo else ""
+    return url
+
+
+def _publish(folders: list[Path], options: Options) -> None:
+    from tutorloop.course.folder import BUNDLED, bundled_courses
+    from tutorloop.web import catalogue, models
+
+    named = {catalogue.slug_of(folder): folder for folder in folders}
+    if len(named) < len(folders):
+        raise InputError("Two of those folders have the same name. Rename one of them.")
+    changed = set(models.Course.objects.filter(uploaded=True).values_list("slug", flat=True))
+    bundled = {folder.name: folder for folder in bundled_courses() if folder.name not in changed}
+    for slug, folder in (bundled | named).items():
+        if models.Course.objects.filter(slug=slug, owner__isnull=False).exists() and slug in named:
+            raise InputError(f"A teacher has a course called {slug}. Rename the folder {folder}.")
+        ours = folder.parent == BUNDLED
+        if not ours:
+            print(f"Reading {folder}…", flush=True)
+        fields: dict[str, object] = {"uploaded": not ours}
+        fields["version_id"] = catalogue.store(folder, str(folder), trusted=ours)
+        if slug in named and options.guests is not None:
+            fields["guests"] = options.guests
+        models.Course.objects.update_or_create(fields, slug=slug)
+    if options.demo and not models.Classroom.objects.filter(simulated=True).exists():
+        from tutorloop.web.simulated import demo_teacher, simulate_class
+
+        print("Simulating a class for the teacher's view…", flush=True)
+        course = models.Course.objects.get(slug="sequences")
+        simulate_class(demo_teacher(), course, DEMO_STUDENTS, seed=1)
 
 
 def _claim(host: str, port: int) -> str:

@@ -2,20 +2,66 @@
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 DATA = Path(os.environ.get("TUTORLOOP_DATA", "tutorloop-data"))
 MEDIA = DATA / "media"
 SECRET_KEY = os.environ.get("TUTORLOOP_SECRET", "")
-ALLOWED_HOSTS = os.environ.get("TUTORLOOP_HOSTNAMES", "localhost,127.0.0.1,[::1]").split(",")
+DEMO = os.environ.get("TUTORLOOP_DEMO") == "1"
 
-INSTALLED_APPS = ["tutorloop.web"]
-MIDDLEWARE = ["tutorloop.web.middleware.guard"]
+PUBLIC_URL = os.environ.get("TUTORLOOP_PUBLIC_URL", "").rstrip("/")
+ALLOWED_HOSTS = os.environ.get("TUTORLOOP_HOSTNAMES", "localhost,127.0.0.1,[::1]").split(",")
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "tutorloop.web",
+]
+MIDDLEWARE = [
+    "tutorloop.web.middleware.guard",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "tutorloop.web.middleware.attend",
+]
 ROOT_URLCONF = "tutorloop.web.urls"
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["tutorloop.web.filters"],
+            "context_processors": [
+                "django.contrib.messages.context_processors.messages",
+                "django.template.context_processors.request",
+            ],
+        },
+    }
+]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024
+DATA_UPLOAD_MAX_MEMORY_SIZE = 4_000_000  # a roster, on its way from the preview
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 12_000
 USE_I18N = False
 TIME_ZONE = "UTC"
+
+AUTH_USER_MODEL = "web.User"
+LOGIN_URL = "sign-in"
+PASSWORD_HASHERS = ["tutorloop.web.passwords.Hasher", "tutorloop.web.passwords.CardHasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+SESSION_COOKIE_AGE = int(float(os.environ.get("TUTORLOOP_IDLE_MINUTES", 30)) * 60)
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+CSRF_COOKIE_AGE = None
+CSRF_FAILURE_VIEW = "tutorloop.web.views.shared.stale_form"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 DATABASES = {
     "default": {
@@ -23,8 +69,11 @@ DATABASES = {
         "NAME": DATA / "tutorloop.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
-            # FULL, so that a turn which was acknowledged survives a power cut.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            # FULL, so that an acknowledged turn survives a power cut. Secure deletion, so that
+            # an erased student's words don't linger in the file.
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+            ),
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
         },

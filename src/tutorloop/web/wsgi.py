@@ -13,6 +13,7 @@ from wsgiref.headers import Headers
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
+from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 from whitenoise import WhiteNoise
 
 
@@ -44,7 +45,7 @@ _media = WhiteNoise(
 )
 
 
-def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+def _route(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
     if (turn := shortcut.try_turn(environ)) is not None:
         start_response("200 OK", shortcut.RESPONSE_HEADERS)
         return [turn]
@@ -53,6 +54,8 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
     return response
 
 
+# A proxy on this machine is believed about who is calling, and whether they used HTTPS.
+application = wrap_wsgi_with_proxy_headers(_route, trusted_hosts=["127.0.0.1", "::1"])
 threading.Thread(target=_follow_supervisor, daemon=True).start()
 get_resolver().check()  # imports the views now, rather than during the first student's request
 gc.freeze()

@@ -1,19 +1,49 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("sessions", "0001_initial"),
+    ]
 
     operations = [
         migrations.CreateModel(
-            name="Course",
+            name="User",
             fields=[
-                ("slug", models.CharField(max_length=100, primary_key=True, serialize=False)),
-                ("guests", models.BooleanField(default=False)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                (
+                    "last_login",
+                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
+                ),
+                ("username", models.CharField(max_length=40, unique=True)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("admin", "Admin"),
+                            ("teacher", "Teacher"),
+                            ("assistant", "Assistant"),
+                            ("student", "Student"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("is_active", models.BooleanField(default=True)),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Version",
@@ -26,15 +56,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Conversation",
+            name="Course",
             fields=[
-                ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
-                ("token_hash", models.CharField(max_length=64)),
-                ("turn", models.IntegerField()),
-                ("state", models.TextField()),
+                ("slug", models.CharField(max_length=100, primary_key=True, serialize=False)),
+                ("guests", models.BooleanField(default=False)),
+                ("uploaded", models.BooleanField(default=False)),
                 (
-                    "course",
-                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.course"),
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
                 ),
                 (
                     "version",
@@ -45,7 +78,40 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Event",
+            name="Conversation",
+            fields=[
+                ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
+                ("turn", models.IntegerField()),
+                ("closes", models.FloatField(null=True)),
+                ("pretest", models.FloatField(null=True)),
+                ("state", models.TextField()),
+                ("sheet", models.TextField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "course",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, to="web.course"
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="web.version",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Classroom",
             fields=[
                 (
                     "id",
@@ -53,21 +119,291 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("turn", models.IntegerField()),
-                ("kind", models.CharField(max_length=20)),
-                ("data", models.TextField()),
+                ("name", models.CharField(max_length=100)),
+                ("time_zone", models.CharField(max_length=64)),
+                ("code", models.CharField(max_length=8, unique=True)),
+                ("code_expires", models.DateTimeField()),
+                ("archived", models.BooleanField(default=False)),
+                ("simulated", models.BooleanField(default=False)),
+                (
+                    "course",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.course"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Enrolment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("school_id", models.CharField(blank=True, max_length=100)),
+                ("login_digest", models.CharField(blank=True, max_length=64)),
+                ("extra_time", models.PositiveIntegerField(default=0)),
+                ("active", models.BooleanField(default=True)),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="enrolments",
+                        to="web.classroom",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("lessons", "Lessons"),
+                            ("quiz", "Quiz"),
+                            ("pretest", "Pre-test"),
+                            ("posttest", "Post-test"),
+                            ("diagnostic", "Diagnostic"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("lessons", models.JSONField()),
+                ("opens", models.DateTimeField(blank=True, null=True)),
+                ("due", models.DateTimeField(blank=True, null=True)),
+                ("minutes", models.PositiveIntegerField(blank=True, null=True)),
+                (
+                    "counts",
+                    models.CharField(
+                        choices=[
+                            ("first", "The first run"),
+                            ("latest", "The latest run"),
+                            ("best", "The best run of each question"),
+                        ],
+                        default="first",
+                        max_length=10,
+                    ),
+                ),
+                ("everyone", models.BooleanField(default=True)),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="assignments",
+                        to="web.classroom",
+                    ),
+                ),
+                ("students", models.ManyToManyField(related_name="chosen_for", to="web.enrolment")),
+            ],
+            options={
+                "ordering": [models.OrderBy(models.F("due"), nulls_last=True), "id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Failure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=64)),
+                ("at", models.FloatField(db_index=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["key", "at"], name="failures_by_key")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Section",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sections",
+                        to="web.classroom",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("admin", "Admin"),
+                            ("teacher", "Teacher"),
+                            ("assistant", "Assistant"),
+                            ("student", "Student"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("whole_class", models.BooleanField()),
+                ("expires", models.DateTimeField()),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="web.classroom"
+                    ),
+                ),
+                ("sections", models.ManyToManyField(to="web.section")),
+            ],
+        ),
+        migrations.AddField(
+            model_name="enrolment",
+            name="section",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                to="web.section",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Dates",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("opens", models.DateTimeField(null=True)),
+                ("due", models.DateTimeField(null=True)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="dates",
+                        to="web.assignment",
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="web.enrolment"
+                    ),
+                ),
+                (
+                    "section",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="web.section"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Staff",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("teaches", models.BooleanField()),
+                ("whole_class", models.BooleanField(default=True)),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="staff",
+                        to="web.classroom",
+                    ),
+                ),
+                ("sections", models.ManyToManyField(to="web.section")),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
                 (
                     "conversation",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, to="web.conversation"
                     ),
                 ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="sessions.session",
+                    ),
+                ),
             ],
         ),
-        migrations.AddField(
-            model_name="course",
-            name="version",
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.version"),
+        migrations.CreateModel(
+            name="Trail",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("text", models.TextField()),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trail",
+                        to="web.classroom",
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="web.enrolment"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Turn",
@@ -92,10 +428,163 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Progress",
+            fields=[
+                (
+                    "conversation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="web.conversation",
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("counts", models.BooleanField(default=True)),
+                ("started", models.FloatField()),
+                ("active", models.FloatField(db_index=True)),
+                ("finished", models.FloatField(null=True)),
+                ("completion", models.FloatField(default=0)),
+                ("first", models.FloatField(default=0)),
+                ("latest", models.FloatField(default=0)),
+                ("best", models.FloatField(default=0)),
+                ("struggle", models.IntegerField(default=0)),
+                ("question", models.TextField()),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="work",
+                        to="web.assignment",
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="work",
+                        to="web.enrolment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Flag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[
+                            ("distress", "May be in distress"),
+                            ("question", "Asks"),
+                            ("dispute", "Thinks they were right"),
+                            ("unsure", "Needs a mark"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("turn", models.IntegerField()),
+                ("question", models.TextField()),
+                ("text", models.TextField()),
+                ("context", models.TextField()),
+                ("at", models.FloatField()),
+                ("open", models.BooleanField(db_index=True, default=True)),
+                ("answer", models.TextField()),
+                ("answered_before", models.IntegerField(null=True)),
+                ("unread", models.BooleanField(default=False)),
+                ("markable", models.BooleanField()),
+                (
+                    "work",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="web.progress",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("turn", models.IntegerField()),
+                ("kind", models.CharField(max_length=20)),
+                ("question", models.TextField()),
+                ("data", models.TextField()),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="web.conversation",
+                    ),
+                ),
+            ],
             options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("conversation", "number"), name="one_turn")
+                "indexes": [
+                    models.Index(fields=["conversation", "question"], name="events_by_question")
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("lesson", models.TextField()),
+                ("card", models.JSONField()),
+                ("due", models.DateTimeField()),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reviews",
+                        to="web.enrolment",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("student", "lesson"), name="one_card")
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="enrolment",
+            constraint=models.UniqueConstraint(fields=("classroom", "user"), name="one_seat"),
+        ),
+        migrations.AddConstraint(
+            model_name="staff",
+            constraint=models.UniqueConstraint(fields=("classroom", "user"), name="one_post"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(fields=("conversation", "number"), name="one_turn"),
+        ),
+        migrations.AddConstraint(
+            model_name="progress",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("counts", True)),
+                fields=("assignment", "student"),
+                name="one_go",
+            ),
         ),
     ]

@@ -4,17 +4,20 @@ import { Composer } from "./composer.js";
 import { Conversation } from "./conversation.js";
 import { byId } from "./dom.js";
 import { buildMap, showProgress } from "./map.js";
+import { countDown } from "./timer.js";
 import * as transcript from "./transcript.js";
 
 const OFFLINE = "Can't reach the tutor. Your reply is safe, and I'll keep trying.";
 const MOVED_ON = "The chat had moved on in another tab, so your reply wasn't used. It's below.";
+const NEWS_EVERY = 30000;
 
 let turn = 0;
+let awaiting = false; // something may be waiting for the teacher
 let busy = true; // waiting for the server
 let playing = Promise.resolve();
 
 const notify = (text) => (byId("notice").textContent = text);
-const conversation = new Conversation(byId("chat").dataset.course, (trouble) => {
+const conversation = new Conversation(byId("chat").dataset, (trouble) => {
   notify(trouble ? OFFLINE : "");
   document.querySelector("[data-sending]")?.classList.toggle("unsent", trouble);
 });
@@ -32,8 +35,10 @@ async function load() {
     composer.text ||= opened.late || conversation.draft;
     if (opened.late) notify(MOVED_ON);
     buildMap(opened.lessons, (lesson) => send({ text: "", lesson }));
-    transcript.replaceAll(opened.fresh ? [] : opened.messages);
-    show({ ...opened, messages: opened.fresh ? opened.messages : [] });
+    const fresh = opened.turn === 1 && !turn; // so the opening is typed out
+    transcript.replaceAll(fresh ? [] : opened.messages);
+    show({ ...opened, messages: fresh ? opened.messages : [] });
+    countDown(opened.seconds_left, () => send({ text: "", lesson: opened.lessons[0].id }));
   } catch (error) {
     notify(error.message);
   }
@@ -41,8 +46,11 @@ async function load() {
 
 function show(response) {
   turn = response.turn;
+  awaiting ||= response.awaiting;
   busy = false;
   showProgress(response.view);
+  if (response.done) countDown(null);
+  byId("finished").hidden = !(response.done && conversation.owned);
   playing = transcript.play(response.messages).then(() => composer.offer(response.view));
 }
 
@@ -68,10 +76,18 @@ async function send(input, typed = false) {
 }
 
 addEventListener("storage", () => !busy && conversation.movedOn(turn) && load());
-byId("restart").onclick = () => {
+setInterval(async () => {
+  if (!awaiting || busy || document.hidden) return;
+  const news = await conversation.news().catch(() => ({ awaiting }));
+  awaiting = news.awaiting || news.unread;
+  if (!news.unread || busy) return;
+  await load();
+  notify("Your teacher has replied.");
+}, NEWS_EVERY);
+byId("restart")?.addEventListener("click", () => {
   if (!confirm("Start this course again from the beginning?")) return;
   conversation.forget();
   location.reload();
-};
+});
 if (!matchMedia("(pointer: coarse)").matches) byId("reply").focus();
 load();

@@ -30,24 +30,29 @@ export class Refused extends Error {
 }
 
 export class Conversation {
-  /** `onTrouble` is told whether the server is out of reach. */
-  constructor(course, onTrouble) {
+  /** A guest has a `course`, and a signed-in owner an `id`. `onTrouble` hears of lost contact. */
+  constructor({ course, conversation: id }, onTrouble) {
     this.course = course;
+    this.owned = Boolean(id);
+    this.access = id ? { id } : null; // an owner's token is never stored
     this.onTrouble = onTrouble;
   }
 
   /** The transcript, and any kept reply that came too late to be used. */
   async open() {
-    this.access = kept.get(`course:${this.course}`);
+    if (!this.owned) this.access = kept.get(`course:${this.course}`);
     if (!this.access) return this.#begin();
     try {
+      if (this.owned) this.access.token = (await this.#persist(`/${this.access.id}/token`, {})).token;
       const unsent = kept.get(this.#key("outbox"));
       const late = unsent && (await this.send(unsent).then(() => null, (error) => error));
       return { ...(await this.transcript()), late: late ? unsent.text : "" };
     } catch (error) {
       if (error.status !== 401) throw error;
       this.forget();
-      return this.#begin();
+      if (!this.owned) return this.#begin();
+      location.replace("/");
+      throw error;
     }
   }
 
@@ -56,7 +61,7 @@ export class Conversation {
     if (kept.get(`course:${this.course}`)) return this.open(); // another tab was quicker
     this.access = { id: begun.id, token: begun.token };
     kept.set(`course:${this.course}`, this.access);
-    return { ...begun, fresh: true };
+    return begun;
   }
 
   transcript() {
@@ -69,6 +74,7 @@ export class Conversation {
     try {
       const response = await this.#persist(`/${this.access.id}/turns`, turn);
       kept.set(this.#key("turn"), response.turn); // other tabs watch this
+      dispatchEvent(new Event("tutorloop:active"));
       return response;
     } finally {
       if (kept.get(this.#key("outbox"))?.text === turn.text) kept.set(this.#key("outbox"), null);
@@ -77,6 +83,10 @@ export class Conversation {
 
   preview(text) {
     return this.#request(`/${this.access.id}/preview`, { text });
+  }
+
+  news() {
+    return this.#request(`/${this.access.id}/news`);
   }
 
   get draft() {
@@ -89,7 +99,7 @@ export class Conversation {
 
   /** Whether another tab has started over or has got past `turn`. */
   movedOn(turn) {
-    const current = kept.get(`course:${this.course}`);
+    const current = !this.owned && kept.get(`course:${this.course}`);
     return (current && current.id !== this.access.id) || kept.get(this.#key("turn")) > turn;
   }
 
@@ -99,7 +109,8 @@ export class Conversation {
   }
 
   #key(name) {
-    return `${name}:${this.access?.id}`;
+    // session.js clears whatever is private when the sign-in ends.
+    return `${this.owned ? "private:" : ""}${name}:${this.access?.id}`;
   }
 
   /** Keeps trying until the server gives an answer, even if that is a refusal. */
@@ -122,6 +133,7 @@ export class Conversation {
   async #request(path, body) {
     const headers = { "Content-Type": "application/json" };
     if (path) headers.Authorization = `Bearer ${this.access.token}`;
+    if (this.owned) headers["X-CSRFToken"] = document.querySelector("[name=csrfmiddlewaretoken]").value;
     const response = await fetch(`/api/conversations${path}`, {
       method: body ? "POST" : "GET",
       headers,

@@ -18,7 +18,7 @@ export function hurry() {
 }
 
 function bubble({ role, kind, text, html }) {
-  const speaker = element("span", { className: "unseen" }, role === "tutor" ? "Tutor: " : "You: ");
+  const speaker = element("span", { className: "unseen" }, kind === "teacher" ? "" : role === "tutor" ? "Tutor: " : "You: ");
   // The server builds a tutor's HTML from Markdown, with the author's own tags escaped.
   const body = role === "tutor" ? element("div", { innerHTML: html }) : element("div", {}, text);
   const made = element("div", { className: `message ${kind}` }, body);

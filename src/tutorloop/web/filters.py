@@ -1,0 +1,57 @@
+"""What templates use to show values."""
+
+from datetime import UTC, datetime
+
+from django import template
+from django.conf import settings
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.safestring import SafeString, mark_safe
+
+from tutorloop.render import render
+from tutorloop.web.access import Desk
+from tutorloop.web.models import Enrolment
+
+register = template.Library()
+
+
+def percentage(share: float) -> int:
+    """Halves round up, and only everything shows as 100."""
+    return min(int(share * 100 + 0.5), 100 if share > 1 - 1e-9 else 99)
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{percentage(share)}%"
+
+
+@register.filter
+def when(moment: datetime | float | None) -> str:
+    """In the class's time zone."""
+    if moment is None:
+        return "–"
+    if not isinstance(moment, datetime):
+        moment = datetime.fromtimestamp(moment, UTC)
+    local = timezone.localtime(moment)
+    return date_format(local, "D j M, H:i" if local.year == timezone.now().year else "j M Y, H:i")
+
+
+@register.filter
+def words(name: str) -> str:
+    """An id, such as a skill's or a question's, as ordinary words."""
+    return name.rpartition("#")[2].replace("-", " ").replace("_", " ")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(render(text).html)  # an author's own tags are escaped by `render`
+
+
+@register.filter
+def named(student: Enrolment, desk: Desk) -> str:
+    return desk.name(student)
+
+
+@register.simple_tag
+def idle_seconds() -> int:
+    return int(settings.SESSION_COOKIE_AGE)

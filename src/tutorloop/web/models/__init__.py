@@ -1,0 +1,36 @@
+"""What is stored. `Progress`, `Review` and each sheet follow from the log, which is `Event`."""
+
+from tutorloop.web.models.classes import (
+    Assignment,
+    Classroom,
+    Dates,
+    Enrolment,
+    Section,
+    Staff,
+    Trail,
+)
+from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.people import Failure, Invitation, User
+from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, Token, Turn
+
+__all__ = [
+    "Assignment",
+    "Classroom",
+    "Conversation",
+    "Course",
+    "Dates",
+    "Enrolment",
+    "Event",
+    "Failure",
+    "Flag",
+    "Invitation",
+    "Progress",
+    "Review",
+    "Section",
+    "Staff",
+    "Token",
+    "Trail",
+    "Turn",
+    "User",
+    "Version",
+]

@@ -1,0 +1,123 @@
+"""Classes, who is in them, and what they are set."""
+
+from datetime import datetime
+from typing import cast
+
+from django.db import models
+
+from tutorloop.grading import Counting
+from tutorloop.web.models.courses import Course
+from tutorloop.web.models.people import User
+
+
+class Classroom(models.Model):
+    name = models.CharField(max_length=100)
+    course = models.ForeignKey(Course, models.PROTECT)
+    time_zone = models.CharField(max_length=64)
+    code = models.CharField(max_length=8, unique=True)
+    code_expires = models.DateTimeField()
+    archived = models.BooleanField(default=False)
+    simulated = models.BooleanField(default=False)
+
+
+class Section(models.Model):
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "sections")
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Staff(models.Model):
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "staff")
+    user = models.ForeignKey(User, models.CASCADE)
+    teaches = models.BooleanField()  # a teacher or co-teacher, rather than an assistant
+    # An assistant sees the whole class, or else only their sections, even if none is left.
+    whole_class = models.BooleanField(default=True)
+    sections = models.ManyToManyField(Section)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["classroom", "user"], name="one_post")]
+
+
+class Enrolment(models.Model):
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "enrolments")
+    user = models.ForeignKey(User, models.CASCADE)
+    name = models.CharField(max_length=100)
+    section = models.ForeignKey(Section, models.SET_NULL, null=True, blank=True)
+    school_id = models.CharField(max_length=100, blank=True)
+    # A keyed digest of the roster's login or e-mail address, only to know the student again.
+    login_digest = models.CharField(max_length=64, blank=True)
+    extra_time = models.PositiveIntegerField(default=0)  # per cent
+    active = models.BooleanField(default=True)  # a removed student's work is kept
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["classroom", "user"], name="one_seat")]
+
+
+class Assignment(models.Model):
+    class Kind(models.TextChoices):
+        LESSONS = "lessons"
+        QUIZ = "quiz"
+        PRETEST = "pretest", "Pre-test"
+        POSTTEST = "posttest", "Post-test"
+        DIAGNOSTIC = "diagnostic"
+
+    class Counts(models.TextChoices):
+        FIRST = "first", "The first run"
+        LATEST = "latest", "The latest run"
+        BEST = "best", "The best run of each question"
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "assignments")
+    title = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10, choices=Kind)
+    lessons = models.JSONField()
+    opens = models.DateTimeField(null=True, blank=True)
+    due = models.DateTimeField(null=True, blank=True)  # a quiz closes then; lessons are only late
+    minutes = models.PositiveIntegerField(null=True, blank=True)
+    counts = models.CharField(max_length=10, choices=Counts, default=Counts.FIRST)
+    everyone = models.BooleanField(default=True)
+    students = models.ManyToManyField(Enrolment, "chosen_for")
+
+    class Meta:
+        ordering = [models.F("due").asc(nulls_last=True), "id"]
+
+    @property
+    def is_quiz(self) -> bool:
+        return self.kind != self.Kind.LESSONS
+
+    @property
+    def counting(self) -> Counting:
+        return cast("Counting", self.counts)
+
+    def window(self, student: Enrolment) -> tuple[datetime | None, datetime | None]:
+        """When it opens and is due for a student. Prefetch `dates` before asking for many."""
+        opens, due = self.opens, self.due
+        for dates in sorted(self.dates.all(), key=lambda dates: dates.student_id is not None):
+            in_section = dates.section_id is not None and dates.section_id == student.section_id
+            if in_section or dates.student_id == student.id:
+                opens, due = dates.opens or opens, dates.due or due
+        return opens, due
+
+
+class Dates(models.Model):
+    """A section's own dates for an assignment, or one student's extension."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, "dates")
+    section = models.ForeignKey(Section, models.CASCADE, null=True)
+    student = models.ForeignKey(Enrolment, models.CASCADE, null=True)
+    opens = models.DateTimeField(null=True)
+    due = models.DateTimeField(null=True)
+
+
+class Trail(models.Model):
+    """Who changed a mark or a record. It names a student only by link, so erasing takes it too."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "trail")
+    by = models.ForeignKey(User, models.PROTECT)
+    student = models.ForeignKey(Enrolment, models.CASCADE, null=True)
+    at = models.DateTimeField(auto_now_add=True)
+    text = models.TextField()

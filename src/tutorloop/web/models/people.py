@@ -1,0 +1,45 @@
+"""Accounts. They have no e-mail address."""
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+
+
+class User(AbstractBaseUser):
+    class Role(models.TextChoices):
+        ADMIN = "admin"  # a teacher who also looks after the server
+        TEACHER = "teacher"
+        ASSISTANT = "assistant"
+        STUDENT = "student"
+
+    username = models.CharField(max_length=40, unique=True)  # in lower case
+    name = models.CharField(max_length=100)
+    role = models.CharField(max_length=10, choices=Role)
+    is_active = models.BooleanField(default=True)
+
+    objects = BaseUserManager["User"]()
+    USERNAME_FIELD = "username"
+
+    @property
+    def teaches(self) -> bool:
+        return self.role in (self.Role.ADMIN, self.Role.TEACHER)
+
+
+class Invitation(models.Model):
+    """A link that makes one member of staff, of the school or of a class."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    role = models.CharField(max_length=10, choices=User.Role)
+    classroom = models.ForeignKey("web.Classroom", models.CASCADE, null=True)
+    whole_class = models.BooleanField()
+    sections = models.ManyToManyField("web.Section")
+    expires = models.DateTimeField()
+
+
+class Failure(models.Model):
+    """A recent wrong password or join code, counted under a keyed digest of who tried."""
+
+    key = models.CharField(max_length=64)
+    at = models.FloatField(db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "at"], name="failures_by_key")]

@@ -1,0 +1,120 @@
+"""Conversations, and what follows from them. Times are seconds since 1970, as in the log."""
+
+from django.contrib.sessions.models import Session
+from django.db import models
+
+from tutorloop.web.models.classes import Assignment, Enrolment
+from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.people import User
+
+
+class Conversation(models.Model):
+    """The snapshot that the next turn starts from."""
+
+    id = models.CharField(primary_key=True, max_length=16)
+    course = models.ForeignKey(Course, models.PROTECT, db_index=False)
+    version = models.ForeignKey(Version, models.PROTECT, db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, null=True)  # nobody, for a guest
+    turn = models.IntegerField()
+    closes = models.FloatField(null=True)
+    pretest = models.FloatField(null=True)
+    state = models.TextField()
+    sheet = models.TextField()  # a `grading.Sheet`, for work in a class
+
+
+class Token(models.Model):
+    """Opens one conversation. A signed-in owner's token ends with their sign-in."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    conversation = models.ForeignKey(Conversation, models.CASCADE)
+    session = models.ForeignKey(Session, models.CASCADE, null=True)
+
+
+class Turn(models.Model):
+    """One input and the response to it, exactly as it was sent."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, "turns", db_index=False)
+    number = models.IntegerField()
+    text = models.TextField()
+    jump = models.TextField()
+    response = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_turn")]
+
+
+class Event(models.Model):
+    """The log. `data` is JSON that `tutorloop.events.decode` reads."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, db_index=False)
+    turn = models.IntegerField()
+    kind = models.CharField(max_length=20)
+    question = models.TextField()
+    data = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["conversation", "question"], name="events_by_question")]
+
+
+class Progress(models.Model):
+    """A class conversation in brief, so that a teacher's page never has to read the log."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
+    student = models.ForeignKey(Enrolment, models.CASCADE, "work")
+    assignment = models.ForeignKey(Assignment, models.RESTRICT, "work", null=True)
+    title = models.TextField()  # of practice or review
+    counts = models.BooleanField(default=True)  # not set aside for another go, or by a merge
+    started = models.FloatField()
+    active = models.FloatField(db_index=True)
+    finished = models.FloatField(null=True)
+    completion = models.FloatField(default=0)
+    first = models.FloatField(default=0)
+    latest = models.FloatField(default=0)
+    best = models.FloatField(default=0)
+    struggle = models.IntegerField(default=0)
+    question = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assignment", "student"], condition=models.Q(counts=True), name="one_go"
+            )
+        ]
+
+    def score(self, assignment: Assignment) -> float:
+        return float(getattr(self, assignment.counts))
+
+
+class Flag(models.Model):
+    """Something in a conversation that a teacher should look at."""
+
+    class Reason(models.TextChoices):
+        DISTRESS = "distress", "May be in distress"
+        QUESTION = "question", "Asks"
+        DISPUTE = "dispute", "Thinks they were right"
+        UNSURE = "unsure", "Needs a mark"
+
+    work = models.ForeignKey(Progress, models.CASCADE, "flags")
+    reason = models.CharField(max_length=10, choices=Reason)
+    turn = models.IntegerField()
+    question = models.TextField()
+    text = models.TextField()
+    context = models.TextField()  # the question as it was put, and its answer, in Markdown
+    at = models.FloatField()
+    open = models.BooleanField(default=True, db_index=True)
+    answer = models.TextField()
+    answered_before = models.IntegerField(null=True)  # the turn that the answer stands before
+    unread = models.BooleanField(default=False)
+    markable = models.BooleanField()  # its answer counts towards a score
+
+
+class Review(models.Model):
+    """When a student should next go over a lesson."""
+
+    student = models.ForeignKey(Enrolment, models.CASCADE, "reviews")
+    lesson = models.TextField()
+    card = models.JSONField()  # the fsrs library's
+    due = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["student", "lesson"], name="one_card")]

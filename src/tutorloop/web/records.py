@@ -1,0 +1,146 @@
+"""A student's record as a whole: exporting it, merging it with a duplicate, and erasing it."""
+
+from collections.abc import Iterator
+
+import msgspec
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from tutorloop import events
+from tutorloop.web import conversations, homework
+from tutorloop.web.models import (
+    Classroom,
+    Conversation,
+    Dates,
+    Enrolment,
+    Event,
+    Flag,
+    Progress,
+    Token,
+    Trail,
+    Turn,
+    User,
+)
+from tutorloop.web.passwords import keyed
+
+_LOG_COLUMNS = (
+    "student",
+    "conversation",
+    "assignment",
+    "turn",
+    "time",
+    "kind",
+    "lesson",
+    "question",
+)
+
+
+def revoke(work: QuerySet[Progress]) -> None:
+    Token.objects.filter(conversation__in=work.values("pk")).delete()
+
+
+def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
+    """Everything that is held about a student in these classes, as JSON."""
+    classes = []
+    for student in enrolments.select_related("classroom", "section"):
+        classes.append(
+            {
+                "class": student.classroom.name,
+                "simulated": student.classroom.simulated,
+                "name": student.name,
+                "school_id": student.school_id,
+                "section": student.section and student.section.name,
+                "extra_time_percent": student.extra_time,
+                "removed": not student.active,
+                "extensions": list(student.dates_set.values("assignment__title", "opens", "due")),
+                "reviews": list(student.reviews.values("lesson", "due", "card")),
+                "changes": list(student.trail_set.values("at", "by__name", "text")),
+                "conversations": [
+                    _conversation(w) for w in student.work.select_related("assignment")
+                ],
+            }
+        )
+    account = {"username": user.username, "name": user.name, "last_sign_in": user.last_login}
+    return msgspec.json.format(msgspec.json.encode({"account": account, "classes": classes}))
+
+
+def _conversation(work: Progress) -> dict[str, object]:
+    turns = Turn.objects.filter(conversation_id=work.pk)
+    messages = conversations.messages_in(turns, work.flags.all(), conversations.MAX_TURNS + 1)
+    log = Event.objects.filter(conversation_id=work.pk).order_by("id")
+    return {
+        "title": work.assignment.title if work.assignment else work.title,
+        "counts": work.counts,
+        "completion": work.completion,
+        "score": work.assignment and work.score(work.assignment),
+        "flags": list(work.flags.values("reason", "text", "answer")),
+        "transcript": [{"from": m["role"], "kind": m["kind"], "text": m["text"]} for m in messages],
+        "events": [msgspec.Raw(data) for data in log.values_list("data", flat=True)],
+    }
+
+
+def log_rows(classroom: Classroom, *, identified: bool) -> Iterator[list[object]]:
+    """The class's log. Unless `identified`, it has no names, typed words or flags of distress."""
+    yield [*_LOG_COLUMNS, "details", "simulated"]
+    work = Progress.objects.filter(student__classroom=classroom).select_related(
+        "student", "assignment"
+    )
+    # By pseudonym, since the order of enrolment is the order of the roster.
+    for item in sorted(work, key=lambda w: (keyed("pseudonym", str(w.student_id)), w.started)):
+        who = item.student.name if identified else keyed("pseudonym", str(item.student_id))[:12]
+        start = [
+            who,
+            keyed("pseudonym", item.pk)[:12],
+            item.assignment.title if item.assignment else item.title,
+        ]
+        log = Event.objects.filter(conversation_id=item.pk).order_by("id")
+        for turn, data in log.values_list("turn", "data"):
+            fields = msgspec.json.decode(data)
+            if not identified:
+                if fields.get("reason") == "distress":
+                    continue
+                fields = {k: v for k, v in fields.items() if k not in events.FREE_TEXT}
+            common = [fields.pop(name, "") for name in _LOG_COLUMNS[4:]]
+            yield [*start, turn, *common, msgspec.json.encode(fields).decode(), classroom.simulated]
+
+
+@transaction.atomic
+def merge(kept: Enrolment, duplicate: Enrolment) -> None:
+    """All of the work moves. Where both did an assignment, the one begun first counts."""
+    revoke(duplicate.work.all())
+    mine = {w.assignment_id: w for w in kept.work.filter(counts=True, assignment__isnull=False)}
+    for theirs in duplicate.work.filter(counts=True, assignment__in=mine):
+        pair = (mine[theirs.assignment_id], theirs)
+        # One that was only opened is no run at all.
+        later = max(pair, key=lambda w: (w.active == w.started, w.started))
+        Progress.objects.filter(pk=later.pk).update(counts=False)
+        revoke(Progress.objects.filter(pk=later.pk))
+    Conversation.objects.filter(progress__student=duplicate).update(user=kept.user_id)
+    duplicate.work.update(student=kept)
+    duplicate.reviews.exclude(lesson__in=kept.reviews.values("lesson")).update(student=kept)
+    extended = Dates.objects.filter(student=kept).values("assignment")
+    duplicate.dates_set.exclude(assignment__in=extended).update(student=kept)
+    Trail.objects.filter(student=duplicate).update(student=kept)
+    kept.chosen_for.add(*duplicate.chosen_for.all())
+    for field in ("school_id", "login_digest", "section", "extra_time"):
+        setattr(kept, field, getattr(kept, field) or getattr(duplicate, field))
+    kept.save()
+    _delete(duplicate)
+    homework.refresh_deadlines(kept.work.all())
+
+
+def erase(enrolments: QuerySet[Enrolment]) -> None:
+    """The one deletion from the log. An account goes with its last class."""
+    with transaction.atomic():
+        for student in enrolments:
+            work = student.work.values("pk")
+            Flag.objects.filter(work__in=work).delete()
+            Conversation.objects.filter(id__in=list(work.values_list("pk", flat=True))).delete()
+            _delete(student)
+    with connection.cursor() as cursor:  # old copies of the pages are still in the write-ahead log
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _delete(student: Enrolment) -> None:
+    student.delete()
+    User.objects.filter(id=student.user_id, enrolment=None).delete()

@@ -1,0 +1,114 @@
+"""Fills a class with simulated students, who take it through the same code as real ones."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
+from pathlib import Path
+
+from django.utils import timezone
+
+from tutorloop.course import Course
+from tutorloop.dialogue import State
+from tutorloop.errors import InputError
+from tutorloop.simulation import SimulatedStudent
+from tutorloop.web import accounts, catalogue, conversations, homework, models, roster, sql, terms
+
+DEMO_TEACHER = "demo teacher"  # with a space, so that no real account can have the name
+_DAY = 86400
+
+Progress = Callable[[Sequence[models.Enrolment]], Iterable[models.Enrolment]]
+
+
+def demo_teacher() -> models.User:
+    fields = {"name": "Demo teacher", "role": models.User.Role.TEACHER, "password": "!"}
+    return models.User.objects.get_or_create(fields, username=DEMO_TEACHER)[0]
+
+
+def simulate_for(
+    username: str, slug: str, count: int, seed: int, progress: Progress
+) -> dict[str, object]:
+    teacher = accounts.find(username)
+    if not teacher.teaches:
+        raise InputError(f"{teacher.username} is not a teacher. Give a teacher's username.")
+    offered = catalogue.offered_to(teacher).filter(slug=Path(slug).name).first()
+    if offered is None:
+        raise InputError(f"That teacher has no course “{slug}”. Serve or upload it first.")
+    classroom = simulate_class(teacher, offered, count, seed, progress)
+    log = models.Event.objects.filter(conversation__progress__student__classroom=classroom)
+    return {"simulated": True, "class": classroom.id, "students": count, "events": log.count()}
+
+
+def simulate_class(
+    teacher: models.User,
+    offered: models.Course,
+    count: int,
+    seed: int,
+    progress: Progress = iter,
+) -> models.Classroom:
+    course = catalogue.load(offered.version_id)
+    with sql.writing():
+        classroom = terms.create_class(teacher, "Simulated class", offered, "UTC")
+        classroom.simulated, classroom.code_expires = True, timezone.now()
+        classroom.save()
+        names = [f"Simulated {number:0{len(str(count))}}" for number in range(1, count + 1)]
+        roster.enrol(classroom, [roster.Row(n, "", "", "AB"[at % 2]) for at, n in enumerate(names)])
+        assignments = _set_work(classroom, course)
+    for number, student in enumerate(progress(list(classroom.enrolments.order_by("id")))):
+        simulated = SimulatedStudent(f"{seed}:{number}")
+        with sql.writing():
+            for assignment in assignments:
+                _take(simulated, student, assignment, course)
+    return classroom
+
+
+def _set_work(classroom: models.Classroom, course: Course) -> list[models.Assignment]:
+    """A pre-test, the lessons in up to three parts, and a post-test, a few days apart."""
+    lessons = [name for name in course.order if not course.lessons[name].quiz]
+    quiz = [name for name in course.order if course.lessons[name].quiz][:1]
+    size = -(-len(lessons) // 3) or 1
+    parts = [lessons[at : at + size] for at in range(0, len(lessons), size)]
+    plan = [(f"Homework {n}", "lessons", part) for n, part in enumerate(parts, 1)]
+    if quiz:
+        plan = [("Pre-test", "pretest", quiz), *plan, ("Post-test", "posttest", quiz)]
+    noon = timezone.now().replace(hour=12, minute=0, second=0, microsecond=0)
+    made = []
+    for at, (title, kind, names) in enumerate(plan):
+        opens = noon - timedelta(days=3 * (len(plan) - at) - 1)
+        due = opens + timedelta(days=4)
+        made.append(
+            classroom.assignments.create(
+                title=title, kind=kind, lessons=names, opens=opens, due=due
+            )
+        )
+    return made
+
+
+def _take(
+    simulated: SimulatedStudent,
+    student: models.Enrolment,
+    assignment: models.Assignment,
+    course: Course,
+) -> None:
+    if simulated.gone and simulated.random.random() < 0.6:
+        return
+    simulated.gone = False
+    assert assignment.opens
+    span = 3.9 if assignment.is_quiz else 4.3  # so that some homework is late
+    now = assignment.opens.timestamp() + simulated.random.uniform(0, span) * _DAY
+    if now > time.time() - 3600:
+        return
+    name = homework.start(assignment, student, now, simulated.random.getrandbits(52) + 1)
+    stored = models.Conversation.objects.get(id=name)
+    state = State.loads(stored.state)
+    while not (state.done or simulated.gone):
+        now += simulated.seconds()
+        snapshot = conversations.Snapshot(
+            name, course.version, state.turn, state.dumps(), stored.closes, stored.pretest
+        )
+        reply = simulated.reply(course, state)
+        if state.disputable and simulated.random.random() < 0.01:
+            reply = "I think I was right"
+        played = conversations.play(snapshot, reply, "", now)
+        assert played
+        _, state, log = played
+        simulated.notice(course, log)

@@ -1,0 +1,29 @@
+// Small conveniences on the pages outside the chat. Each page works without them.
+
+const REFRESH_EVERY = 15000;
+
+const zones = document.querySelector("[data-guess-zone]");
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+if (zones?.querySelector(`[value="${zone}"]`)) zones.value = zone;
+
+document.querySelector("[data-print]")?.addEventListener("click", () => print());
+
+// A second click would make a second class, or cards that undo the first.
+for (const form of document.querySelectorAll("form[method=post]")) {
+  form.addEventListener("submit", (event) => {
+    if (form.ariaBusy) event.preventDefault();
+    form.ariaBusy = true;
+    setTimeout(() => (form.ariaBusy = null), 20000);
+  });
+}
+
+if (document.getElementById("live")) {
+  setInterval(async () => {
+    const live = document.getElementById("live");
+    if (document.hidden || live.contains(document.activeElement)) return;
+    const response = await fetch(location.href, { headers: { "X-Background": "1" } });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (response.redirected) location.replace("/");
+    else live.replaceWith(page.getElementById("live") ?? live);
+  }, REFRESH_EVERY);
+}

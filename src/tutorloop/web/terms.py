@@ -1,0 +1,54 @@
+"""Making a class, and copying one to the next term."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.utils import timezone
+
+from tutorloop.web import passwords
+from tutorloop.web.models import Classroom, Course, Dates, Section, Staff, User
+
+CODE_LIFE = timedelta(days=14)
+
+
+def renew_code(classroom: Classroom) -> None:
+    classroom.code, classroom.code_expires = passwords.code(8), timezone.now() + CODE_LIFE
+
+
+@transaction.atomic
+def create_class(teacher: User, name: str, course: Course, time_zone: str) -> Classroom:
+    classroom = Classroom(name=name, course=course, time_zone=time_zone)
+    renew_code(classroom)
+    classroom.save()
+    Staff.objects.create(classroom=classroom, user=teacher, teaches=True)
+    return classroom
+
+
+@transaction.atomic
+def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom:
+    """The same course, teachers, sections and assignments, with no students or assistants."""
+
+    def shift(moment: datetime | None) -> datetime | None:
+        # On the class's own clock, so 9:00 stays 9:00 across a change to summer time.
+        return moment and moment.astimezone(ZoneInfo(old.time_zone)) + timedelta(days=days)
+
+    new = create_class(teacher, name, old.course, old.time_zone)
+    for post in old.staff.filter(teaches=True).exclude(user=teacher):
+        Staff.objects.create(classroom=new, user=post.user, teaches=True)
+    sections = {
+        s.id: Section.objects.create(classroom=new, name=s.name) for s in old.sections.all()
+    }
+    for assignment in old.assignments.all():
+        own_dates = list(assignment.dates.filter(section__isnull=False))
+        assignment.pk, assignment._state.adding, assignment.classroom = None, True, new
+        assignment.opens, assignment.due = shift(assignment.opens), shift(assignment.due)
+        assignment.save()
+        for dates in own_dates:
+            Dates.objects.create(
+                assignment=assignment,
+                section=sections[dates.section_id or 0],
+                opens=shift(dates.opens),
+                due=shift(dates.due),
+            )
+    return new

@@ -1,0 +1,273 @@
+"""A class as a whole: making it, its overview, its settings and its staff."""
+
+import time
+from functools import cache
+from zoneinfo import available_timezones
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Avg, Case, Count, Q, When
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from tutorloop import grading
+from tutorloop.errors import InputError
+from tutorloop.web import accounts, catalogue, homework, records, terms
+from tutorloop.web.access import Desk, at_desk, for_roles, for_teachers, user_of
+from tutorloop.web.models import Assignment
+from tutorloop.web.views.joining import full_link
+from tutorloop.web.views.shared import Ticks, confirm, form_page, page_of, posted
+
+STUCK_WITHIN = 15 * 60  # seconds since the last reply
+
+
+@cache
+def _zones() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+
+
+class ClassForm(forms.Form):
+    name = forms.CharField(label="Class name", max_length=100)
+    time_zone = forms.ChoiceField(
+        choices=_zones, initial="UTC", help_text="For open and due dates."
+    )
+
+
+@for_teachers
+def new_class(request: HttpRequest) -> HttpResponse:
+    teacher, form = user_of(request), ClassForm(**posted(request))
+    courses = {course.slug: course for course in catalogue.offered_to(teacher)}
+    choices = [(slug, course.version.title) for slug, course in courses.items()]
+    form.fields["course"] = forms.ChoiceField(
+        choices=choices, help_text="Add your own under Courses."
+    )
+    form.fields["time_zone"].widget.attrs["data-guess-zone"] = not form.is_bound
+
+    def act(form: ClassForm) -> HttpResponse:
+        typed = form.cleaned_data
+        made = terms.create_class(
+            teacher, typed["name"], courses[typed["course"]], typed["time_zone"]
+        )
+        return redirect("class", made.id)
+
+    return form_page(request, form, act, title="New class", submit="Make the class")
+
+
+@at_desk()
+def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
+    assignments = desk.classroom.assignments.annotate(chosen=Count("students"))
+    page = page_of(request, assignments.order_by(*Assignment._meta.ordering or ()), 20)
+    counted = desk.counted().filter(assignment__in=[item.id for item in page])
+    score = Case(*(When(assignment__counts=run, then=run) for run in Assignment.Counts.values))
+    figures = counted.values("assignment").annotate(
+        begun=Count("pk"), ended=Count("finished"), done=Avg("completion"), unaided=Avg(score)
+    )
+    totals = {row["assignment"]: row for row in figures}
+    rows = [(item, totals.get(item.id)) for item in page]
+    stuck = desk.counted().filter(
+        active__gt=time.time() - STUCK_WITHIN, struggle__gte=grading.STUCK
+    )
+    context = {
+        "desk": desk,
+        "page": page,
+        "rows": rows,
+        "size": desk.students().filter(active=True).count(),
+        "stuck": stuck.select_related("student").order_by("-struggle")[:30],
+        "stuck_count": stuck.count(),
+        "distress": desk.flags().filter(open=True, reason="distress").count(),
+    }
+    return render(request, "overview.html", context)
+
+
+@require_POST
+@for_roles("admin", "teacher", "assistant")
+def toggle_names(request: HttpRequest) -> HttpResponse:
+    request.session["names_hidden"] = not request.session.get("names_hidden")
+    back = request.POST.get("next", "")
+    return redirect(
+        back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "/"
+    )
+
+
+@at_desk(teacher=True)
+def settings(request: HttpRequest, desk: Desk) -> HttpResponse:
+    classroom = desk.classroom
+
+    def act(form: ClassForm) -> HttpResponse:
+        classroom.name, classroom.time_zone = (
+            form.cleaned_data["name"],
+            form.cleaned_data["time_zone"],
+        )
+        classroom.save(update_fields=["name", "time_zone"])
+        messages.success(request, "Saved.")
+        return redirect("class-settings", classroom.id)
+
+    return form_page(
+        request,
+        ClassForm(initial=vars(classroom), **posted(request)),
+        act,
+        template="class_settings.html",
+        desk=desk,
+        submit="Save",
+        staff=classroom.staff.select_related("user").prefetch_related("sections"),
+        sections=classroom.sections.annotate(
+            size=Count("enrolment", filter=Q(enrolment__active=True))
+        ),
+        page=page_of(request, classroom.trail.select_related("by", "student").order_by("-id"), 30),
+    )
+
+
+class SectionForm(forms.Form):
+    name = forms.CharField(label="Section name", max_length=100)
+
+
+@at_desk(teacher=True)
+def edit_section(request: HttpRequest, desk: Desk, section: int | None = None) -> HttpResponse:
+    sections = desk.classroom.sections
+    found = get_object_or_404(sections.all(), id=section) if section else None
+
+    def act(form: SectionForm) -> HttpResponse:
+        name = form.cleaned_data["name"]
+        if found and "delete" in request.POST:
+            with transaction.atomic():
+                found.delete()
+                homework.refresh_deadlines(desk.work())
+        elif sections.filter(name__iexact=name).exclude(id=section or 0).exists():
+            raise InputError("There is already a section of that name.")
+        elif found:
+            sections.filter(id=found.id).update(name=name)
+        else:
+            sections.create(name=name)
+        return redirect("class-settings", desk.classroom.id)
+
+    return form_page(
+        request,
+        SectionForm(initial={"name": found.name} if found else {}, **posted(request)),
+        act,
+        desk=desk,
+        title="Section" if found else "New section",
+        intro="It has its own dates and assistants. Deleting it keeps its students and their work.",
+        submit="Save",
+        delete=found and "Delete the section",
+    )
+
+
+class StaffForm(forms.Form):
+    role = forms.ChoiceField(
+        choices=[("teacher", "Co-teacher"), ("assistant", "Assistant")],
+        widget=forms.RadioSelect,
+        initial="assistant",
+        help_text="An assistant sees work, answers students and changes single marks."
+        " A co-teacher can do all that you can.",
+    )
+    sections = forms.TypedMultipleChoiceField(
+        coerce=int,
+        required=False,
+        widget=Ticks,
+        help_text="For an assistant. Tick none for the whole class.",
+    )
+
+    def offer(self, desk: Desk) -> "StaffForm":
+        choices = list(desk.classroom.sections.values_list("id", "name"))
+        self.fields["sections"].choices = choices  # type: ignore[attr-defined]
+        if not choices:
+            del self.fields["sections"]
+        return self
+
+
+@at_desk(teacher=True)
+def invite_staff(request: HttpRequest, desk: Desk) -> HttpResponse:
+    def act(form: StaffForm) -> HttpResponse:
+        role, sections = form.cleaned_data["role"], form.cleaned_data.get("sections", [])
+        link = reverse("invitation", args=[accounts.invite(role, desk.classroom, sections)])
+        return render(request, "invited.html", {"desk": desk, "link": full_link(request, link)})
+
+    form = StaffForm(**posted(request)).offer(desk)
+    return form_page(request, form, act, desk=desk, title="Invite staff", submit="Make a link")
+
+
+@at_desk(teacher=True, when_archived=True)
+def edit_staff(request: HttpRequest, desk: Desk, post: int) -> HttpResponse:
+    # Nobody changes their own post, so a class always keeps a teacher.
+    found = get_object_or_404(desk.classroom.staff.exclude(id=desk.post.id), id=post)
+
+    def act(form: StaffForm) -> HttpResponse:
+        sections = form.cleaned_data.get("sections", [])
+        with transaction.atomic():
+            if "delete" in request.POST:
+                found.delete()
+            else:
+                found.teaches, found.whole_class = (
+                    form.cleaned_data["role"] == "teacher",
+                    not sections,
+                )
+                found.save()
+                found.sections.set(sections)
+                if found.teaches and not found.user.teaches:
+                    found.user.role = "teacher"
+                    found.user.save(update_fields=["role"])
+        return redirect("class-settings", desk.classroom.id)
+
+    initial = {"role": "teacher" if found.teaches else "assistant"}
+    form = StaffForm(
+        initial=initial | {"sections": [s.id for s in found.sections.all()]}, **posted(request)
+    )
+    return form_page(
+        request,
+        form.offer(desk),
+        act,
+        desk=desk,
+        title=found.user.name,
+        submit="Save",
+        delete="Remove from the class",
+    )
+
+
+class CopyForm(forms.Form):
+    name = forms.CharField(label="New class's name", max_length=100)
+    weeks = forms.IntegerField(
+        label="Move every date later by (weeks)", initial=52, min_value=0, max_value=520
+    )
+    archive = forms.BooleanField(label="Archive this class", required=False)
+
+
+@at_desk(teacher=True, when_archived=True)
+def copy_class(request: HttpRequest, desk: Desk) -> HttpResponse:
+    def act(form: CopyForm) -> HttpResponse:
+        typed = form.cleaned_data
+        with transaction.atomic():
+            new = terms.copy_class(
+                desk.classroom, desk.post.user, typed["name"], 7 * typed["weeks"]
+            )
+            if typed["archive"]:
+                _set_archived(desk, True)
+        return redirect("class", new.id)
+
+    intro = "The copy has the same course, teachers, sections and assignments, and no students."
+    form = CopyForm(**posted(request))
+    return form_page(
+        request, form, act, desk=desk, title="Copy to next term", intro=intro, submit="Copy"
+    )
+
+
+@transaction.atomic
+def _set_archived(desk: Desk, archived: bool) -> None:
+    desk.classroom.archived = archived
+    desk.classroom.save(update_fields=["archived"])
+    records.revoke(desk.work())
+    desk.note("Archived the class." if archived else "Reopened the class.")
+
+
+@at_desk(teacher=True, when_archived=True)
+def archive(request: HttpRequest, desk: Desk, action: str) -> HttpResponse:
+    def act() -> HttpResponse:
+        _set_archived(desk, action == "archive")
+        return redirect("class", desk.classroom.id)
+
+    intro = "Students can't open an archived class. You can still read it, export it and reopen it."
+    title = f"{action.title()} this class?"
+    return confirm(request, act, desk=desk, title=title, intro=intro, submit=action.title())

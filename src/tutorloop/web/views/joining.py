@@ -1,0 +1,93 @@
+"""Students joining a class by its code or its link."""
+
+import re
+
+from django import forms
+from django.conf import settings
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+
+from tutorloop.errors import InputError
+from tutorloop.web import throttle
+from tutorloop.web.access import user_of
+from tutorloop.web.models import Classroom, Section, User
+from tutorloop.web.passwords import keyed
+from tutorloop.web.roster import MAX_STUDENTS
+from tutorloop.web.views.shared import form_page, posted
+from tutorloop.web.views.signing import AccountForm, enter, save_new
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label="Class code", max_length=20, widget=forms.TextInput({"autocomplete": "off"})
+    )
+
+
+def full_link(request: HttpRequest, path: str) -> str:
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def join_path(code: str) -> str:
+    """The link is too long to guess, so it needs no throttle, and nobody can block it."""
+    return reverse("join-class", args=[code, keyed("join", code)[:12]])
+
+
+def _open_class(code: str) -> Classroom | None:
+    return Classroom.objects.filter(
+        code=code, archived=False, code_expires__gt=timezone.now()
+    ).first()
+
+
+def enter_code(request: HttpRequest) -> HttpResponse:
+    def act(form: CodeForm) -> HttpResponse:
+        browser = request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
+        throttle.check(request, "join", browser)
+        if throttle.is_noisy(request, "join"):
+            raise InputError("Too many wrong codes from this network. Use your teacher's link.")
+        classroom = _open_class(re.sub(r"\W", "", form.cleaned_data["code"]).lower())
+        if classroom is None:
+            throttle.fail(request, "join", browser)
+            raise InputError("That code is wrong, or has expired. Check it with your teacher.")
+        return redirect(join_path(classroom.code))
+
+    return form_page(request, CodeForm(**posted(request)), act, title="Join a class", submit="Next")
+
+
+def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:
+    if not constant_time_compare(proof, keyed("join", code)[:12]):
+        raise Http404
+    if (classroom := _open_class(code)) is None:
+        advice = "This link has expired. Ask your teacher for a new one."
+        return render(request, "403.html", {"exception": advice}, status=403)
+    known = request.user.is_authenticated
+    form = (forms.Form if known else AccountForm)(**posted(request))
+    if classroom.sections.exists():
+        form.fields["section"] = forms.ModelChoiceField(
+            classroom.sections.all(), label="Your section"
+        )
+
+    def act(form: forms.Form) -> HttpResponse:
+        user = (
+            form.unsaved(User.Role.STUDENT) if isinstance(form, AccountForm) else user_of(request)
+        )
+        if user.role != User.Role.STUDENT:
+            raise InputError("You're signed in as staff. Sign out to join as a student.")
+        section: Section | None = form.cleaned_data.get("section")
+        with transaction.atomic():
+            if classroom.enrolments.count() >= MAX_STUDENTS:
+                raise InputError("This class is full. Please tell your teacher.")
+            if not known:
+                save_new(user)
+            seat, _ = classroom.enrolments.get_or_create(
+                user=user, defaults={"name": user.name, "section": section}
+            )
+        if not seat.active:
+            raise InputError("You were removed from this class. Your teacher can put you back.")
+        return enter(request, user)
+
+    title = f"Join {classroom.name}"
+    return form_page(request, form, act, title=title, submit="Join", or_sign_in=not known)

@@ -1,0 +1,178 @@
+"""The student's pages."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from tutorloop import grading
+from tutorloop.course import Course as Content
+from tutorloop.course import Section
+from tutorloop.course.posing import pose
+from tutorloop.course.template import fill
+from tutorloop.dialogue import State, drills
+from tutorloop.dialogue.inputs import MAX_REPLY
+from tutorloop.dialogue.quiz import GRACE
+from tutorloop.errors import InputError
+from tutorloop.web import catalogue, homework
+from tutorloop.web.access import for_students, user_of
+from tutorloop.web.models import Assignment, Course, Enrolment, Flag, Progress
+
+
+class Task(NamedTuple):
+    assignment: Assignment
+    opens: datetime | None
+    due: datetime | None
+    work: Progress | None
+    status: str  # "upcoming", "to do", "started", "done" or "missed"
+
+    @property
+    def overdue(self) -> bool:
+        return bool(self.due and self.due < timezone.now())
+
+    @property
+    def score(self) -> float | None:
+        return self.work.score(self.assignment) if self.work else None
+
+
+def _task(assignment: Assignment, student: Enrolment, work: Progress | None) -> Task:
+    (opens, due), now = assignment.window(student), timezone.now()
+    if work:
+        closes = homework.closes(assignment, student, work.started)
+        over = work.finished or (closes and time.time() > closes + GRACE)
+        status = "done" if over else "started"
+    elif opens and now < opens:
+        status = "upcoming"
+    else:
+        status = "missed" if assignment.is_quiz and due and now > due else "to do"
+    return Task(assignment, opens, due, work, status)
+
+
+def _seat(request: HttpRequest, classroom: int) -> Enrolment:
+    seats = Enrolment.objects.filter(active=True, classroom__archived=False)
+    seat = get_object_or_404(seats, user=user_of(request), classroom_id=classroom)
+    timezone.activate(seat.classroom.time_zone)
+    return seat
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    seats = user_of(request).enrolment_set.filter(active=True, classroom__archived=False)
+    classes = []
+    for seat in seats.select_related("classroom__course"):
+        course = catalogue.load(seat.classroom.course.version_id)
+        work = {w.assignment_id: w for w in seat.work.filter(counts=True, assignment__isnull=False)}
+        tasks = [_task(item, seat, work.get(item.id)) for item in homework.set_for(seat)]
+        tasks.sort(key=lambda task: (task.due is None, task.due))
+        dues = dict(seat.reviews.values_list("lesson", "due"))
+        known = [course.lessons[name] for name in course.order if name in dues]
+        known = [lesson for lesson in known if drills.pool(lesson)]
+        classes.append(
+            {
+                "classroom": seat.classroom,
+                "groups": [
+                    (title, [task for task in tasks if task.status in statuses])
+                    for title, statuses in (
+                        ("Carry on", ("started",)),
+                        ("To do", ("to do",)),
+                        ("Coming up", ("upcoming",)),
+                        ("Finished", ("done", "missed")),
+                    )
+                ],
+                "tasks": tasks,
+                "review": [lesson for lesson in known if dues[lesson.id] <= timezone.now()],
+                "practice": known,
+                "answers": Flag.objects.filter(work__student=seat, work__counts=True, unread=True),
+            }
+        )
+    return render(request, "student_home.html", {"classes": classes})
+
+
+def _go(request: HttpRequest, begin: Callable[[], str]) -> HttpResponse:
+    try:
+        return redirect("chat", begin())
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("home")
+
+
+@for_students
+def assignment(request: HttpRequest, classroom: int, assignment: int) -> HttpResponse:
+    seat = _seat(request, classroom)
+    found = get_object_or_404(homework.set_for(seat), id=assignment)
+    if request.method == "POST":
+        return _go(request, lambda: homework.start(found, seat, time.time()))
+    task = _task(found, seat, seat.work.filter(assignment=found, counts=True).first())
+    minutes = found.minutes and round(found.minutes * (1 + seat.extra_time / 100), 1)
+    context: dict[str, object] = {"task": task, "minutes": minutes}
+    if found.is_quiz and task.work and task.status == "done":
+        stored = task.work.conversation
+        course, sheet = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet)
+        questions = grading.scored(course, State.loads(stored.state).plan.lessons)
+        skills = grading.by_skill(questions).items()
+        context["skills"] = [(name, grading.score(sheet, group, "first")) for name, group in skills]
+        if homework.keys_are_out(found):
+            lines = ((question, sheet.lines.get(question.address)) for question in questions)
+            context["answers"] = [
+                worked(course, q, line) for q, line in lines if line and line.role
+            ]
+    return render(request, "task.html", context)
+
+
+def worked(course: Content, question: Section, line: grading.Line) -> dict[str, object]:
+    """A question as the student last saw it, with its answer."""
+    posed, tell = (
+        pose(question, line.values, line.order),
+        question.question and question.question.tell,
+    )
+    opening = [fill(text.source, line.values) for text in course.owner_of(question).prose]
+    return {
+        "prompt": catalogue.with_media(course, "\n\n".join([*opening, posed.prompt])),
+        "answer": catalogue.with_media(
+            course, fill(tell.source, line.values) if tell else posed.answer
+        ),
+        "reply": line.reply,
+        "credit": line.credit("first"),
+    }
+
+
+@require_POST
+@for_students
+def practise(request: HttpRequest, classroom: int) -> HttpResponse:
+    seat = _seat(request, classroom)
+    return _go(request, lambda: homework.drill(seat, "practice", [request.POST.get("lesson", "")]))
+
+
+@require_POST
+@for_students
+def review(request: HttpRequest, classroom: int) -> HttpResponse:
+    seat = _seat(request, classroom)
+    due = list(seat.reviews.filter(due__lte=timezone.now()).values_list("lesson", flat=True))
+    return _go(request, lambda: homework.drill(seat, "review", due))
+
+
+@require_safe
+@login_required
+def chat(request: HttpRequest, conversation: str) -> HttpResponse:
+    stored = get_object_or_404(homework.open_to(user_of(request).id), id=conversation)
+    course = catalogue.load(stored.version_id)
+    work = Progress.objects.filter(pk=stored.id).select_related("assignment").first()
+    title = (work.assignment.title if work.assignment else work.title) if work else course.title
+    return _chat_page(request, course, title, conversation=stored.id)
+
+
+@require_safe
+def guest_chat(request: HttpRequest, slug: str) -> HttpResponse:
+    course = catalogue.load(get_object_or_404(Course, slug=slug, guests=True).version_id)
+    return _chat_page(request, course, course.title, slug=slug)
+
+
+def _chat_page(request: HttpRequest, course: Content, title: str, **opens: str) -> HttpResponse:
+    context = {"title": title, "credits": course.credits, "max_reply": MAX_REPLY, **opens}
+    return render(request, "chat.html", context)

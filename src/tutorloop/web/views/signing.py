@@ -1,0 +1,208 @@
+"""Signing in and out, and the ways to get an account: set-up and invitations."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.password_validation import validate_password
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import IntegrityError, transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from tutorloop.errors import InputError
+from tutorloop.web import passwords, throttle
+from tutorloop.web.access import user_of
+from tutorloop.web.models import Invitation, Staff, Token, User
+from tutorloop.web.views.shared import confirm, form_page, posted
+
+_PLAIN = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}
+
+
+def _password(label: str, purpose: str, **more: Any) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": purpose})
+    return forms.CharField(label=label, widget=widget, max_length=200, strip=False, **more)
+
+
+def _new_password(label: str) -> forms.CharField:
+    advice = "At least 8 characters. A few words together work well."
+    return _password(label, "new-password", validators=[validate_password], help_text=advice)
+
+
+class SignInForm(forms.Form):
+    username = forms.CharField(
+        max_length=40, widget=forms.TextInput({"autocomplete": "username", **_PLAIN})
+    )
+    password = _password("Password", "current-password")
+
+
+class AccountForm(forms.Form):
+    name = forms.CharField(label="Your name", max_length=100)
+    username = forms.CharField(
+        label="Choose a username",
+        max_length=40,
+        widget=forms.TextInput({"autocomplete": "username", **_PLAIN}),
+    )
+    password = _new_password("Choose a password")
+
+    def clean_username(self) -> str:
+        username: str = self.cleaned_data["username"].casefold()
+        if not re.fullmatch(r"[\w.-]{2,40}", username):
+            raise forms.ValidationError("Use letters, digits, dots and dashes, with no spaces.")
+        return username
+
+    def unsaved(self, role: str) -> User:
+        """Hashing is slow, so it is done before any transaction begins."""
+        user = User(
+            name=self.cleaned_data["name"], username=self.cleaned_data["username"], role=role
+        )
+        user.set_password(self.cleaned_data["password"])
+        return user
+
+
+class PasswordForm(forms.Form):
+    old = _password("Your password now", "current-password")
+    new = _new_password("New password")
+
+
+def save_new(user: User) -> None:
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:
+        raise InputError(
+            "That username is taken. Choose another, or sign in if it's yours."
+        ) from None
+
+
+def enter(request: HttpRequest, user: User, destination: str = "/") -> HttpResponse:
+    SessionStore.clear_expired()
+    auth.login(request, user)
+    response = redirect(destination if url_has_allowed_host_and_scheme(destination, None) else "/")
+    if user.role != User.Role.STUDENT:
+        # Tries from this browser are counted apart, so a class can't lock its teacher out.
+        mark, secure = passwords.keyed("browser", user.username), settings.SESSION_COOKIE_SECURE
+        response.set_cookie(
+            "browser", mark, 365 * 86400, secure=secure, httponly=True, samesite="Lax"
+        )
+    return response
+
+
+def _verify(request: HttpRequest, username: str, password: str) -> User:
+    mark = passwords.keyed("browser", username)
+    who = mark if constant_time_compare(request.COOKIES.get("browser", ""), mark) else username
+    throttle.check(request, "sign-in", who)
+    if re.fullmatch(r"\s*\w{4}-\w{4}-\w{4}\s*", password):  # from a card, however it was typed
+        stored = User.objects.filter(username=username, password__startswith="card$")
+        password = password.strip().lower() if stored.exists() else password
+    user = auth.authenticate(request, username=username, password=password)
+    if not isinstance(user, User):
+        throttle.fail(request, "sign-in", who)
+        raise InputError("That username and password don't match. Your teacher can reset it.")
+    return user
+
+
+def sign_in(request: HttpRequest) -> HttpResponse:
+    def act(form: SignInForm) -> HttpResponse:
+        typed = form.cleaned_data
+        user = _verify(request, typed["username"].casefold(), typed["password"])
+        destination = request.GET.get("next", "/")
+        return enter(request, user, destination if destination.startswith("/") else "/")
+
+    form = SignInForm(**posted(request))
+    return form_page(request, form, act, template="sign_in.html", title="Sign in", submit="Sign in")
+
+
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    auth.logout(request)  # its tokens go with the session
+    response = redirect("home")
+    response["Clear-Site-Data"] = '"cache", "storage"' if request.is_secure() else '"storage"'
+    return response
+
+
+@login_required
+def change_password(request: HttpRequest) -> HttpResponse:
+    def act(form: PasswordForm) -> HttpResponse:
+        user = _verify(request, user_of(request).username, form.cleaned_data["old"])
+        user.set_password(form.cleaned_data["new"])
+        user.save(update_fields=["password"])
+        Token.objects.filter(conversation__user=user).delete()
+        auth.update_session_auth_hash(request, user)
+        messages.success(request, "Your password is changed, and other devices are signed out.")
+        return redirect("home")
+
+    form = PasswordForm(**posted(request))
+    return form_page(request, form, act, title="Change your password", submit="Change it")
+
+
+def set_up(request: HttpRequest, key: str) -> HttpResponse:
+    admins = User.objects.filter(role=User.Role.ADMIN)
+    if not constant_time_compare(key, passwords.setup_key()) or admins.exists():
+        raise Http404
+
+    def act(form: AccountForm) -> HttpResponse:
+        user = form.unsaved(User.Role.ADMIN)
+        with transaction.atomic():
+            if admins.exists():
+                raise Http404
+            save_new(user)
+        return enter(request, user)
+
+    intro = "This first account can teach, invite other teachers and look after the server."
+    form = AccountForm(**posted(request))
+    return form_page(request, form, act, title="Welcome", intro=intro, submit="Make my account")
+
+
+def accept_invitation(request: HttpRequest, key: str) -> HttpResponse:
+    valid = Invitation.objects.filter(digest=passwords.digest(key), expires__gt=timezone.now())
+    invitation = get_object_or_404(valid.select_related("classroom"))
+    classroom, teaches = invitation.classroom, invitation.role != User.Role.ASSISTANT
+
+    def join(user: User) -> HttpResponse:
+        if user.role == User.Role.STUDENT:
+            raise InputError(
+                "A student's account can't be staff. Sign out, and open the link again."
+            )
+        with transaction.atomic():
+            sections = list(invitation.sections.all())
+            if not valid.delete()[0]:
+                raise Http404
+            user.role = invitation.role if user.role == User.Role.ASSISTANT else user.role
+            save_new(user)
+            if classroom:
+                fields = {"teaches": teaches, "whole_class": invitation.whole_class}
+                post, made = Staff.objects.get_or_create(fields, classroom=classroom, user=user)
+                post.sections.add(*sections if made else ())
+        return enter(request, user)
+
+    title = f"Join the staff of {classroom.name}" if classroom else "Join as a teacher"
+    if request.user.is_authenticated:
+        return confirm(request, lambda: join(user_of(request)), title=title, submit="Accept")
+    form = AccountForm(**posted(request))
+    return form_page(
+        request,
+        form,
+        lambda f: join(f.unsaved(invitation.role)),
+        title=title,
+        submit="Accept",
+        or_sign_in=True,
+    )
+
+
+@require_POST
+def enter_demo(request: HttpRequest) -> HttpResponse:
+    if not settings.DEMO:
+        raise Http404
+    from tutorloop.web.simulated import demo_teacher
+
+    teacher = demo_teacher()
+    post = Staff.objects.filter(user=teacher, classroom__simulated=True).first()
+    return enter(request, teacher, f"/classes/{post.classroom_id}/" if post else "/")

@@ -1,0 +1,136 @@
+"""Reading a student's conversation, changing a mark in it, and the inbox of flags."""
+
+import time
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Case, When
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from tutorloop import events, grading
+from tutorloop.dialogue import State
+from tutorloop.dialogue.inputs import MAX_REPLY
+from tutorloop.errors import InputError
+from tutorloop.web import catalogue, conversations, marks, progress, sql
+from tutorloop.web.access import Desk, at_desk
+from tutorloop.web.models import Conversation, Flag, Turn
+from tutorloop.web.views.learning import worked
+from tutorloop.web.views.questions import OUTCOMES
+from tutorloop.web.views.shared import form_page, page_of, posted
+
+TURNS_A_PAGE = 300
+
+
+@at_desk()
+def transcript(request: HttpRequest, desk: Desk, conversation: str) -> HttpResponse:
+    everything = desk.work().select_related("student", "assignment", "conversation")
+    work = get_object_or_404(everything, pk=conversation)
+    stored, asked = work.conversation, request.GET.get("turn", "")
+    turn = int(asked) if asked.isdecimal() and len(asked) < 7 else 0
+    turn = stored.turn - 1 if asked == "last" else turn
+    start = turn - turn % TURNS_A_PAGE
+    end = start + TURNS_A_PAGE
+    turns = Turn.objects.filter(conversation=stored, number__gte=start, number__lt=end)
+    flags = work.flags.all()
+    said = conversations.messages_in(turns, flags, end)
+    if desk.names_hidden:  # the screen is on show
+        private = set(
+            flags.filter(reason__in=("distress", "question")).values_list("turn", flat=True)
+        )
+        said = [m for m in said if m["turn"] not in private and m["kind"] != "teacher"]
+    course, sheet = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet)
+    rows = []
+    if work.assignment:
+        for question in grading.scored(course, State.loads(stored.state).plan.lessons):
+            line = sheet.lines.get(question.address, grading.Line())
+            outcome = OUTCOMES.get(line.outcome, "Not reached")
+            rows.append((question, line, outcome, line.credit(work.assignment.counting)))
+    context = {
+        "desk": desk,
+        "work": work,
+        "score": work.assignment and work.score(work.assignment),
+        "said": said,
+        "rows": rows,
+        "earlier": start - 1 if start else None,
+        "later": end if end < stored.turn else None,
+    }
+    return render(request, "transcript.html", context)
+
+
+class MarkForm(forms.Form):
+    credit = forms.IntegerField(
+        label="Mark (%)",
+        min_value=0,
+        max_value=100,
+        required=False,
+        help_text="Leave it empty to go back to the tutor's mark.",
+    )
+    reason = forms.CharField(max_length=200, required=False)
+
+
+@at_desk()
+def override(
+    request: HttpRequest, desk: Desk, conversation: str, lesson: str, name: str
+) -> HttpResponse:
+    work = get_object_or_404(desk.work().filter(assignment__isnull=False), pk=conversation)
+    stored, address = work.conversation, f"{lesson}#{name}"
+    course = catalogue.load(stored.version_id)
+    line = grading.Sheet.loads(stored.sheet).lines.get(address, grading.Line())
+
+    def act(form: MarkForm) -> HttpResponse:
+        credit, reason = form.cleaned_data["credit"], form.cleaned_data["reason"]
+        marks.override(desk, work, address, None if credit is None else credit / 100, reason)
+        work.flags.filter(question=address, reason="unsure").update(open=False)
+        return redirect("transcript", desk.classroom.id, conversation)
+
+    initial = {"credit": 100 if line.override is None else round(line.override * 100)}
+    return form_page(
+        request,
+        MarkForm(initial=initial, **posted(request)),
+        act,
+        desk=desk,
+        title=f"Change {desk.name(work.student)}'s mark",
+        shown=worked(course, course.sections[address], line) if line.role else None,
+        submit="Save",
+    )
+
+
+@at_desk()
+def inbox(request: HttpRequest, desk: Desk) -> HttpResponse:
+    waiting = "handled" not in request.GET
+    flags = desk.flags().filter(open=waiting).select_related("work__student", "work__assignment")
+    urgent_first = Case(When(reason="distress", then=0), default=1)
+    page = page_of(
+        request, flags.order_by(urgent_first, "id") if waiting else flags.order_by("-id"), 30
+    )
+    return render(request, "inbox.html", {"desk": desk, "page": page, "waiting": waiting})
+
+
+@require_POST
+@at_desk()
+def answer_flag(request: HttpRequest, desk: Desk, flag: int) -> HttpResponse:
+    found = get_object_or_404(desk.flags().select_related("work__student"), id=flag)
+    text = request.POST.get("answer", "").replace("\0", "").strip()
+    credit = {"right": 1.0, "wrong": 0.0}.get(request.POST.get("mark", ""))
+    try:
+        if len(text) > MAX_REPLY:
+            raise InputError(f"A reply can have at most {MAX_REPLY:,} characters.")
+        with sql.writing() as cursor:
+            if not Flag.objects.filter(id=flag, open=True).update(open=False):
+                raise InputError("Someone has already dealt with that one.")
+            if credit is not None:
+                marks.override(desk, found.work, found.question, credit, "From the inbox.")
+            if credit and found.reason == "dispute":
+                text = text or "You were right, and I've changed your mark."
+            if text:
+                stored = Conversation.objects.only("turn", "version").get(id=found.work_id)
+                Flag.objects.filter(id=flag).update(
+                    answer=text, answered_before=stored.turn, unread=True
+                )
+                event = events.Replied(time.time(), stored.version_id, "", text, desk.post.user_id)
+                progress.append(cursor, stored.id, stored.turn, [event])
+    except InputError as error:
+        messages.error(request, f"{error} Your reply was not sent: {text}" if text else str(error))
+    return redirect("inbox", desk.classroom.id)
