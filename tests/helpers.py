@@ -87,7 +87,7 @@ class Server:
     def __init__(self, data, *arguments, program=(sys.executable, "-m", "tutorloop")):
         self.data, self.port = data, free_port()
         self.command = [*program, *arguments, "--data", data, "--port", self.port]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url, self.verify = f"http://127.0.0.1:{self.port}", False
 
     def __enter__(self):
         self.start()
@@ -97,8 +97,12 @@ class Server:
         self.kill()
 
     def start(self):
-        self.process = subprocess.Popen(list(map(str, self.command)), cwd=self.data.parent)
-        with httpx.Client(trust_env=False) as client:
+        self.output = self.data.with_suffix(".log")
+        with self.output.open("w") as log:
+            self.process = subprocess.Popen(
+                list(map(str, self.command)), cwd=self.data.parent, stdout=log
+            )
+        with httpx.Client(trust_env=False, verify=self.verify) as client:
             for _ in range(1200):
                 assert self.process.poll() is None, "the server stopped"
                 try:

@@ -1,9 +1,27 @@
+import atexit
 import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from helpers import Server
 from playwright.sync_api import sync_playwright
+
+from tutorloop.web.server import prepare
+
+# Tests of pages run Django in this process, on one database. Each makes its own class in it.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in this thread
+DATA = Path(tempfile.mkdtemp())
+atexit.register(shutil.rmtree, DATA, ignore_errors=True)
+prepare(DATA)
+
+
+@pytest.fixture
+def school(tmp_path):
+    from school import School
+
+    return School(tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -78,9 +78,7 @@ def test_a_token_opens_one_conversation(demo):
     mine, theirs = Conversation(demo), Conversation(demo)
     assert mine.client.get(theirs.url).status_code == 401
     assert demo.client().get(mine.url).status_code == 401
-    assert not rows(
-        demo, "SELECT 1 FROM web_conversation WHERE token_hash = ?", mine.begun["token"]
-    )
+    assert not rows(demo, "SELECT 1 FROM web_token WHERE digest = ?", mine.begun["token"])
 
 
 def test_a_students_text_stays_text(demo):

@@ -1,0 +1,168 @@
+"""A class to test with, driven through its pages and its API."""
+
+import time
+from datetime import timedelta
+from html import unescape
+from textwrap import dedent
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.utils import timezone
+from helpers import right_reply, write_course
+
+from tutorloop.dialogue import State
+from tutorloop.web import catalogue, models, passwords, terms
+
+LESSON = """
+    ---
+    skills: adding
+    ---
+
+    ## Question: drawn
+
+    let: a = 100..900
+
+    What is @{a} + 1?
+
+    - right `a + 1`
+    - wrong `a - 1` (subtracts): You went down.
+    - hint: Count on.
+
+    ## Question: fixed
+
+    What is 6 × 7?
+
+    - right `42`
+"""
+QUIZ = """
+    ---
+    kind: quiz
+    ---
+
+    ## Question: easy
+
+    skills: adding
+
+    1 + 1?
+
+    - right `2`
+
+    ## Question: hard
+
+    skills: powers
+    difficulty: 3
+
+    What is 177 squared?
+
+    - right `31329`
+    - tell: SECRET working
+"""
+
+
+def hours(count):
+    return timezone.now() + timedelta(hours=count)
+
+
+def text_of(response):
+    return unescape(response.content.decode())
+
+
+def upload(name, content):
+    return SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+
+
+class Person(Client):
+    def __init__(self, role=None, name="", **options):
+        super().__init__(HTTP_HOST="localhost", **options)
+        if role:
+            username = passwords.code(10)
+            self.user = models.User.objects.create(username=username, name=name or role, role=role)
+            self.force_login(self.user)
+
+    def read(self, url):
+        response = self.get(url)
+        assert response.status_code == 200, url
+        return text_of(response)
+
+    def submit(self, url, **fields):
+        response = self.post(url, fields)
+        assert response.status_code == 302, text_of(response)
+        return response.url
+
+
+class Talk:
+    def __init__(self, person, url):
+        self.person, self.id = person, url.rpartition("/")[2]
+        self.url = f"/api/conversations/{self.id}"
+        token = person.post(f"{self.url}/token").json()["token"]
+        self.headers = {"Authorization": f"Bearer {token}"}
+
+    def fetch(self, part=""):
+        return Person().get(self.url + part, headers=self.headers)
+
+    @property
+    def stored(self):
+        return models.Conversation.objects.get(id=self.id)
+
+    @property
+    def work(self):
+        return models.Progress.objects.get(pk=self.id)
+
+    @property
+    def done(self):
+        return State.loads(self.stored.state).done
+
+    def say(self, *replies, **more):
+        for reply in replies:
+            body = {"turn": self.stored.turn, "text": reply, **more}
+            response = Person().post(
+                f"{self.url}/turns", body, "application/json", headers=self.headers
+            )
+            assert response.status_code == 200, response.content
+        return " ".join(message["text"] for message in response.json()["messages"])
+
+    def answer(self):
+        stored = self.stored
+        return self.say(right_reply(catalogue.load(stored.version_id), State.loads(stored.state)))
+
+    def finish(self):
+        while not self.done:
+            self.answer()
+        return self
+
+
+class School:
+    def __init__(self, folder):
+        self.folder, self.teacher = folder / "course", Person("teacher")
+        version = catalogue.store(write_course(self.folder, LESSON, quiz=QUIZ), "course")
+        self.course = models.Course.objects.create(
+            slug=passwords.code(9), version_id=version, owner=self.teacher.user
+        )
+        self.classroom = terms.create_class(self.teacher.user, "9B", self.course, "Europe/London")
+        self.url = f"/classes/{self.classroom.id}/"
+
+    def update(self, name, text):
+        self.teacher.submit(f"/courses/{self.course.slug}/update", file=upload(name, dedent(text)))
+
+    def student(self, name="Learner", **fields):
+        person = Person("student", name)
+        person.seat = self.classroom.enrolments.create(user=person.user, name=name, **fields)
+        return person
+
+    def assign(self, kind="lessons", **fields):
+        fields.setdefault("lessons", ["lesson" if kind == "lessons" else "quiz"])
+        fields.setdefault("due", hours(24))
+        return self.classroom.assignments.create(title=f"My {kind}", kind=kind, **fields)
+
+    def task(self, assignment):
+        return f"/my/{self.classroom.id}/{assignment.id}"
+
+    def begin(self, student, assignment):
+        return Talk(student, student.submit(self.task(assignment)))
+
+
+def later(monkeypatch, seconds):
+    """Moves the clock that turns and sign-ins read."""
+    now, moment = time.time, timezone.now
+    monkeypatch.setattr(time, "time", lambda: now() + seconds)
+    monkeypatch.setattr(timezone, "now", lambda: moment() + timedelta(seconds=seconds))
