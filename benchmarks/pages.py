@@ -11,6 +11,7 @@ import argparse
 import statistics
 import tempfile
 import time
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -37,14 +38,19 @@ def copy_work(cursor, models, originals, target):
             )
 
 
+def count(queries, execute, *arguments):
+    queries.append(arguments[0])
+    return execute(*arguments)
+
+
 def measure(client, base, pages):
     from django.db import connection
-    from django.test.utils import CaptureQueriesContext
 
     for label, page in pages.items():
         times = []
         for _ in range(1 if "log" in label else 5):
-            with CaptureQueriesContext(connection) as queries:
+            queries = []
+            with connection.execute_wrapper(partial(count, queries)):
                 began = time.perf_counter()
                 response = (
                     client.post(base + page) if "regrade" in label else client.get(base + page)

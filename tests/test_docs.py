@@ -49,5 +49,5 @@ def test_every_command_option_and_variable_is_documented():
         for options in (p.opts for p in command.params if p.opts[0].startswith("-")):
             assert any(re.search(rf"[` ]{option}\b", MANUAL) for option in options), options
     source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
-    internal = {"TUTORLOOP_SECRET"}  # how the supervisor hands the secret to its processes
+    internal = {"TUTORLOOP_SECRET", "TUTORLOOP_DEMO"}  # from the supervisor to its processes
     assert {n for n in re.findall(r"TUTORLOOP_\w+", source) if n not in MANUAL} == internal

@@ -156,7 +156,7 @@ def test_teachers_pages_make_as_many_queries_for_a_large_class_as_a_small_one(sc
             student__classroom=classroom, assignment__kind="lessons"
         )
         for item in work:
-            item.flags.create(reason="question", turn=1, at=0, markable=False)
+            item.flags.create(student=item.student, reason="question", turn=1, at=0, markable=False)
         work.update(struggle=5, active=4e9)
         one, pages = (
             work.first(),

@@ -57,7 +57,7 @@ class Desk:
         return self.work().filter(counts=True, student__active=True)
 
     def flags(self) -> QuerySet[Flag]:
-        return Flag.objects.filter(**self._limits("work__student__"))
+        return Flag.objects.filter(**self._limits("student__"))
 
     def open_flags(self) -> int:
         return self.flags().filter(open=True).count()

@@ -72,6 +72,10 @@ def save(
     )
 
 
+def _student_of(name: str) -> int:
+    return models.Progress.objects.values_list("student_id", flat=True).get(pk=name)
+
+
 def _flag(name: str, state: State, course: Course, event: events.Flagged | events.Answered) -> None:
     reason = event.reason if isinstance(event, events.Flagged) else "unsure"
     answer = event if isinstance(event, events.Answered) else None
@@ -87,6 +91,7 @@ def _flag(name: str, state: State, course: Course, event: events.Flagged | event
         return  # the teacher already has plenty to go on, and the transcript has it all
     models.Flag.objects.create(
         work_id=name,
+        student_id=_student_of(name),
         reason=reason,
         turn=state.turn - 1,
         question=event.question,
@@ -115,7 +120,7 @@ def _context(course: Course, state: State, answer: events.Answered | None) -> st
 
 
 def _schedule_review(name: str, event: events.Finished) -> None:
-    student = models.Progress.objects.values_list("student_id", flat=True).get(pk=name)
+    student = _student_of(name)
     stored = models.Review.objects.filter(student_id=student, lesson=event.lesson).first()
     share = event.right / event.asked if event.asked else 0
     rating = Rating.Good if share >= 0.8 else Rating.Hard if share > 0.5 else Rating.Again

@@ -14,7 +14,6 @@ from tutorloop.web.models import (
     Dates,
     Enrolment,
     Event,
-    Flag,
     Progress,
     Token,
     Trail,
@@ -117,6 +116,7 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
         revoke(Progress.objects.filter(pk=later.pk))
     Conversation.objects.filter(progress__student=duplicate).update(user=kept.user_id)
     duplicate.work.update(student=kept)
+    duplicate.flags.update(student=kept)
     duplicate.reviews.exclude(lesson__in=kept.reviews.values("lesson")).update(student=kept)
     extended = Dates.objects.filter(student=kept).values("assignment")
     duplicate.dates_set.exclude(assignment__in=extended).update(student=kept)
@@ -134,7 +134,6 @@ def erase(enrolments: QuerySet[Enrolment]) -> None:
     with transaction.atomic():
         for student in enrolments:
             work = student.work.values("pk")
-            Flag.objects.filter(work__in=work).delete()
             Conversation.objects.filter(id__in=list(work.values_list("pk", flat=True))).delete()
             _delete(student)
     with connection.cursor() as cursor:  # old copies of the pages are still in the write-ahead log

@@ -497,11 +497,19 @@ class Migration(migrations.Migration):
                 ("text", models.TextField()),
                 ("context", models.TextField()),
                 ("at", models.FloatField()),
-                ("open", models.BooleanField(db_index=True, default=True)),
+                ("open", models.BooleanField(default=True)),
                 ("answer", models.TextField()),
                 ("answered_before", models.IntegerField(null=True)),
                 ("unread", models.BooleanField(default=False)),
                 ("markable", models.BooleanField()),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="web.enrolment",
+                    ),
+                ),
                 (
                     "work",
                     models.ForeignKey(

@@ -95,13 +95,14 @@ class Flag(models.Model):
         UNSURE = "unsure", "Needs a mark"
 
     work = models.ForeignKey(Progress, models.CASCADE, "flags")
+    student = models.ForeignKey(Enrolment, models.CASCADE, "flags")  # spares every page a join
     reason = models.CharField(max_length=10, choices=Reason)
     turn = models.IntegerField()
     question = models.TextField()
     text = models.TextField()
     context = models.TextField()  # the question as it was put, and its answer, in Markdown
     at = models.FloatField()
-    open = models.BooleanField(default=True, db_index=True)
+    open = models.BooleanField(default=True)
     answer = models.TextField()
     answered_before = models.IntegerField(null=True)  # the turn that the answer stands before
     unread = models.BooleanField(default=False)

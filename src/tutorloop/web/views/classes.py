@@ -18,7 +18,7 @@ from tutorloop import grading
 from tutorloop.errors import InputError
 from tutorloop.web import accounts, catalogue, homework, records, terms
 from tutorloop.web.access import Desk, at_desk, for_roles, for_teachers, user_of
-from tutorloop.web.models import Assignment
+from tutorloop.web.models import Assignment, Progress
 from tutorloop.web.views.joining import full_link
 from tutorloop.web.views.shared import Ticks, confirm, form_page, page_of, posted
 
@@ -68,9 +68,11 @@ def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
     )
     totals = {row["assignment"]: row for row in figures}
     rows = [(item, totals.get(item.id)) for item in page]
-    stuck = desk.counted().filter(
+    # From the few who are active, since SQLite would otherwise start from all of the class's work.
+    recent = Progress.objects.filter(
         active__gt=time.time() - STUCK_WITHIN, struggle__gte=grading.STUCK
     )
+    stuck = desk.counted().filter(pk__in=list(recent.values_list("pk", flat=True)[:20_000]))
     context = {
         "desk": desk,
         "page": page,

@@ -23,7 +23,7 @@ from tutorloop.dialogue.quiz import GRACE
 from tutorloop.errors import InputError
 from tutorloop.web import catalogue, homework
 from tutorloop.web.access import for_students, user_of
-from tutorloop.web.models import Assignment, Course, Enrolment, Flag, Progress
+from tutorloop.web.models import Assignment, Course, Enrolment, Progress
 
 
 class Task(NamedTuple):
@@ -88,7 +88,7 @@ def home(request: HttpRequest) -> HttpResponse:
                 "tasks": tasks,
                 "review": [lesson for lesson in known if dues[lesson.id] <= timezone.now()],
                 "practice": known,
-                "answers": Flag.objects.filter(work__student=seat, work__counts=True, unread=True),
+                "answers": seat.flags.filter(work__counts=True, unread=True),
             }
         )
     return render(request, "student_home.html", {"classes": classes})
