@@ -8,6 +8,7 @@ import sys
 import polars as pl
 import pytest
 from helpers import run, write_course
+from xlsxwriter import Workbook
 
 from tutorloop.errors import InputError
 from tutorloop.tables import read_table
@@ -106,6 +107,15 @@ def test_tables_read_the_same_however_they_were_saved(tmp_path, text):
 def test_numbers_in_a_sheet_are_read_as_typed(tmp_path):
     pl.DataFrame({"expected": [6, 7], "reply": [6.0, 0.5]}).write_excel(tmp_path / "t.xlsx")
     assert read_table(tmp_path / "t.xlsx", NEEDS).column(["reply"]) == ["6", "0.5"]
+
+
+def test_a_stray_cell_in_a_far_corner_is_named(tmp_path):
+    with Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["expected", "reply"])
+        sheet.write("AZ1000000", "x")
+    with pytest.raises(InputError, match="reaches cell AZ1000000"):
+        read_table(tmp_path / "t.xlsx", NEEDS)
 
 
 @pytest.mark.parametrize(

@@ -207,6 +207,21 @@ def test_check_finds_prerequisite_cycles(tmp_path):
     assert (error.line, error.message) == (2, "Prerequisite cycle: a needs b needs a.")
 
 
+def test_limits_are_named_and_long_chains_of_help_are_fine(tmp_path):
+    keys = "".join(f"- wrong `{n}`\n" for n in range(1, 61))
+    chain = (
+        "".join(f"## Help: h{n}\n[On](#h{n + 1})\n" for n in range(2000)) + "## Help: h2000\nEnd"
+    )
+    write_course(
+        tmp_path, Q + "0?\n- right `0`\n" + keys, long="*a " * 4000, chain="[Go](#h0)\n" + chain
+    )
+    messages = [error.message for error in check_course(read_course(tmp_path)).errors]
+    assert messages == [
+        "This question has over 60 keys.",
+        "This message has over 10,000 characters.",
+    ]
+
+
 def test_a_faulty_course_is_not_played(tmp_path):
     with pytest.raises(InputError, match=r"lesson.md:2: “b” has no value"):
         load_course(write_course(tmp_path, Q + "@{b}?\n- right `1`"))

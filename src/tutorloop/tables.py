@@ -17,6 +17,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 from tutorloop.errors import InputError
 
 MAX_BYTES = 500_000_000  # once unpacked
+MAX_CELLS = 10_000_000  # in a sheet
+_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 20  # how far down the header may be
@@ -212,6 +214,17 @@ def _text_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]
 
 
 def _sheet_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for member in (m for m in archive.namelist() if m.startswith("xl/worksheets/")):
+            # One stray cell in a far corner would make the reader fill in all those before it.
+            if corner := _CORNER.search(archive.open(member).read(4000)):
+                letters, height = corner.groups()
+                width = sum((code - 64) * 26**at for at, code in enumerate(letters[::-1]))
+                if width * int(height) > MAX_CELLS:
+                    place = f"{letters.decode()}{int(height)}"
+                    raise InputError(
+                        f"{name} reaches cell {place}. Delete stray cells, or use CSV."
+                    )
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = (
         book.get_sheet_by_name(s, load_merged_cells=False).to_python(False)

@@ -50,6 +50,7 @@ def outcome(result):
         ("Simplify.", "x/2", "(1/2)x", "correct"),
         ("Simplify.", "-x/2", "x/-2", "correct"),
         ("Simplify.", "3x/4", "0.75x", "correct"),
+        ("Find $5(1+4)/2$.", "5(3/2+7/2)/2", "12.5", "correct"),
         ("How far?", "300000", "3 x 10^5", "correct"),
         ("Solve $2x = 8$.", "4", "2x=8", "unfinished unsolved"),
         ("Solve $2x = 8$.", "x=4", "2x=8", "unfinished repeats"),
@@ -128,12 +129,13 @@ def test_working_is_followed_line_by_line(prompt, key, reply, verdict, line):
 
 
 INTENTS = {
-    "dont_know": "I don't know|idk|i dont knwo|dunno|no idea|I’m not sure|no clue|?|I DO NOT KNOW",
+    "dont_know": "I don't know|idk|i dont knwo|i dont now|dunno|no idea"
+    "|I’m not sure|no clue|?|I DO NOT KNOW",
     "hint": "hint|hnit pls|can I have hint 2|help|hlep me|I'm stuck|give me a clue|how do i start",
     "explain": "explain again|explian|I don't get it|I'm confsued|huh?|i dont understnad",
     "example": "another example|exmaple please|can you show me an exampel|a similar one",
     "skip": "skip|skpi|can we skip this|pass|next question|move on",
-    "reveal": "show me the answer|just tell me|I give up|whats the anser",
+    "reveal": "show me the answer|can u just show me|I give up|whats the anser",
     "yes": "yes|Yess!|yse|sure|👍|I think yes|yep it is",
     "no": "no|nope|noooo|I think it's false|I don't think so|definitely not",
     "ready": "ready|I'm raedy|ok|got it, thanks|let's go|contniue",
@@ -192,6 +194,7 @@ def test_several_choices(reply):
 
 def test_a_choices_own_text_comes_before_its_letter():
     assert pick(["b", "a"], "a", several=False) == {1}
+    assert pick(["a) 1 b) 2", "a) 2 b) 1"], "a) 2 b) 1", several=False) == {1}
     assert pick(["b", "a"], "A) b", several=False) == {0}
 
 

@@ -133,7 +133,7 @@ MOODLE = """\ufeff"First name","Last name","ID number","Email address",Groups\r
 Test-One,Ångström,007,one@example.org,A\r
 Test,O'Two,008,two@example.org,B\r
 """
-EXCEL = "Class list;;\n\nNAME;Student ID;section\nTest-One Ångström ;7;a\n;;\nTest  O'Two;8;B\n"
+EXCEL = "Class list;;\n\nNAME;Student ID;section\nTest-One Ångström ;7;a\n;;\nTest  O'Two;8.0;B\n"
 SHEET = [
     ["Class list"],
     [],
@@ -185,6 +185,7 @@ def test_a_roster_finds_students_who_joined_by_code_and_moves_them_with_their_wo
         ("Name\nSam Same\nSam Same\n", "rows 2 and 3 look like one student"),
         ("Name,ID\nA One,1\nB Two,1\n", "rows 2 and 3 look like one student"),
         ("Name,ID\n,4\n", "row 2: there is no name"),
+        ("Name\nA One\n---\n", "row 3: there is no name"),
         ("Who,ID\nA,1\n", "no column called “name”"),
         ("Name\n", "has 0 students"),
     ],

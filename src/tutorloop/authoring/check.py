@@ -105,7 +105,7 @@ def _latex(file: str, texts: tuple[Text, ...], values: Values) -> Iterator[Findi
                 command = re.search(r"command (\\\w+)", fault)
                 usual = "Correct it, or write \\$ for a dollar sign."
                 fix = suggest(command[1], _COMMANDS, usual) if command else usual
-                yield Finding(file, line, f"Bad LaTeX in {found[0]}: {fault}.", fix)
+                yield Finding(file, line, f"Bad LaTeX in {found[0][:80]}: {fault}.", fix)
 
 
 def _own_keys(file: str, posed: Posed) -> Iterator[Finding]:

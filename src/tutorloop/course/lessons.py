@@ -24,6 +24,7 @@ from tutorloop.course.parameters import parse_parameters
 from tutorloop.course.questions import QuestionReader, starts_item
 from tutorloop.render import MATHS, is_remote
 
+MAX_MESSAGE = 10_000  # characters
 _LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit", "feedback", "back")
 _ASKING = ("question", "check", "step")
 # In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
@@ -217,6 +218,10 @@ class LessonReader:
     def text(self, source: str, line: int) -> Text:
         """A link within the course becomes a detour, and its words stay as plain text."""
         detours = []
+        if len(source) > MAX_MESSAGE:
+            message = f"This message has over {MAX_MESSAGE:,} characters."
+            self.fault(line, Mistake(message, "Break it into paragraphs."))
+            return Text("…", line)
 
         def follow(found: re.Match[str]) -> str:
             if found[4] is None or is_remote(found[4]):

@@ -12,6 +12,7 @@ from tutorloop.marking.choices import LETTERS
 from tutorloop.marking.keys import Rules
 
 DEFAULT_ATTEMPTS = 3
+MAX_KEYS = 60  # every pair is compared in every draw
 WORDS = ("right", "wrong", "almost", "again", "hint", "else", "tell")
 
 _BULLET = re.compile(r"( *)[-*+•–] +(.*)")
@@ -139,6 +140,8 @@ class QuestionReader:
                 "Dead end: this question has no right answer.",
                 "Tick a choice with [x]." if self.choices else "Add a line like “- right `6`”.",
             )
+        if sum(len(branch.keys) for branch in branches) > MAX_KEYS:
+            raise Mistake(f"This question has over {MAX_KEYS} keys.", "Keep the commonest.")
         if self.choices and (any(b.keys for b in branches) or not 2 <= len(self.choices) <= 26):
             raise Mistake(
                 f"A question with choices needs 2 to {len(LETTERS)} of them, and no keys.",

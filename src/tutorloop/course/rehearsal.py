@@ -35,33 +35,36 @@ def rehearse(course: Course, draws: int, progress: Progress = iter) -> Iterator[
         for section in course.lessons[name].sections:
             if section.kind != "help":
                 for count in range(draws if section.parameters else 1):
-                    played = list(_play(course, section, {}, source, count == 0, set()))
+                    played = list(_play(course, section, source, first=count == 0))
                     yield from played
                     if any(isinstance(item, Finding) for item in played):
                         break
 
 
 def _play(
-    course: Course, section: Section, inherited: Values, source: Random, first: bool, seen: set[str]
+    course: Course, start: Section, source: Random, *, first: bool
 ) -> Iterator[Drawn | Finding]:
-    if (first and section.parameters) or not section.parameters:
-        if finding := _fault(course, section, inherited, source):
-            yield finding
-            return
-    try:
-        values = draw(section, inherited, source, first=first)
-    except (Mistake, MathsError) as error:
-        yield Finding(
-            course.lessons[section.lesson].file, section.line, *_explain(error, inherited)
-        )
-        return
-    for part in (section, *section.steps):
-        yield Drawn(part, values)
-        for address in (address for text in part.texts() for address in text.detours):
-            target = course.sections.get(address)
-            if target and target.kind == "help" and address not in seen:
-                seen.add(address)
-                yield from _play(course, target, values, source, first, seen)
+    """A section, then all the help that it can lead to, with the values that each would get."""
+    queue, seen = [Drawn(start, {})], set()
+    for section, inherited in queue:
+        if first or not section.parameters:
+            if finding := _fault(course, section, inherited, source):
+                yield finding
+                continue
+        try:
+            values = draw(section, inherited, source, first=first)
+        except (Mistake, MathsError) as error:
+            yield Finding(
+                course.lessons[section.lesson].file, section.line, *_explain(error, inherited)
+            )
+            continue
+        for part in (section, *section.steps):
+            yield Drawn(part, values)
+            for address in (address for text in part.texts() for address in text.detours):
+                target = course.sections.get(address)
+                if target and target.kind == "help" and address not in seen:
+                    seen.add(address)
+                    queue.append(Drawn(target, values))
 
 
 def _fault(course: Course, section: Section, inherited: Values, source: Random) -> Finding | None:

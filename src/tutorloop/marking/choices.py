@@ -44,6 +44,8 @@ def pick(choices: Sequence[str], reply: str, *, several: bool) -> frozenset[int]
 
 def _whole(choices: Sequence[str], reply: str, several: bool) -> set[int]:
     letters = LETTERS[: len(choices)]
+    if len(reply) > 2 and reply in choices:
+        return {choices.index(reply)}
     if (labelled := _LABELLED.fullmatch(reply)) and labelled[1].upper() in letters:
         if not re.search(r"\s[A-Za-z]\)(?: |$)", reply) or not several:
             return {letters.index(labelled[1].upper())}

@@ -4,7 +4,7 @@ import re
 
 from tutorloop.marking.keys import Key, Rules
 from tutorloop.maths import MathsError, Node, same
-from tutorloop.maths.nodes import Budget, walk
+from tutorloop.maths.nodes import Budget, variables, walk
 from tutorloop.maths.sequences import as_sequence
 from tutorloop.maths.shapes import is_statement, items, solved
 from tutorloop.maths.structure import (
@@ -79,7 +79,7 @@ def _is_isolated(node: Node) -> bool:
 
 def _implied_form(key: Node, givens: list[Node], budget: Budget) -> str:
     """If the question shows the key's value in another form, reaching the key's is the task."""
-    if is_statement(key):
+    if is_statement(key) or not variables(key):
         return ""
     factored, expanded = factor_count(key)[0] > 1 or unsigned(key).op == "mul", is_expanded(key)
     if not any(part.op == "add" for part in walk(key)) or factored == expanded:

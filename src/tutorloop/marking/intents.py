@@ -36,7 +36,7 @@ _PATTERNS = [
         (
             Intent.REVEAL,
             r"\b(?:tell|show|give|reveal|see|whats|what is)(?: me)?(?: the)? (?:answer|solution)\b"
-            r"|\bgive up\b|^(?:tell|show) me$|^(?:the )?(?:answer|solution)$",
+            r"|\bgive up\b|\b(?:tell|show) me$|^(?:the )?(?:answer|solution)$",
         ),
         (Intent.SKIP, r"\bskip\b|^pass$|\bmove on\b|\bnext (?:question|problem)\b"),
         (Intent.REPEAT, r"\b(?:repeat|whats|what was|what is)(?: the)? question\b|^repeat$"),
@@ -49,7 +49,7 @@ _PATTERNS = [
         ),
         (
             Intent.DONT_KNOW,
-            r"\b(?:dont|not) (?:know|no|remember)\b|\b(?:idk|dunno|unsure|forgot|forget)\b|^dk$"
+            r"\b(?:dont|not) (?:know|no|now|remember)\b|\b(?:idk|dunno|unsure|forgot|forget)\b|^dk$"
             r"|\b(?:no|not a|havent a) (?:idea|clue)\b|\bnot (?:sure|certain)\b|\bbeats me\b"
             r"|\bcant (?:remember|do (?:it|this))\b|\btoo hard\b",
         ),
@@ -62,9 +62,10 @@ _PATTERNS = [
         (Intent.YES, r"^(?:sure|of course|definitely|correct|i think so|it is|it does)$"),
         (
             Intent.READY,
-            r"^(?:ok|okay|k|kk|alright|right|fine|cool|sure|great|thanks|thank you)\b"
+            r"^(?:ok|okay|k|kk|mhm|mmhm|aight|alright|right|fine|cool"
+            r"|sure|great|thanks|thank you)\b"
             r"|\b(?:ready|continue|got it|go on|go ahead|carry on|keep going|lets go|makes sense)\b"
-            r"|^(?:next|go|start|begin|done|i see|i get it|i understand)$",
+            r"|^(?:next|go|start|begin|done|i see|i guess|i get it|i understand)$",
         ),
     )
 ]

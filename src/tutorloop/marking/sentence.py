@@ -163,7 +163,8 @@ def _choose(found: list[_Candidate], expecting: Expecting) -> Node:
 
 
 def _joint(candidate: _Candidate) -> bool:
-    return not {",", "and", "or", "then"}.isdisjoint(candidate.before)
+    another_equation = candidate.before == ["."] and "=" in candidate.text
+    return another_equation or not {",", "and", "or", "then"}.isdisjoint(candidate.before)
 
 
 def _value(node: Node) -> Node:

@@ -6,14 +6,22 @@ from fractions import Fraction
 from tutorloop.marking.keys import Key
 from tutorloop.maths import MathsError, Node
 from tutorloop.maths.evaluate import Number, constant
-from tutorloop.maths.nodes import STRUCTURES, Budget, number, rewrite
+from tutorloop.maths.nodes import (
+    STRUCTURES,
+    Budget,
+    number,
+    rewrite,
+    substitute,
+    variable,
+    variables,
+)
 from tutorloop.maths.sequences import as_sequence
 from tutorloop.maths.shapes import as_logic, is_statement, items, solved
 from tutorloop.maths.statements import implies
 from tutorloop.maths.structure import unsigned
 
 # The student has done the maths, so a lesson asks again at no cost.
-HARMLESS = frozenset({"percent", "exact", "missing-unit"})
+HARMLESS = frozenset({"percent", "exact", "missing-unit", "letter"})
 
 _REVERSED = str.maketrans("<>", "><")
 _STRICTNESS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
@@ -48,6 +56,10 @@ def _restated(pair: tuple[Node, Node]) -> Node:
 
 
 def _value_slip(key: Key, reply: Node, budget: Budget) -> str:
+    ours, theirs = variables(key.node), variables(reply)
+    if len(ours) == len(theirs) == 1 and ours != theirs:
+        renamed = substitute(reply, {theirs.pop(): variable(ours.pop())})
+        return "letter" if key.matches(renamed, budget) else ""
     a, b = constant(key.node), constant(reply)
     exact = type(a) is not float and type(b) is not float and not key.rules.approximate
     if a is not None and b is not None and exact:  # the usual case needs no trees

@@ -58,6 +58,10 @@ _COMMA_RUN = re.compile(r"[(\[{]|[)\]}]|(?<![\d.])\d[\d.]*(?:,\d[\d.]*)+")
 _SPACED = re.compile(r"(?<![\d.^_/])[1-9]\d{0,2}(?: \d{3})+(?![\d/])")
 _BARE_LIST = re.compile(r"-?[\d.]+(?:/\d+)?(?: +-?[\d.]+(?:/\d+)?)+")
 _TIMES = re.compile(r"(?<=\d) ?[xX] ?(?=\d)|(?<=[\d)]) [xX] (?=[\d(])")
+_ROWS = re.compile(r"\[([^\[\];]+, [^\[\];]+(?:;[^\[\];]+)+)\]")  # [1, 2; 3, 4]
+_NEXT_EQUATION = re.compile(
+    r"(=[^=,;]*?[\d)]) +(?=[a-zA-Z](?:[\dn]|_\S+?|\([^()]*\))? *=)"
+)  # x=1 y=2
 _UNION = re.compile(r"(?<=[)\]}])\s*(?:[Uu]|union)\s*(?=[(\[{])")
 _LEADING_PLUS_MINUS = re.compile(r"(^|=)\s*\+-")
 _DIGIT_AFTER_LETTER = re.compile(r"(?<![^\W\d_])([a-df-zA-DF-Z])(\d+)")
@@ -114,6 +118,10 @@ def _pattern(parameters: frozenset[str], units: bool) -> re.Pattern[str]:
 def settle(text: str, context: Context) -> str:
     """Rewrite the spellings whose meaning depends on what is expected."""
     text = text.strip()
+    if ";" in text and (matrix := _ROWS.fullmatch(text)):
+        text = f"[[{matrix[1].replace(';', '], [')}]]"
+    if context.several and text.count("=") > 1:
+        text = _NEXT_EQUATION.sub(r"\1, ", text)
     if "," in text:
         text = _join_commas(text, context.several)
     if " " in text:

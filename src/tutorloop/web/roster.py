@@ -54,6 +54,8 @@ def read_roster(name: str, data: bytes) -> list[Row]:
         full, school_id, other_id, login, section = (_tidy(str(cell)) for cell in cells)
         if full.lower() in _NOT_PEOPLE or not (full or school_id or other_id or login):
             continue
+        full = full if any(map(str.isalnum, full)) else ""
+        school_id, other_id = (re.sub(r"^(\d+)\.0$", r"\1", text) for text in (school_id, other_id))
         if not full or max(map(len, (full, school_id, other_id, section))) > 100:
             fault = "a cell has over 100 characters" if full else "there is no name"
             raise InputError(f"{name}, row {number}: {fault}. Correct it, and upload it again.")

@@ -51,8 +51,9 @@ def branches(
 def _choices(
     choices: list[str], answers: list[str], show: Callable[[str], str], note: Callable[[str], None]
 ) -> list[str]:
-    shown = {show(choice): choice == answers[0] for choice in choices if choice}
-    shown[show(answers[0])] = answers[0] in choices
+    # Two choices that differ by a full stop are one choice.
+    right, texts = show(answers[0]).rstrip("."), [show(choice) for choice in choices if choice]
+    shown = {text: text.rstrip(".") == right for text in {t.rstrip("."): t for t in texts}.values()}
     if len(shown) < len(choices):
         note("A repeated or empty choice was left out.")
     if not any(shown.values()):
