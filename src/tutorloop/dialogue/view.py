@@ -47,13 +47,16 @@ def view(course: Course, state: State) -> View:
         requests = _buttons("skip") + back
     else:
         explains = any(other.kind == "explain" for other in lesson.path)
-        hints_left = frame.hints < len(section.question.hints)
-        requests = _buttons("hint" if hints_left or not frame.helped else "reveal", "dont-know")
+        # Not in the place of "Hint", where one tap too many would give the answer away.
+        spent = frame.helped and frame.hints >= len(section.question.hints)
+        requests = _buttons("dont-know", "reveal") if spent else _buttons("hint", "dont-know")
         requests += _buttons(*(["explain", "example"] if explains else []), "skip")
     answers = _answers(pose(section, frame.values, frame.order))
+    requests[1:1] = teacher[:-1]  # a dispute goes where a narrow screen still shows it
+    requests += teacher[-1:]
     if section.question.type == "several":
-        return View("several", answers, requests + teacher, *place)
-    return View("choice" if answers else "typing", answers, requests + teacher, *place)
+        return View("several", answers, requests, *place)
+    return View("choice" if answers else "typing", answers, requests, *place)
 
 
 def _progress(lesson: Lesson, state: State) -> float:

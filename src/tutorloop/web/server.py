@@ -131,6 +131,8 @@ def _configure(options: Options, address: str) -> str:
     elif address not in ("127.0.0.1", "::1"):
         os.environ.setdefault("TUTORLOOP_HOSTNAMES", address)
     os.environ["TUTORLOOP_PUBLIC_URL"] = url if options.public_url else ""
+    # Or glibc would keep the 19 MB of a password hash for every thread, long after it is freed.
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "4000000")
     os.environ["TUTORLOOP_DEMO"] = "1" if options.demo else ""
     return url
 

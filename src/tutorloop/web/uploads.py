@@ -1,10 +1,12 @@
 """Courses to and from the browser, as the same files that work on the command line."""
 
 import io
+import multiprocessing
 import tempfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
+import django
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
@@ -16,6 +18,7 @@ from tutorloop.web import catalogue
 from tutorloop.web.models import Version
 
 MAX_UNPACKED = 300_000_000
+MAX_SECONDS = 180
 
 
 def files_of(version: Version) -> dict[str, bytes]:
@@ -31,33 +34,47 @@ def as_zip(version: Version) -> bytes:
     return buffer.getvalue()
 
 
-def store_upload(upload: "UploadedFile[bytes]", base: Version | None) -> tuple[str, list[str]]:
-    """The new version, and any remarks. A single lesson joins `base`, or replaces its namesake."""
-    name, remarks = upload.name or "upload", []
+def store_upload(upload: "UploadedFile[bytes]", base: str | None) -> tuple[str, list[str]]:
+    """The new version, and any remarks. A single lesson joins `base`, or replaces its namesake.
+
+    Checking a textbook takes seconds and 100 MB, so it is done in a process of its own, where it
+    holds up no student.
+    """
     with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch:
-        if name.lower().endswith(".md"):
-            files = (files_of(base) if base else {}) | {name: upload.read()}
-        else:
-            packed = Path(scratch, name)
-            with packed.open("wb") as stream:
-                stream.writelines(upload.chunks())
+        packed = Path(scratch, upload.name or "upload")
+        with packed.open("wb") as stream:
+            stream.writelines(upload.chunks())
+        with multiprocessing.get_context("spawn").Pool(1, django.setup) as pool:
             try:
-                files = read_files(packed, lambda path: "__MACOSX" not in path, MAX_UNPACKED)
-                if any("content-pool/" in path for path in files):
-                    result = import_oatutor(packed)
-                    files = result.files
-                    remarks = [f"Skipped {r.source}: {r.reason}" for r in result.skipped]
-                    remarks += [f"{r.source}: {r.reason}" for r in result.notes]
+                return pool.apply_async(_store, (packed, base)).get(MAX_SECONDS)
+            except multiprocessing.TimeoutError:
+                raise InputError(
+                    f"{packed.name} took too long to check. Upload it in parts."
+                ) from None
             except InputError as error:
-                raise InputError(str(error).replace(str(packed), name)) from None
-        folder = Path(scratch, "unpacked", "course")
-        try:
-            write_course(folder, _within_course(name, files))
-        except OSError as error:
-            raise InputError(f"{name} could not be unpacked: {error.strerror}.") from None
-        return catalogue.store(
-            folder, name, untitled=base.title if base else name.partition(".")[0]
-        ), remarks
+                raise InputError(str(error).replace(str(packed), packed.name)) from None
+
+
+def _store(packed: Path, base: str | None) -> tuple[str, list[str]]:
+    name, remarks = packed.name, []
+    old = Version.objects.get(id=base) if base else None
+    if name.lower().endswith(".md"):
+        files = (files_of(old) if old else {}) | {name: packed.read_bytes()}
+    else:
+        files = read_files(packed, lambda path: "__MACOSX" not in path, MAX_UNPACKED)
+        if any("content-pool/" in path for path in files):
+            result = import_oatutor(packed)
+            files = result.files
+            remarks = [f"Skipped {r.source}: {r.reason}" for r in result.skipped]
+            remarks += [f"{r.source}: {r.reason}" for r in result.notes]
+    folder = Path(tempfile.mkdtemp(dir=packed.parent))
+    try:
+        write_course(folder, _within_course(name, files))
+    except OSError as error:
+        raise InputError(f"{name} could not be unpacked: {error.strerror}.") from None
+    return catalogue.store(
+        folder, name, untitled=old.title if old else name.partition(".")[0]
+    ), remarks
 
 
 def _within_course(name: str, files: dict[str, bytes]) -> dict[str, bytes]:

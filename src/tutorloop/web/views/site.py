@@ -74,7 +74,7 @@ def update_course(request: HttpRequest, slug: str) -> HttpResponse:
     course = _course(request, slug, changing=True)
 
     def act(form: UploadForm) -> HttpResponse:
-        version, remarks = uploads.store_upload(form.cleaned_data["file"], course.version)
+        version, remarks = uploads.store_upload(form.cleaned_data["file"], course.version_id)
         Course.objects.filter(slug=slug).update(version=version, uploaded=True)
         return _stored(request, "It is updated. To fix past marks, regrade the question.", remarks)
 
