@@ -79,6 +79,15 @@ def test_mark_maths_keeps_the_table_and_adds_verdicts(tmp_path, name):
     assert table.column(["reply"]) == ["1,5", "-6", formula, ""]
 
 
+def test_a_tables_own_maths_is_copied_unchanged(tmp_path):
+    cells = ["-x+1", "-sin(x)", "+cmd|' /c calc'!A0", "-1+HYPERLINK(A1)"]
+    (tmp_path / "in.csv").write_text("expected,reply\n" + "".join(f"1,{cell}\n" for cell in cells))
+    run("mark", "maths", tmp_path / "in.csv", "-o", tmp_path / "out.csv")
+    table = read_table(tmp_path / "out.csv", [["verdict"]])
+    assert table.column(["reply"]) == [*cells[:2], *(f"'{cell}" for cell in cells[2:])]
+    assert table.column(["reading"])[0] == "'-x + 1"
+
+
 def test_an_unreadable_key_names_its_row(tmp_path):
     (tmp_path / "in.csv").write_text("Marks\n\nexpected,reply\n1,1\n2+,2\n")
     done = run("mark", "maths", tmp_path / "in.csv", "-o", tmp_path / "out.csv")

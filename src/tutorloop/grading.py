@@ -48,6 +48,11 @@ class Line(Struct, omit_defaults=True):
     attempts: int = 0
     solved: bool = False
 
+    @property
+    def complete(self) -> bool:
+        """Words that a teacher has marked wrong were complete only while they waited."""
+        return bool(self.override) or (self.earned and not (self.pending and self.override == 0))
+
     def credit(self, counting: Counting) -> float | None:
         if self.override is not None:
             return self.override
@@ -199,7 +204,7 @@ def grade(sheet: Sheet, course: Course, lessons: tuple[str, ...]) -> Grade:
         return Grade(done, done, done, done)
     lines = [line for question in questions if (line := sheet.lines.get(question.address))]
     return Grade(
-        sum(line.earned or bool(line.override) for line in lines) / len(questions),
+        sum(line.complete for line in lines) / len(questions),
         score(sheet, questions, "first"),
         score(sheet, questions, "latest"),
         score(sheet, questions, "best"),

@@ -24,6 +24,12 @@ _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 20  # how far down the header may be
 # A spreadsheet runs a cell that starts like this, unless it is only a number.
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]+%?$))|[\t\r]")
+# A table's own cells are copied as they are, such as -x+1, unless they could reach beyond it.
+_HARMFUL = re.compile(
+    r"\s*(?:[=@]|[-+].*(?:\|.*!|(?<![a-z])(?!(?:ln|log|exp|sqrt|abs|pi|a?sinh?|a?cosh?|a?tanh?|sec|csc"
+    r"|cot)\()[a-z][a-z.]{2,}\s*\())",
+    re.I | re.S,
+)
 
 Names = Sequence[str]  # the names that one column may go by, the best first
 
@@ -53,7 +59,7 @@ class Table:
             taken = {other.lower() for other in names}
             names.append(next(n for n in (name or "column", *options) if n.lower() not in taken))
         rows = zip(*self.columns, *added.values(), strict=True)
-        data = to_bytes(names, rows, _format(path), self.types)
+        data = to_bytes(names, rows, _format(path), self.types, len(self.header))
         partial = path.with_name(f".{path.name}.partial")
         partial.write_bytes(gzip.compress(data, 6) if path.suffix.lower() == ".gz" else data)
         partial.replace(path)
@@ -64,12 +70,19 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell).removesuffix(".0" if whole else "")
 
 
-def csv_lines(rows: Iterable[Sequence[object]], separator: str = ",") -> Iterator[str]:
-    """Whatever users typed stays text when the file is opened in a spreadsheet."""
+def csv_lines(
+    rows: Iterable[Sequence[object]], separator: str = ",", copied: int = 0
+) -> Iterator[str]:
+    """Whatever users typed stays text in a spreadsheet. The first `copied` columns are theirs."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter=separator)
     for row in rows:
-        writer.writerow(f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row)
+        writer.writerow(
+            f"'{cell}"
+            if isinstance(cell, str) and (_HARMFUL if at < copied else _FORMULA).match(cell)
+            else cell
+            for at, cell in enumerate(row)
+        )
         if buffer.tell() > 65536:
             yield buffer.getvalue()
             buffer.seek(buffer.truncate(0))
@@ -81,6 +94,7 @@ def to_bytes(
     rows: Iterable[Sequence[object]],
     kind: str,
     types: Mapping[str, Any] | None = None,
+    copied: int = 0,
 ) -> bytes:
     buffer = io.BytesIO()
     if kind == ".parquet":
@@ -103,7 +117,7 @@ def to_bytes(
                     elif cell not in (None, "") and sheet.write_string(r, c, str(cell)):
                         raise InputError("The table is too large for XLSX. Use CSV instead.")
     else:
-        lines = csv_lines(chain([header], rows), "\t" if kind == ".tsv" else ",")
+        lines = csv_lines(chain([header], rows), "\t" if kind == ".tsv" else ",", copied)
         buffer.writelines(line.encode() for line in lines)
     return buffer.getvalue()
 

@@ -255,7 +255,7 @@ def test_own_words_wait_for_a_mark_without_lowering_the_score(school):
     talk.say("the gaps all match up", "2")
     assert marks(talk) == (1, 1)
     school.teacher.submit(f"{school.url}inbox/{talk.work.flags.get().id}", mark="wrong")
-    assert marks(talk)[1] == 0.5
+    assert marks(talk) == (0.5, 0.5)
 
 
 def test_names_can_be_hidden(school):

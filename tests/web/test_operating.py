@@ -45,6 +45,11 @@ def test_a_backup_made_while_serving_restores_whole(demo, tmp_path):
             f"{url}/turns", json={"turn": 2, "text": "ok"}, headers=headers
         ).is_success
         assert "Simulating" not in restored.output.read_text("utf-8")  # the class came too
+    with Server(tmp_path / "data", "serve") as for_real:  # guests were let in by the demo alone
+        assert (
+            for_real.client().post("/api/conversations", json={"course": "sequences"}).status_code
+            == 403
+        )
     (tmp_path / "cut.zip").write_bytes((tmp_path / "copy.zip").read_bytes()[:5000])
     assert (
         "not a whole backup"

@@ -12,10 +12,9 @@ Port = Annotated[int, typer.Option(min=1, max=65535, envvar="TUTORLOOP_PORT")]
 
 def demo(port: Port = 8000, data: Data = None) -> None:
     """Serve the bundled courses to guests on this computer, with a simulated class."""
-    from tutorloop.course.folder import bundled_courses
     from tutorloop.web.server import Options, default_data, run
 
-    run(bundled_courses(), Options(data or default_data("demo"), port, guests=True, demo=True))
+    run([], Options(data or default_data("demo"), port, demo=True))
 
 
 def serve(

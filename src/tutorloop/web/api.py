@@ -13,7 +13,7 @@ from tutorloop.dialogue import Plan
 from tutorloop.errors import InputError
 from tutorloop.marking.preview import preview
 from tutorloop.render import render_maths
-from tutorloop.web import catalogue, conversations, homework, models, schemas, sql
+from tutorloop.web import catalogue, conversations, guests, homework, models, schemas, sql
 from tutorloop.web.access import user_of
 from tutorloop.web.conversations import Snapshot
 from tutorloop.web.refusals import Refusal, limit_rate
@@ -49,34 +49,15 @@ def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]
     """Start a conversation, and get the tutor's first messages."""
     busy = "Too many conversations were started from this address. Try again in a minute."
     limit_rate(f"begin:{request.META['REMOTE_ADDR']}", NEW_CONVERSATIONS_PER_MINUTE, busy)
-    # A guest would be told the keys of a quiz that a class has been set.
-    row = sql.one_row(
-        "SELECT version_id, guests, EXISTS (SELECT 1 FROM web_assignment a JOIN web_classroom c"
-        " ON c.id = a.classroom_id WHERE c.course_id = slug AND a.kind != 'lessons'"
-        " AND NOT c.archived AND NOT c.simulated) FROM web_course WHERE slug = %s",
-        body.course,
-    )
-    if row is None:
-        raise Refusal(404, f"There is no course “{body.course[:100]}”.")
-    (version, guests, quiz_is_set), user = row, request.user
+    user = request.user
+    teaches = user.is_authenticated and user.teaches
     own = (
-        user.is_authenticated
-        and user.teaches
-        and catalogue.offered_to(user).filter(slug=body.course).exists()
+        catalogue.offered_to(user_of(request)).filter(slug=body.course).first() if teaches else None
     )
-    course = catalogue.load(version) if own or guests else None
-    lessons = tuple(n for n in course.order if not course.lessons[n].quiz) if course else ()
-    hide_quizzes = quiz_is_set and not own
-    if course is None or (hide_quizzes and not lessons):
-        raise Refusal(403, "This course is not open to guests.")
-    # Only a course that is closed to guests needs the sign-in to last.
-    owner, session = (
-        (None, None)
-        if guests and not (own and quiz_is_set)
-        else (user.pk, request.session.session_key)
-    )
+    version, plan = (own.version_id, Plan()) if own else guests.offer(body.course)
+    owner, session = (user.pk, request.session.session_key) if own else (None, None)
+    catalogue.load(version)  # before the transaction, since the first time is slow
     with sql.writing():
-        plan = Plan(lessons if hide_quizzes else ())
         name, response = conversations.begin(body.course, version, plan, user=owner)
         return _json({"id": name, "token": conversations.issue_token(name, session), **response})
 

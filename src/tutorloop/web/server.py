@@ -139,7 +139,7 @@ def _configure(options: Options, address: str) -> str:
 
 def _publish(folders: list[Path], options: Options) -> None:
     from tutorloop.course.folder import BUNDLED, bundled_courses
-    from tutorloop.web import catalogue, models
+    from tutorloop.web import catalogue, guests, models
 
     named = {catalogue.slug_of(folder): folder for folder in folders}
     if len(named) < len(folders):
@@ -154,9 +154,9 @@ def _publish(folders: list[Path], options: Options) -> None:
             print(f"Reading {folder}…", flush=True)
         fields: dict[str, object] = {"uploaded": not ours}
         fields["version_id"] = catalogue.store(folder, str(folder), trusted=ours)
-        if slug in named and options.guests is not None:
-            fields["guests"] = options.guests
         models.Course.objects.update_or_create(fields, slug=slug)
+        if slug in named and options.guests is not None:
+            guests.allow(slug, options.guests)
     if options.demo and not models.Classroom.objects.filter(simulated=True).exists():
         from tutorloop.web.simulated import demo_teacher, simulate_class
 

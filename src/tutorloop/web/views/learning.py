@@ -13,17 +13,16 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from tutorloop import grading
-from tutorloop.course import Course as Content
-from tutorloop.course import Section
+from tutorloop.course import Course, Section
 from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import State, drills
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.dialogue.quiz import GRACE
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, homework
+from tutorloop.web import catalogue, guests, homework
 from tutorloop.web.access import for_students, user_of
-from tutorloop.web.models import Assignment, Course, Enrolment, Progress
+from tutorloop.web.models import Assignment, Enrolment, Progress
 
 
 class Task(NamedTuple):
@@ -125,7 +124,7 @@ def assignment(request: HttpRequest, classroom: int, assignment: int) -> HttpRes
     return render(request, "task.html", context)
 
 
-def worked(course: Content, question: Section, line: grading.Line) -> dict[str, object]:
+def worked(course: Course, question: Section, line: grading.Line) -> dict[str, object]:
     """A question as the student last saw it, with its answer."""
     posed, tell = (
         pose(question, line.values, line.order),
@@ -169,10 +168,10 @@ def chat(request: HttpRequest, conversation: str) -> HttpResponse:
 
 @require_safe
 def guest_chat(request: HttpRequest, slug: str) -> HttpResponse:
-    course = catalogue.load(get_object_or_404(Course, slug=slug, guests=True).version_id)
+    course = catalogue.load(get_object_or_404(guests.open_courses(), slug=slug).version_id)
     return _chat_page(request, course, course.title, slug=slug)
 
 
-def _chat_page(request: HttpRequest, course: Content, title: str, **opens: str) -> HttpResponse:
+def _chat_page(request: HttpRequest, course: Course, title: str, **opens: str) -> HttpResponse:
     context = {"title": title, "credits": course.credits, "max_reply": MAX_REPLY, **opens}
     return render(request, "chat.html", context)

@@ -4,7 +4,6 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from tutorloop.course.blocks import slug as slugify
 from tutorloop.dialogue import Plan
-from tutorloop.web import accounts, catalogue, conversations, passwords, records, uploads
+from tutorloop.web import accounts, catalogue, conversations, guests, passwords, records, uploads
 from tutorloop.web.access import for_admins, for_teachers, user_of
 from tutorloop.web.models import Course, Staff, Token, User
 from tutorloop.web.views import learning
@@ -24,7 +23,7 @@ from tutorloop.web.views.shared import confirm, download, form_page, posted
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
-        courses = Course.objects.filter(guests=True).order_by("version__title")
+        courses = guests.open_courses().order_by("version__title")
         context = {"courses": courses.values("slug", "version__title"), "demo": settings.DEMO}
         return render(request, "home.html", {**context, "unused": not User.objects.exists()})
     if request.user.role == User.Role.STUDENT:
@@ -97,11 +96,7 @@ def download_course(request: HttpRequest, slug: str) -> HttpResponseBase:
 @require_POST
 @for_teachers
 def set_guests(request: HttpRequest, slug: str) -> HttpResponse:
-    course, guests = _course(request, slug, changing=True), request.POST.get("guests") == "on"
-    with transaction.atomic():
-        Course.objects.filter(slug=slug).update(guests=guests)
-        if not guests:
-            Token.objects.filter(conversation__course=course, conversation__user=None).delete()
+    guests.allow(_course(request, slug, changing=True).slug, request.POST.get("guests") == "on")
     return redirect("courses")
 
 

@@ -1,0 +1,55 @@
+"""Who may take a course without an account, and how much of it."""
+
+from functools import cache
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from tutorloop.course.folder import bundled_courses
+from tutorloop.dialogue import Plan
+from tutorloop.web import catalogue, sql
+from tutorloop.web.models import Course, Token
+from tutorloop.web.refusals import Refusal
+
+
+@cache
+def _bundled() -> list[str]:
+    return [folder.name for folder in bundled_courses()]
+
+
+def _on_show() -> list[str]:
+    """The demo opens these without storing that, so its data is safe to serve for real later."""
+    return _bundled() if settings.DEMO else []
+
+
+def open_courses() -> QuerySet[Course]:
+    return Course.objects.filter(Q(guests=True) | Q(slug__in=_on_show()))
+
+
+@transaction.atomic
+def allow(slug: str, allowed: bool) -> None:
+    """Closing a course also ends the guests' conversations in it."""
+    Course.objects.filter(slug=slug).update(guests=allowed)
+    if not allowed:
+        Token.objects.filter(conversation__course=slug, conversation__user=None).delete()
+
+
+def offer(slug: str) -> tuple[str, Plan]:
+    """The version and plan for a guest, who must not be told a quiz that a class has been set."""
+    row = sql.one_row(
+        "SELECT version_id, guests, EXISTS (SELECT 1 FROM web_assignment a JOIN web_classroom c"
+        " ON c.id = a.classroom_id WHERE c.course_id = slug AND a.kind != 'lessons'"
+        " AND NOT c.archived AND NOT c.simulated) FROM web_course WHERE slug = %s",
+        slug,
+    )
+    if row is None:
+        raise Refusal(404, f"There is no course “{slug[:100]}”.")
+    version, allowed, quiz_is_set = row
+    if allowed or slug in _on_show():
+        if not quiz_is_set:
+            return version, Plan()
+        course = catalogue.load(version)
+        if lessons := tuple(name for name in course.order if not course.lessons[name].quiz):
+            return version, Plan(lessons)
+    raise Refusal(403, "This course is not open to guests.")
