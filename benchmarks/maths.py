@@ -41,6 +41,8 @@ MONSTERS = [
     "(x+1/3)^24*(x+1/7)^24=(x+1/11)^24",
     " or ".join(f"sin({n}x)>x^{n}" for n in range(1, 28)),
     " and ".join(f"{a}^2+{b}^2=1" for a, b in zip("abcdfghjk", "bcdfghjkx", strict=True)),
+    "sin(x)>" + "+".join(["binomial(500,250)/binomial(500,249)"] * 22),
+    "|x|=" + "+".join(["(3^2000/3^1999)"] * 30),
     "one two " * 240,
     "\n".join(f"sqrt(x+{n})=sin(x)" for n in range(30)),
     "a(1)=9, a(n)=a(n-1)^a(n-1)",

@@ -128,6 +128,21 @@ def test_working_is_followed_line_by_line(prompt, key, reply, verdict, line):
     assert (result.verdict, result.line) == (verdict, line)
 
 
+@pytest.mark.parametrize(
+    ("reply", "verdict", "line"),
+    [
+        ("2*9.8*5 = 98 J", "correct", None),
+        ("E = mgh\nm = 2 kg\nh = 5 m\nE = 2*9.8*5\n= 98 J\n= 0.098 kJ", "correct", None),
+        ("sqrt(9600)\n= 97.98 J", "correct", None),
+        ("2 kg * 9.8 m/s^2 = 19.6 N\n19.6 N * 5 m = 89 J", "incorrect", 2),
+        ("2*9.8*5\n= 49 J", "incorrect", 2),
+    ],
+)
+def test_working_with_units(reply, verdict, line):
+    result = mark("98", reply, units="J", within=Fraction(1, 10))
+    assert (result.verdict, result.line) == (verdict, line)
+
+
 INTENTS = {
     "dont_know": "I don't know|idk|i dont knwo|i dont now|dunno|no idea"
     "|I’m not sure|no clue|?|I DO NOT KNOW",

@@ -76,6 +76,8 @@ REPLIES = st.lists(st.sampled_from(BITS), max_size=12).map("".join) | st.text(ma
 @given(reply=REPLIES)
 @example(reply="1e300²")
 @example(reply="0<oo")
+@example(reply="log(oo,i)=±n")
+@example(reply="1e300=y/200!")
 def test_nothing_raises_and_verdicts_repeat(key, reply):
     assert check_maths(key, reply) == check_maths(key, reply)
     check_maths("5 m/s", reply, units=True)

@@ -14,7 +14,14 @@ from tutorloop.marking.prose import Expecting, split
 from tutorloop.marking.sentence import find_answer
 from tutorloop.marking.slips import HARMLESS, diagnose
 from tutorloop.marking.verdicts import Mark, NotMarkable, Verdict
-from tutorloop.marking.working import LINE_BREAK, Line, final_answer, first_break, read_lines
+from tutorloop.marking.working import (
+    LINE_BREAK,
+    Line,
+    final_answer,
+    first_break,
+    read_lines,
+    without_units,
+)
 from tutorloop.maths import Context, MathsError, Node, parse, same, to_text
 from tutorloop.maths.compare import conclusion
 from tutorloop.maths.evaluate import constant
@@ -102,7 +109,9 @@ class _Answer:
             node = final_answer(self.lines, expected, self.budget)
         else:
             node = find_answer(reply, expected)
-        if node.op == "rel" and (len(node.args) > 2 or not is_statement(key.node)):
+        if node.op == "rel" and expected.context.units and not set(node.text) - {"=", " "}:
+            node = node.args[-1]  # "2 × 9.8 × 5 = 98 J"
+        elif node.op == "rel" and (len(node.args) > 2 or not is_statement(key.node)):
             if not is_statement(key.node) or solved(key.node):
                 node = conclusion(node, self.budget)
         self.node = node
@@ -160,8 +169,9 @@ class _Answer:
         if verdict == Verdict.INCORRECT:
             constant(self.node)  # 9^9^9^9 is refused, whatever it was compared with
         line = None
-        if len(self.lines) > 1 and not self.quantity:
-            line = first_break(self.lines, self._start(prompt), self.key.node, self.budget)
+        if len(self.lines) > 1:
+            lines = without_units(self.lines, self.key.rules.units) if self.quantity else self.lines
+            line = first_break(lines, self._start(prompt), self.key.node, self.budget)
         if not self.quantity:
             return Mark(verdict, note, "", self.node, matched, line)
         size, units = split_units(self.node)

@@ -1,6 +1,7 @@
 """Reads a reply of several lines: its final answer, and the first line that does not follow."""
 
 import re
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,11 +9,13 @@ from tutorloop.marking.prose import Expecting
 from tutorloop.marking.sentence import find_answer
 from tutorloop.marking.verdicts import NotMarkable, Verdict
 from tutorloop.maths import MathsError, Node, TooLarge, same
-from tutorloop.maths.compare import conclusion
+from tutorloop.maths.compare import conclusion, rounds_to
+from tutorloop.maths.evaluate import constant
 from tutorloop.maths.nodes import Budget, variables, walk
 from tutorloop.maths.shapes import as_logic, is_several, is_statement, solved
 from tutorloop.maths.statements import implies
 from tutorloop.maths.structure import unsigned
+from tutorloop.maths.units import in_units, quantity
 
 MAX_LINES = 30
 LINE_BREAK = re.compile(r"\n|=>|⇒|⟹|→|->|\\implies|\\Rightarrow")
@@ -56,6 +59,27 @@ def final_answer(lines: list[Line], expecting: Expecting, budget: Budget) -> Nod
     return nodes[-1]
 
 
+def without_units(lines: list[Line], units: str) -> list[Line]:
+    """Each quantity as a number: of `units` if it is of that kind. Formulas are left out."""
+
+    def plain_number(node: Node) -> Node:
+        measured = quantity(node)
+        fits = measured.has_units and measured.dimension == quantity(f"1 {units}").dimension
+        converted = in_units(measured, units) if fits else measured.digits
+        # As written where that is the same, so that its rounding can still be seen.
+        return measured.digits if constant(converted) == constant(measured.digits) else converted
+
+    kept = []
+    for line in lines:
+        with suppress(MathsError):
+            node = line.node
+            sides = tuple(map(plain_number, node.args if node.op == "rel" else (node,)))
+            kept.append(
+                line._replace(node=Node("rel", sides, node.text) if sides[1:] else sides[0])
+            )
+    return kept
+
+
 def first_break(lines: list[Line], start: Node | None, key: Node, budget: Budget) -> int | None:
     """`start` is the question's own equation or expression, if the working should begin there."""
     earlier = [start] if start else []
@@ -82,10 +106,11 @@ def _follows(line: Line, earlier: list[Node], key: Node, cases: bool, budget: Bu
         if is_statement(previous):
             arrived = conclusion(previous, budget)
             value = (solved(arrived) or (arrived, arrived))[1]
-            return not line.continues or same(value, node, budget=budget)
+            return not line.continues or _equals(value, node, budget)
         # Separate sums may stand on separate lines, but a lone number is the last one's result.
-        claimed = line.continues or variables(previous) or unsigned(node).op == "num"
-        return not claimed or key.op == "list" or same(previous, node, budget=budget)
+        result = unsigned(node).op == "num" and unsigned(previous).op != "num"
+        claimed = line.continues or variables(previous) or result
+        return not claimed or key.op == "list" or _equals(previous, node, budget)
     names = variables(node)
     related = [other for other in earlier if is_statement(other) and variables(other) == names]
     if not related or (len(names) > 1 and is_several(key)):
@@ -102,6 +127,10 @@ def _follows(line: Line, earlier: list[Node], key: Node, cases: bool, budget: Bu
         return True
     # With several solutions, each may be followed up on its own lines.
     return cases and any(implies(after, as_logic(other), budget) for other in related)
+
+
+def _equals(earlier: Node, later: Node, budget: Budget) -> bool:
+    return same(earlier, later, budget=budget) or rounds_to(earlier, later)
 
 
 def _may_gain_roots(node: Node) -> bool:

@@ -51,13 +51,13 @@ def conclusion(node: Node, budget: Budget) -> Node:
     first, before, last = node.args[0], node.args[-2], node.args[-1]
     named = first.op in ("var", "apply")
     if (named and len(node.args) == 2) or not (
-        same(before, last, budget=budget) or _rounds_to(before, last)
+        same(before, last, budget=budget) or rounds_to(before, last)
     ):
         return node
     return relation(first, "=", last) if named else last
 
 
-def _rounds_to(exact: Node, rounded: Node) -> bool:
+def rounds_to(exact: Node, rounded: Node) -> bool:
     digits = rounded.args[0] if rounded.op == "neg" else rounded
     a, b = constant(exact), constant(rounded)
     if a is None or b is None or "." not in digits.text:

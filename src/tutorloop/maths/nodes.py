@@ -97,6 +97,16 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     return rewrite(node, lambda part: values.get(part.text) if part.op == "var" else None)
 
 
+def long_arithmetic(nodes: list[Node]) -> int:
+    """The extra work, in a budget's units, of the nodes that may make numbers of many digits."""
+    costs = {"factorial": 40, "binomial": 250}
+    return sum(
+        costs.get(node.text, 0) if node.op == "call" else 60 * (not 0 < node.args[1].value < 20)
+        for node in nodes
+        if node.op == "call" or (node.op == "pow" and not variables(node))
+    )
+
+
 class Budget:
     """Bounds the work of one comparison by counting, so a verdict never depends on the clock."""
 

@@ -137,6 +137,8 @@ def polynomial_roots(coefficients: Polynomial, budget: Budget) -> list[Number]:
         coefficients = _divided(coefficients, repeats, budget)[0] if repeats[1:] else coefficients
     if len(coefficients) < 2:
         return []
+    if not all(type(term) in EXACT_TYPES or cmath.isfinite(term) for term in coefficients):
+        raise OverflowError
     if len(coefficients) == 2:
         found = [divide(-coefficients[0], coefficients[1])]
     elif len(coefficients) == 3:
@@ -170,7 +172,7 @@ def landmarks(node: Node, unknown: str, point: Point, budget: Budget) -> list[Nu
             try:
                 if ratio := as_rational(part, unknown, point, budget):
                     found += polynomial_roots(ratio.top, budget)
-            except (Undefined, OverflowError):
+            except (Undefined, ArithmeticError):
                 continue
     return sorted({x for x in found if not x.imag and abs(x) < 1e100})
 

@@ -10,7 +10,16 @@ from fractions import Fraction
 from itertools import islice, pairwise, product
 
 from tutorloop.maths.evaluate import EXACT, EXACT_TYPES, SNAPPED, Inexact, Number, Point
-from tutorloop.maths.nodes import Budget, Node, TooLarge, Undefined, minus, variables, walk
+from tutorloop.maths.nodes import (
+    Budget,
+    Node,
+    TooLarge,
+    Undefined,
+    long_arithmetic,
+    minus,
+    variables,
+    walk,
+)
 from tutorloop.maths.roots import as_rational, crossings, landmarks, polynomial_roots, real_value
 from tutorloop.maths.systems import ordinary_point, solutions
 from tutorloop.maths.values import generic, probe_points
@@ -102,7 +111,7 @@ class _Line:
     def __init__(self, relation: Node, unknown: str, base: Point, trial: "_Trial") -> None:
         self.gap = minus(*relation.args)
         self.unknown, self.base, self.trial = unknown, base, trial
-        self.size = 3 * len(walk(relation))
+        self.size = 3 * len(nodes := walk(relation)) + 4 * long_arithmetic(nodes)
         self.zeros: list[Number] = []
         self.poles: list[Number] = []
         self.marks: list[Number] = []
@@ -177,7 +186,7 @@ class _Trial:
                 for x in self._places(lines):
                     signs = [line.sign(x) for line in lines]
                     yield self._holds(self.left, signs), self._holds(self.right, signs)
-        except OverflowError:
+        except ArithmeticError:  # an overflow, or a division by what has underflowed
             raise TooLarge("a number in it is too large") from None
 
     def _places(self, lines: list[_Line]) -> list[Number]:

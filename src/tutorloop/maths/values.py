@@ -15,7 +15,7 @@ from tutorloop.maths.evaluate import (
     Number,
     Point,
 )
-from tutorloop.maths.nodes import Budget, Node, TooLarge, Undefined, walk
+from tutorloop.maths.nodes import Budget, Node, TooLarge, Undefined, long_arithmetic, walk
 from tutorloop.maths.roots import landmarks
 
 _IMAGINARY_UNIT = Node("const", (), "i")
@@ -77,6 +77,7 @@ class _Pair:
     def __init__(self, left: Node, right: Node, nodes: list[Node], budget: Budget) -> None:
         self.left, self.right, self.budget = left, right, budget
         self.size = len(nodes) + 8 * sum(node.op in ("call", "pow") for node in nodes)
+        self.size += long_arithmetic(nodes)
         self.refusal: TooLarge | None = None
 
     def agree_everywhere(self, names: list[str], imaginary: bool) -> bool | None:
