@@ -20,7 +20,7 @@ LESSON = """
 
     ## Question: drawn
 
-    let: a = 100..900
+    let: a = 1000..900000
 
     What is @{a} + 1?
 

@@ -4,7 +4,7 @@ import pytest
 from helpers import Student, course_of
 
 from tutorloop import events
-from tutorloop.dialogue import Reply, Start, State, Tutor, step, view
+from tutorloop.dialogue import Plan, Reply, Start, State, Tutor, step, view
 from tutorloop.errors import InputError
 from tutorloop.policies import Decision
 
@@ -129,6 +129,15 @@ def test_practice_is_the_check_with_another_draw(seed):
     practice, check = student.logged("asked")
     assert (practice.role, check.role) == ("practice", "main")
     assert sum(map(int, check.values.values())) != 17
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_graded_work_never_offers_a_draw_whose_answer_was_shown(seed):
+    course = course_of("## Check: c\nlet: a = 1..3\nDouble @{a}\n- right `2a`")
+    student = Student(course, seed, plan=Plan(graded=True))
+    student.says("skip", "skip", "skip")
+    assert sorted(event.values["a"] for event in student.logged("asked")) == ["1", "2", "3"]
+    assert student.chat.state.done
 
 
 def test_a_draw_in_which_branches_coincide_is_drawn_again():

@@ -90,8 +90,10 @@ def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
     )
     if turn.lesson.quiz:
         _file(turn, frame, outcome)
-    elif outcome in ("told", "skipped") and frame.role in ("main", "retry"):
-        turn.state.stack[0].revealed.append(posed.answer)
+    elif outcome in ("told", "skipped") and frame.role != "detour":
+        root = turn.state.stack[0]
+        root.revealed.append(posed.answer)
+        root.owed = frame.role != "practice"
     if outcome in ("taught", "unsure") or frame.role in ("practice", "retry"):
         return
     if frame.role == "main" and not turn.lesson.quiz:

@@ -62,16 +62,19 @@ def _lesson(turn: Turn, lesson: Lesson) -> None:
 def _retry(turn: Turn, lesson: Lesson) -> bool:
     """In graded work, a question whose answer was shown can still be earned with new numbers."""
     frame = turn.frame
-    shown, frame.revealed = frame.revealed, []
-    section = lesson.path[frame.position - 1] if shown and turn.state.plan.graded else None
-    if not (section and section.parameters) or frame.retries == MAX_RETRIES:
-        frame.retries = 0
-        return False
-    frame.retries += 1
-    turn.say(turn.phrase("lesson.retry"))
-    values = dict(draw(section, {}, turn.random, avoid=shown))
-    turn.state.stack.append(Frame(section.address, "retry", values))
-    return True
+    owed, frame.owed = frame.owed and turn.state.plan.graded, False
+    if owed and frame.retries < MAX_RETRIES and lesson.path[frame.position - 1].parameters:
+        section = lesson.path[frame.position - 1]
+        values = dict(draw(section, {}, turn.random, avoid=frame.revealed))
+        parts = (part for part in (section, *section.steps) if part.question)
+        if not all(pose(part, values).answer in frame.revealed for part in parts):
+            frame.retries += 1
+            turn.say(turn.phrase("lesson.retry"))
+            turn.state.stack.append(Frame(section.address, "retry", values))
+            return True
+    if not frame.practised:  # the section is over
+        frame.retries, frame.revealed = 0, []
+    return False
 
 
 def _can_practise(section: Section) -> bool:

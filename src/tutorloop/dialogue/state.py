@@ -23,6 +23,7 @@ class Frame(Struct, omit_defaults=True):
     pacing: str = ""
     practised: str = ""  # the answer to the practice question, which the check must not share
     revealed: list[str] = []  # answers that were shown in the section just played
+    owed: bool = False  # the latest of them was to a question that counts
     retries: int = 0  # fresh draws given for that section
     answered: list["Frame"] = []  # in a quiz, the questions so far
 
