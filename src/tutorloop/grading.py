@@ -1,6 +1,5 @@
 """Marks and grades, as a function of one conversation's events."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 
 from tutorloop import events
 from tutorloop.course import Course, Section
+from tutorloop.course.parameters import fingerprint
 
 Counting = Literal["first", "latest", "best"]  # which run of a lesson gives the score
 STUCK = 3  # setbacks since a question was last solved
@@ -108,14 +108,10 @@ class Sheet(Struct, omit_defaults=True):
 _DECODER = msgspec.json.Decoder(Sheet)
 
 
-def _fingerprint(values: dict[str, str]) -> int:
-    return zlib.crc32(repr(sorted(values.items())).encode())
-
-
 def _asked(line: Line, event: events.Asked, quiz: bool, first_run: bool) -> None:
     line.role, line.attempts, line.solved = event.role, 0, False
     line.values, line.order = event.values, event.order
-    line.counts = event.role != "practice" and (quiz or _fingerprint(event.values) not in line.seen)
+    line.counts = event.role != "practice" and (quiz or fingerprint(event.values) not in line.seen)
     if event.role == "main" and first_run:
         line.outcome = line.outcome or "open"
 
@@ -149,7 +145,7 @@ def _closed(line: Line, event: events.Closed, quiz: bool, first_run: bool) -> No
         if line.outcome == "open":
             line.outcome = "missed" if event.outcome == "solved" else event.outcome
     if not quiz and (line.role != "practice" or not line.solved):
-        line.seen = [*line.seen[-_KEPT_DRAWS:], _fingerprint(line.values)]
+        line.seen = [*line.seen[-_KEPT_DRAWS:], fingerprint(line.values)]
 
 
 def _score(line: Line, right: bool, first_run: bool) -> None:

@@ -26,9 +26,10 @@ from tutorloop.render import MATHS, is_remote
 
 MAX_MESSAGE = 10_000  # characters
 _LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit", "feedback", "back")
+SECTION_SETTINGS = ("let", "first", "when", "skills", "attempts", "shuffle", "credit", "difficulty")
 _ASKING = ("question", "check", "step")
 # In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
-_SETTING = re.compile(r" *(let|first|when|skills|attempts|shuffle|credit|difficulty) *:(.*)", re.I)
+_SETTING = re.compile(rf" *({'|'.join(SECTION_SETTINGS)}) *:(.*)", re.I)
 _SETTING_VALUE = re.compile(
     r" *(\w+ *=[^.!?]*(\.[\d.][^.!?]*)*$|(not )?(score|solved|missed|seen|finished|made) |\S+$)"
 )

@@ -1,6 +1,7 @@
 """The `let:` line, and arithmetic with the values drawn for it."""
 
 import re
+import zlib
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -32,6 +33,16 @@ class Parameter(NamedTuple):
     name: str
     options: tuple[Option, ...]
     line: int
+
+    @property
+    def is_formula(self) -> bool:
+        """Whether it is worked out, rather than drawn."""
+        return len(self.options) == 1 and self.options[0].high is None
+
+
+def fingerprint(values: Values) -> int:
+    """Tells draws apart. It is stored in states and sheets, so it must never change."""
+    return zlib.crc32(repr(sorted(values.items())).encode())
 
 
 def parse_parameters(text: str, line: int) -> tuple[Parameter, ...]:

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from tutorloop.course import Section
 from tutorloop.course.parameters import Values, read
 from tutorloop.course.posing import Posed
 from tutorloop.marking import Verdict
-from tutorloop.marking.keys import Key, Rules, parse_key
+from tutorloop.marking.keys import Key, parse_key
 from tutorloop.marking.maths import mark_maths
 from tutorloop.maths import MathsError, Node, to_text
 from tutorloop.maths.evaluate import constant
 from tutorloop.maths.nodes import rewrite, substitute
-from tutorloop.maths.shapes import solved
+from tutorloop.maths.shapes import solved_value
 from tutorloop.maths.units import in_units, quantity
 
 
@@ -23,7 +25,7 @@ def wrong_value(posed: Posed, reading: str) -> str | None:
     try:
         given = quantity(reading) if units else None
         node = in_units(given, units) if given and given.has_units else parse_key(reading)
-        node = (solved(node) or (node, node))[1]
+        node = solved_value(node)
         return to_text(node) if constant(node) is not None else None
     except MathsError:
         return None
@@ -40,10 +42,7 @@ def is_carried(problem: Section, posed: Posed, errors: Mapping[str, str], reply:
     if followed == key:
         return False
     followed = substitute(followed, {name: parse_key(v) for name, v in posed.values.items()})
-    rules = posed.keys[0].rules
-    loose = Rules(
-        "any form", rules.units, rules.within, rules.relative, rules.places, rules.figures
-    )
+    loose = replace(posed.keys[0].rules, form="any form")
     return mark_maths([Key(followed, loose)], [], reply, "").verdict == Verdict.CORRECT
 
 
@@ -52,9 +51,9 @@ def _formula(problem: Section, step: Section, values: Values) -> Node:
     assert step.question
     named: dict[str, Node] = {}
     for parameter in problem.parameters:
-        if len(parameter.options) == 1 and parameter.options[0].high is None:
+        if parameter.is_formula:
             formula = substitute(read(parameter.options[0].low, values), named)
             if formula.args:
                 named[parameter.name] = formula
     key = substitute(read(step.question.branches[0].keys[0], values), named)
-    return (solved(key) or (key, key))[1]
+    return solved_value(key)

@@ -1,7 +1,6 @@
 """One turn in the making: what has been said and logged so far."""
 
 import tomllib
-import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -12,7 +11,7 @@ from typing import Literal, NamedTuple
 from tutorloop import events
 from tutorloop.course import Course, Lesson
 from tutorloop.course.model import Text
-from tutorloop.course.parameters import Values
+from tutorloop.course.parameters import Values, fingerprint
 from tutorloop.course.posing import draw
 from tutorloop.course.template import fill
 from tutorloop.dialogue.inputs import Input, Tutor
@@ -138,7 +137,7 @@ class Turn:
         """Help is new again with new numbers. A review of another lesson is not."""
         section = self.course.sections.get(address)
         if section and section.kind == "help" and values:
-            return f"{address}@{zlib.crc32(repr(sorted(values.items())).encode()):x}"
+            return f"{address}@{fingerprint(values):x}"
         return address
 
     def _detour_values(self, address: str, values: Values) -> dict[str, str]:

@@ -29,11 +29,10 @@ class View(Struct, frozen=True):
 
 def view(course: Course, state: State) -> View:
     finished = [name for name, record in state.records.items() if record.finished]
-    teacher = (
-        _buttons(*["dispute"] * bool(state.disputable), "teacher") if state.plan.teacher else []
-    )
+    teacher = _buttons("teacher") if state.plan.teacher else []
+    dispute = _buttons("dispute") if teacher and state.disputable else []
     if not state.stack:
-        return View("nothing", [], teacher, "", 1, finished)
+        return View("nothing", [], dispute + teacher, "", 1, finished)
     root, frame = state.stack[0], state.stack[-1]
     lesson, section = course.lessons[root.at], course.sections.get(frame.at)
     place = (lesson.id, round(_progress(lesson, state), 3), finished)
@@ -42,7 +41,7 @@ def view(course: Course, state: State) -> View:
     back = _buttons("back") if lesson.back and root.answered and frame.revisit != 0 else []
     if section is None or section.question is None:
         help_ = _buttons("explain", "example") if section and not lesson.quiz else back
-        return View("ready", _buttons("ready"), help_ + teacher, *place)
+        return View("ready", _buttons("ready"), help_ + dispute + teacher, *place)
     if lesson.quiz:
         requests = _buttons("skip") + back
     else:
@@ -52,8 +51,8 @@ def view(course: Course, state: State) -> View:
         requests = _buttons("dont-know", "reveal") if spent else _buttons("hint", "dont-know")
         requests += _buttons(*(["explain", "example"] if explains else []), "skip")
     answers = _answers(pose(section, frame.values, frame.order))
-    requests[1:1] = teacher[:-1]  # a dispute goes where a narrow screen still shows it
-    requests += teacher[-1:]
+    requests[1:1] = dispute  # where a narrow screen still shows it
+    requests += teacher
     if section.question.type == "several":
         return View("several", answers, requests, *place)
     return View("choice" if answers else "typing", answers, requests, *place)

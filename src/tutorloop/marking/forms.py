@@ -6,7 +6,7 @@ from tutorloop.marking.keys import Key, Rules
 from tutorloop.maths import MathsError, Node, same
 from tutorloop.maths.nodes import Budget, variables, walk
 from tutorloop.maths.sequences import as_sequence
-from tutorloop.maths.shapes import is_statement, items, solved
+from tutorloop.maths.shapes import is_statement, items, solved, solved_value
 from tutorloop.maths.structure import (
     factor_count,
     is_expanded,
@@ -49,8 +49,7 @@ def form_fault(key: Key, reply: Node, givens: list[Node], budget: Budget) -> str
 
 
 def _values(node: Node) -> Node:
-    pair = solved(node)
-    values = items(pair[1] if pair else node)
+    values = items(solved_value(node))
     return values[0] if len(values) == 1 else Node("list", tuple(values))
 
 

@@ -130,8 +130,8 @@ class _Answer:
             return self.node
         if not self.quantity.has_units and (unit_optional or not key.rules.units):
             return self.node
-        fits = self.quantity.dimension == quantity(f"1 {key.rules.units}").dimension
-        return in_units(self.quantity, key.rules.units) if fits else None
+        units = key.rules.units
+        return in_units(self.quantity, units) if self.quantity.fits(units) else None
 
     def matches(self, key: Key, *, unit_optional: bool = False) -> bool:
         value = self._value(key, unit_optional)

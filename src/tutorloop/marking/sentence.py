@@ -9,7 +9,7 @@ from tutorloop.marking.verdicts import NotMarkable, Verdict
 from tutorloop.maths import MathsError, Node, TooLarge, parse, same
 from tutorloop.maths.evaluate import MAX_FACTORIAL
 from tutorloop.maths.notation import plain
-from tutorloop.maths.shapes import solved
+from tutorloop.maths.shapes import solved_value
 from tutorloop.maths.units import parse_quantity
 
 
@@ -104,7 +104,7 @@ def _find_answer(text: str, expecting: Expecting) -> Node:
         if re.fullmatch(rf"-?[\d.]+[{LONE_UNITS}]", text):
             raise NotMarkable(Verdict.AMBIGUOUS, "just-the-number")
     if expecting.single and node.op in ("list", "or", "and"):
-        return _only([_value(part) for part in node.args])
+        return _only([solved_value(part) for part in node.args])
     return node
 
 
@@ -165,11 +165,6 @@ def _choose(found: list[_Candidate], expecting: Expecting) -> Node:
 def _joint(candidate: _Candidate) -> bool:
     another_equation = candidate.before == ["."] and "=" in candidate.text
     return another_equation or not {",", "and", "or", "then"}.isdisjoint(candidate.before)
-
-
-def _value(node: Node) -> Node:
-    pair = solved(node)
-    return pair[1] if pair else node
 
 
 def _only(nodes: list[Node]) -> Node:

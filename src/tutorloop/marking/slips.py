@@ -10,20 +10,21 @@ from tutorloop.maths.nodes import (
     STRUCTURES,
     Budget,
     number,
+    relation,
     rewrite,
     substitute,
     variable,
     variables,
 )
 from tutorloop.maths.sequences import as_sequence
-from tutorloop.maths.shapes import as_logic, is_statement, items, solved
+from tutorloop.maths.shapes import as_logic, is_statement, items, solved, solved_value
 from tutorloop.maths.statements import implies
 from tutorloop.maths.structure import unsigned
 
 # The student has done the maths, so a lesson asks again at no cost.
 HARMLESS = frozenset({"percent", "exact", "missing-unit", "letter"})
 
-_REVERSED = str.maketrans("<>", "><")
+_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _STRICTNESS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 
 
@@ -38,10 +39,11 @@ def _slip(key: Key, reply: Node, budget: Budget) -> str:
     wanted, given = as_sequence(key.node), as_sequence(reply)
     if wanted and wanted.starts and given and given.recursive and not given.starts:
         return "first-term"
-    left, right = solved(key.node), solved(reply)
-    key, reply = Key(left[1], key.rules) if left else key, right[1] if right else reply
+    key = Key(solved_value(key.node), key.rules)
     if is_statement(key.node):
-        return _statement_slip(key, _restated(right) if right else reply, budget)
+        pair = solved(reply)
+        return _statement_slip(key, relation(pair[0], "=", pair[1]) if pair else reply, budget)
+    reply = solved_value(reply)
     if is_statement(reply):
         return ""
     if len(items(key.node)) > 1 or len(items(reply)) > 1 or key.node.op == "brackets":
@@ -49,10 +51,6 @@ def _slip(key: Key, reply: Node, budget: Budget) -> str:
     if reply.op in STRUCTURES or key.node.op in STRUCTURES:
         return ""
     return _value_slip(key, reply, budget)
-
-
-def _restated(pair: tuple[Node, Node]) -> Node:
-    return Node("rel", pair, "=")
 
 
 def _value_slip(key: Key, reply: Node, budget: Budget) -> str:
@@ -115,14 +113,14 @@ def _statement_slip(key: Key, reply: Node, budget: Budget) -> str:
     if key.node.op == "rel" and key.node.text == "=":
         lost = given.op != "and" and implies(given, as_logic(key.node), budget)
         return "missing-solution" if lost and solved(reply) else ""
-    for name, change in (
-        ("reversed", lambda sign: sign.translate(_REVERSED)),
-        ("ends", lambda sign: _STRICTNESS.get(sign, sign)),
-    ):
-        changed = rewrite(
-            given,
-            lambda n, change=change: Node("rel", n.args, change(n.text)) if n.op == "rel" else None,  # type: ignore[misc]
-        )
-        if key.matches(changed, budget):
+    for name, signs in (("reversed", _REVERSED), ("ends", _STRICTNESS)):
+        if key.matches(_with_signs(given, signs), budget):
             return name
     return ""
+
+
+def _with_signs(statement: Node, signs: dict[str, str]) -> Node:
+    def change(node: Node) -> Node | None:
+        return Node("rel", node.args, signs.get(node.text, node.text)) if node.op == "rel" else None
+
+    return rewrite(statement, change)

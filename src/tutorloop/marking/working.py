@@ -12,7 +12,7 @@ from tutorloop.maths import MathsError, Node, TooLarge, same
 from tutorloop.maths.compare import conclusion, rounds_to
 from tutorloop.maths.evaluate import constant
 from tutorloop.maths.nodes import Budget, variables, walk
-from tutorloop.maths.shapes import as_logic, is_several, is_statement, solved
+from tutorloop.maths.shapes import as_logic, is_several, is_statement, solved, solved_value
 from tutorloop.maths.statements import implies
 from tutorloop.maths.structure import unsigned
 from tutorloop.maths.units import in_units, quantity
@@ -64,7 +64,7 @@ def without_units(lines: list[Line], units: str) -> list[Line]:
 
     def plain_number(node: Node) -> Node:
         measured = quantity(node)
-        fits = measured.has_units and measured.dimension == quantity(f"1 {units}").dimension
+        fits = measured.has_units and measured.fits(units)
         converted = in_units(measured, units) if fits else measured.digits
         # As written where that is the same, so that its rounding can still be seen.
         return measured.digits if constant(converted) == constant(measured.digits) else converted
@@ -104,8 +104,7 @@ def _follows(line: Line, earlier: list[Node], key: Node, cases: bool, budget: Bu
     previous = earlier[-1]
     if not is_statement(node):
         if is_statement(previous):
-            arrived = conclusion(previous, budget)
-            value = (solved(arrived) or (arrived, arrived))[1]
+            value = solved_value(conclusion(previous, budget))
             return not line.continues or _equals(value, node, budget)
         # Separate sums may stand on separate lines, but a lone number is the last one's result.
         result = unsigned(node).op == "num" and unsigned(previous).op != "num"

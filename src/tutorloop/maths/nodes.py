@@ -48,6 +48,7 @@ class Node(Struct, frozen=True, gc=False):
 COLLECTIONS = frozenset({"and", "or", "list", "set", "union", "brackets"})
 SUBSCRIPT = 1  # the `value` of an `apply` that was written `a_n` rather than `a(n)`
 STRUCTURES = COLLECTIONS | {"rel"}
+IMAGINARY_UNIT = Node("const", (), "i")
 
 
 def number(value: Exact) -> Node:

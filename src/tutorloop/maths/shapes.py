@@ -81,6 +81,12 @@ def solved(node: Node) -> tuple[Node, Node] | None:
     return Node("brackets", names, "()"), Node("brackets", parts, "()")
 
 
+def solved_value(node: Node) -> Node:
+    """The 3 of `x = 3`. Anything that is not solved stays as it is."""
+    pair = solved(node)
+    return pair[1] if pair else node
+
+
 def _solved_relation(node: Node) -> tuple[Node, Node] | None:
     if node.text not in ("=", "∈"):
         return None

@@ -11,6 +11,7 @@ from itertools import islice, pairwise, product
 
 from tutorloop.maths.evaluate import EXACT, EXACT_TYPES, SNAPPED, Inexact, Number, Point
 from tutorloop.maths.nodes import (
+    IMAGINARY_UNIT,
     Budget,
     Node,
     TooLarge,
@@ -26,7 +27,6 @@ from tutorloop.maths.values import generic, probe_points
 
 _ALLOWED = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
-_IMAGINARY_UNIT = Node("const", (), "i")
 
 
 def same_solutions(left: Node, right: Node, budget: Budget) -> bool:
@@ -166,7 +166,7 @@ class _Trial:
         self.relations = list(dict.fromkeys(node for node in nodes if node.op == "rel"))
         self.positions = {id(n): self.relations.index(n) for n in nodes if n.op == "rel"}
         self.names = sorted(variables(left, right)) or ["x"]
-        self.imaginary = _IMAGINARY_UNIT in nodes
+        self.imaginary = IMAGINARY_UNIT in nodes
         self.scanned = False
 
     def agree(self) -> bool | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from tutorloop.maths.evaluate import Number, constant
-from tutorloop.maths.nodes import Exact, MathsError, Node, number, rewrite, walk
+from tutorloop.maths.nodes import Exact, MathsError, Node, minus, number, rewrite, walk
 from tutorloop.maths.notation import plain
 from tutorloop.maths.parser import parse
 from tutorloop.maths.tokens import Context
@@ -71,6 +71,10 @@ class Quantity(Struct, frozen=True):
     @property
     def has_units(self) -> bool:
         return self.dimension != _NONE
+
+    def fits(self, units: str) -> bool:
+        """Whether it measures the same kind of thing as they do."""
+        return self.dimension == quantity(f"1 {units}").dimension
 
 
 def _spellings() -> dict[str, tuple[int, str]]:
@@ -147,7 +151,7 @@ def quantity(written: str | Node) -> Quantity:
 def in_units(value: Quantity, units: str) -> Node:
     """The number of `units` that make up a quantity of the same dimension."""
     zero, one = (quantity(f"{count} {units}").size for count in (0, 1))
-    above, step = (Node("add", (size, Node("neg", (zero,)))) for size in (value.size, one))
+    above, step = (minus(size, zero) for size in (value.size, one))
     return Node("div", (above, step))
 
 

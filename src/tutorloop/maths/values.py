@@ -15,10 +15,16 @@ from tutorloop.maths.evaluate import (
     Number,
     Point,
 )
-from tutorloop.maths.nodes import Budget, Node, TooLarge, Undefined, long_arithmetic, walk
+from tutorloop.maths.nodes import (
+    IMAGINARY_UNIT,
+    Budget,
+    Node,
+    TooLarge,
+    Undefined,
+    long_arithmetic,
+    walk,
+)
 from tutorloop.maths.roots import landmarks
-
-_IMAGINARY_UNIT = Node("const", (), "i")
 
 
 @lru_cache(maxsize=1024)
@@ -64,7 +70,7 @@ def same_value(left: Node, right: Node, budget: Budget, nodes: list[Node] | None
             raise
     pair = _Pair(left, right, nodes, budget)
     # Imaginary values count if an answer has i in it, or if no real value could be compared.
-    for imaginary in (True,) if _IMAGINARY_UNIT in nodes else (False, True):
+    for imaginary in (True,) if IMAGINARY_UNIT in nodes else (False, True):
         verdict = pair.agree_everywhere(sorted(point), imaginary)
         if verdict is not None:
             return verdict

@@ -9,13 +9,11 @@ from contextlib import closing
 from pathlib import Path
 
 from tutorloop.errors import InputError
-
-DATABASE = "tutorloop.sqlite3"
+from tutorloop.web.server import DATABASE, require_data
 
 
 def back_up(data: Path, target: Path) -> None:
-    if not (data / DATABASE).is_file():
-        raise InputError(f"There is no tutorloop data in {data}. Give the server's --data folder.")
+    require_data(data)
     if target.exists():
         raise InputError(f"{target} already exists. Choose a new name.")
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:

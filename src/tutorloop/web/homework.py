@@ -27,8 +27,8 @@ def closes(assignment: Assignment, student: Enrolment, started: float) -> float 
         return None
     due = assignment.window(student)[1]
     ends = [due.timestamp()] if due else []
-    if assignment.minutes:
-        ends.append(started + assignment.minutes * 60 * (1 + student.extra_time / 100))
+    if minutes := assignment.minutes_for(student):
+        ends.append(started + minutes * 60)
     return min(ends, default=None)
 
 

@@ -12,7 +12,6 @@ from tutorloop.course import Course, Section
 from tutorloop.course.findings import Mistake
 from tutorloop.course.parameters import Values, draw_value
 from tutorloop.course.posing import pose
-from tutorloop.dialogue import State
 from tutorloop.errors import InputError
 from tutorloop.maths import MathsError
 from tutorloop.web import catalogue, progress, sql
@@ -39,7 +38,7 @@ class Proposal(NamedTuple):
 def override(desk: Desk, work: Progress, question: str, credit: float | None, reason: str) -> None:
     with sql.writing() as cursor:
         stored = Conversation.objects.get(id=work.pk)
-        course, lessons = catalogue.load(stored.version_id), State.loads(stored.state).plan.lessons
+        course, lessons = catalogue.load(stored.version_id), stored.lessons
         if question not in {section.address for section in grading.scored(course, lessons)}:
             raise InputError("That question doesn't count towards a score, so it has no mark.")
         lesson, sheet = question.partition("#")[0], grading.Sheet.loads(stored.sheet)
@@ -92,7 +91,7 @@ def propose(desk: Desk, assignment: Assignment, question: Section, *, lower: boo
             sheet = grading.Sheet.loads(item.conversation.sheet)
             again = grading.rebuild([*log, *((0, event) for event in regrades)], old)
             sheet.lines[question.address] = again.lines.get(question.address, grading.Line())
-            scored = grading.scored(old, State.loads(item.conversation.state).plan.lessons)
+            scored = grading.scored(old, item.conversation.lessons)
             after = grading.score(sheet, scored, assignment.counting)
             changes.append(Change(item, regrades, replies, sheet, item.score(assignment), after))
     return Proposal(changes, unmarkable, reworded, unfinished)
@@ -105,10 +104,8 @@ def regrade(desk: Desk, assignment: Assignment, question: Section, *, lower: boo
         for change in changes:
             stored = change.work.conversation
             progress.append(cursor, stored.id, stored.turn, change.regrades)
-            lessons = State.loads(stored.state).plan.lessons
-            progress.save(
-                cursor, stored.id, change.sheet, catalogue.load(stored.version_id), lessons
-            )
+            course = catalogue.load(stored.version_id)
+            progress.save(cursor, stored.id, change.sheet, course, stored.lessons)
         desk.note(f"Regraded {question.address} in “{assignment.title}”: {len(changes)} changed.")
     return len(changes)
 
@@ -128,8 +125,7 @@ def _mark(course: Course, question: Section, drawn: Values, reply: str) -> tuple
     try:
         for parameter in course.owner_of(question).parameters:
             # A formula is worked out again, since that may be what was fixed.
-            formula = len(parameter.options) == 1 and parameter.options[0].high is None
-            name = parameter.name
+            name, formula = parameter.name, parameter.is_formula
             values[name] = draw_value(parameter, values, Random(0)) if formula else drawn[name]
         mark, branch = pose(question, values).mark(reply)
     except (KeyError, Mistake, MathsError):

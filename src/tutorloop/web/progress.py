@@ -78,32 +78,37 @@ def _student_of(name: str) -> int:
 
 def _flag(name: str, state: State, course: Course, event: events.Flagged | events.Answered) -> None:
     reason = event.reason if isinstance(event, events.Flagged) else "unsure"
-    answer = event if isinstance(event, events.Answered) else None
-    if reason == "dispute":
-        asked = models.Event.objects.filter(conversation_id=name, question=event.question)
-        latest = events.decode(asked.filter(kind="answered").latest("id").data)
-        answer = latest if isinstance(latest, events.Answered) else None
-    scored = {question.address for question in grading.scored(course, state.plan.lessons)}
-    section = course.sections.get(event.question)
-    choosing = section and section.question and section.question.choices  # a letter says little
     waiting = models.Flag.objects.filter(work_id=name, open=True, reason=reason)
     if reason != "unsure" and waiting.count() >= MAX_OPEN_FLAGS:
         return  # the teacher already has plenty to go on, and the transcript has it all
+    answer = _answer_meant(name, event)
+    text, markable = getattr(event, "text", ""), False
+    if answer:
+        question = course.sections[answer.question].question
+        choosing = question and question.choices  # a letter says little
+        text = answer.reading if choosing else answer.reply
+        scored = {section.address for section in grading.scored(course, state.plan.lessons)}
+        markable = answer.role == "main" and state.plan.graded and answer.question in scored
     models.Flag.objects.create(
         work_id=name,
         student_id=_student_of(name),
         reason=reason,
         turn=state.turn - 1,
         question=event.question,
-        text=(answer.reading if choosing else answer.reply)
-        if answer
-        else getattr(event, "text", ""),
-        markable=bool(
-            answer and answer.role == "main" and state.plan.graded and answer.question in scored
-        ),
+        text=text,
+        markable=markable,
         context=_context(course, state, answer),
         at=event.time,
     )
+
+
+def _answer_meant(name: str, event: events.Flagged | events.Answered) -> events.Answered | None:
+    """The answer that needs a mark or is disputed."""
+    meant: events.Event = event
+    if isinstance(event, events.Flagged) and event.reason == "dispute":
+        asked = models.Event.objects.filter(conversation_id=name, question=event.question)
+        meant = events.decode(asked.filter(kind="answered").latest("id").data)
+    return meant if isinstance(meant, events.Answered) else None
 
 
 def _context(course: Course, state: State, answer: events.Answered | None) -> str:

@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 
 from tutorloop.errors import InputError
 
+DATABASE = "tutorloop.sqlite3"
 THREADS = 4
 DEMO_STUDENTS = 24
 
@@ -40,7 +41,7 @@ def prepare(data: Path) -> None:
 
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     (data / "media").mkdir(exist_ok=True)
-    for name in ("secret", "tutorloop.sqlite3"):
+    for name in ("secret", DATABASE):
         if not (data / name).exists():
             (data / name).touch(mode=0o600)
     if not (data / "secret").read_text(encoding="ascii"):
@@ -55,11 +56,15 @@ def prepare(data: Path) -> None:
     _migrate(data)
 
 
+def require_data(data: Path) -> None:
+    if not (data / DATABASE).is_file():
+        raise InputError(f"There is no tutorloop data in {data}. Give the server's --data folder.")
+
+
 def open_existing(data: Path | None) -> None:
     """For commands that work on a server's data, which should never make a new one by mistake."""
     data = data or default_data()
-    if not (data / "tutorloop.sqlite3").exists():
-        raise InputError(f"There is no tutorloop data in {data}. Give the server's --data folder.")
+    require_data(data)
     prepare(data)
 
 

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tutorloop.web.server import DATABASE
+
 DATA = Path(os.environ.get("TUTORLOOP_DATA", "tutorloop-data"))
 MEDIA = DATA / "media"
 SECRET_KEY = os.environ.get("TUTORLOOP_SECRET", "")
@@ -66,7 +68,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA / "tutorloop.sqlite3",
+        "NAME": DATA / DATABASE,
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             # FULL, so that an acknowledged turn survives a power cut. Secure deletion, so that

@@ -93,6 +93,10 @@ class Assignment(models.Model):
     def counting(self) -> Counting:
         return cast("Counting", self.counts)
 
+    def minutes_for(self, student: Enrolment) -> float | None:
+        """The time limit, with the student's extra time."""
+        return self.minutes * (1 + student.extra_time / 100) if self.minutes else None
+
     def window(self, student: Enrolment) -> tuple[datetime | None, datetime | None]:
         """When it opens and is due for a student. Prefetch `dates` before asking for many."""
         opens, due = self.opens, self.due

@@ -3,6 +3,7 @@
 from django.contrib.sessions.models import Session
 from django.db import models
 
+from tutorloop.dialogue import State
 from tutorloop.web.models.classes import Assignment, Enrolment
 from tutorloop.web.models.courses import Course, Version
 from tutorloop.web.models.people import User
@@ -20,6 +21,11 @@ class Conversation(models.Model):
     pretest = models.FloatField(null=True)
     state = models.TextField()
     sheet = models.TextField()  # a `grading.Sheet`, for work in a class
+
+    @property
+    def lessons(self) -> tuple[str, ...]:
+        """Those that it was set, or none for the whole course."""
+        return State.loads(self.state).plan.lessons
 
 
 class Token(models.Model):

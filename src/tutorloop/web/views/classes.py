@@ -11,7 +11,6 @@ from django.db.models import Avg, Case, Count, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from tutorloop import grading
@@ -20,7 +19,7 @@ from tutorloop.web import accounts, catalogue, homework, records, terms
 from tutorloop.web.access import Desk, at_desk, for_roles, for_teachers, user_of
 from tutorloop.web.models import Assignment, Progress
 from tutorloop.web.views.joining import full_link
-from tutorloop.web.views.shared import Ticks, confirm, form_page, page_of, posted
+from tutorloop.web.views.shared import Ticks, confirm, form_page, page_of, posted, redirect_within
 
 STUCK_WITHIN = 15 * 60  # seconds since the last reply
 
@@ -89,10 +88,7 @@ def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
 @for_roles("admin", "teacher", "assistant")
 def toggle_names(request: HttpRequest) -> HttpResponse:
     request.session["names_hidden"] = not request.session.get("names_hidden")
-    back = request.POST.get("next", "")
-    return redirect(
-        back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "/"
-    )
+    return redirect_within(request.POST.get("next", ""))
 
 
 @at_desk(teacher=True)

@@ -31,9 +31,13 @@ def full_link(request: HttpRequest, path: str) -> str:
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
+def _proof(code: str) -> str:
+    return keyed("join", code)[:12]
+
+
 def join_path(code: str) -> str:
     """The link is too long to guess, so it needs no throttle, and nobody can block it."""
-    return reverse("join-class", args=[code, keyed("join", code)[:12]])
+    return reverse("join-class", args=[code, _proof(code)])
 
 
 def _open_class(code: str) -> Classroom | None:
@@ -58,7 +62,7 @@ def enter_code(request: HttpRequest) -> HttpResponse:
 
 
 def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:
-    if not constant_time_compare(proof, keyed("join", code)[:12]):
+    if not constant_time_compare(proof, _proof(code)):
         raise Http404
     if (classroom := _open_class(code)) is None:
         advice = "This link has expired. Ask your teacher for a new one."

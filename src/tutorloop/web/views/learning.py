@@ -16,7 +16,7 @@ from tutorloop import grading
 from tutorloop.course import Course, Section
 from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
-from tutorloop.dialogue import State, drills
+from tutorloop.dialogue import drills
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.dialogue.quiz import GRACE
 from tutorloop.errors import InputError
@@ -108,12 +108,12 @@ def assignment(request: HttpRequest, classroom: int, assignment: int) -> HttpRes
     if request.method == "POST":
         return _go(request, lambda: homework.start(found, seat, time.time()))
     task = _task(found, seat, seat.work.filter(assignment=found, counts=True).first())
-    minutes = found.minutes and round(found.minutes * (1 + seat.extra_time / 100), 1)
-    context: dict[str, object] = {"task": task, "minutes": minutes}
+    minutes = found.minutes_for(seat)
+    context: dict[str, object] = {"task": task, "minutes": minutes and round(minutes, 1)}
     if found.is_quiz and task.work and task.status == "done":
         stored = task.work.conversation
         course, sheet = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet)
-        questions = grading.scored(course, State.loads(stored.state).plan.lessons)
+        questions = grading.scored(course, stored.lessons)
         skills = grading.by_skill(questions).items()
         context["skills"] = [(name, grading.score(sheet, group, "first")) for name, group in skills]
         if homework.keys_are_out(found):

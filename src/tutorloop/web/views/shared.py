@@ -7,9 +7,9 @@ from django import forms
 from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.html import format_html, format_html_join
-from django.utils.http import content_disposition_header
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from tutorloop.errors import InputError
 from tutorloop.web.access import Desk
@@ -46,6 +46,12 @@ def form_page(
 
 def confirm(request: HttpRequest, act: Callable[[], HttpResponse], **context: Any) -> HttpResponse:
     return form_page(request, forms.Form(**posted(request)), lambda _: act(), **context)
+
+
+def redirect_within(path: str) -> HttpResponse:
+    """To a path that a browser gave, or home if it is not one of this site's."""
+    ours = path.startswith("/") and url_has_allowed_host_and_scheme(path, None)
+    return redirect(path if ours else "/")
 
 
 def download(name: str, content: bytes | Iterable[str]) -> HttpResponse | StreamingHttpResponse:

@@ -14,14 +14,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from tutorloop.errors import InputError
 from tutorloop.web import passwords, throttle
 from tutorloop.web.access import user_of
 from tutorloop.web.models import Invitation, Staff, Token, User
-from tutorloop.web.views.shared import confirm, form_page, posted
+from tutorloop.web.views.shared import confirm, form_page, posted, redirect_within
 
 _PLAIN = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}
 
@@ -85,7 +84,7 @@ def save_new(user: User) -> None:
 def enter(request: HttpRequest, user: User, destination: str = "/") -> HttpResponse:
     SessionStore.clear_expired()
     auth.login(request, user)
-    response = redirect(destination if url_has_allowed_host_and_scheme(destination, None) else "/")
+    response = redirect_within(destination)
     if user.role != User.Role.STUDENT:
         # Tries from this browser are counted apart, so a class can't lock its teacher out.
         mark, secure = passwords.keyed("browser", user.username), settings.SESSION_COOKIE_SECURE
@@ -113,8 +112,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     def act(form: SignInForm) -> HttpResponse:
         typed = form.cleaned_data
         user = _verify(request, typed["username"].casefold(), typed["password"])
-        destination = request.GET.get("next", "/")
-        return enter(request, user, destination if destination.startswith("/") else "/")
+        return enter(request, user, request.GET.get("next", "/"))
 
     form = SignInForm(**posted(request))
     return form_page(request, form, act, template="sign_in.html", title="Sign in", submit="Sign in")

@@ -10,7 +10,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from tutorloop import events, grading
-from tutorloop.dialogue import State
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.errors import InputError
 from tutorloop.web import catalogue, conversations, marks, progress, sql
@@ -43,7 +42,7 @@ def transcript(request: HttpRequest, desk: Desk, conversation: str) -> HttpRespo
     course, sheet = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet)
     rows = []
     if work.assignment:
-        for question in grading.scored(course, State.loads(stored.state).plan.lessons):
+        for question in grading.scored(course, stored.lessons):
             line = sheet.lines.get(question.address, grading.Line())
             outcome = OUTCOMES.get(line.outcome, "Not reached")
             rows.append((question, line, outcome, line.credit(work.assignment.counting)))
