@@ -1,5 +1,6 @@
 """A class to test with, driven through its pages and its API."""
 
+import re
 import time
 from datetime import timedelta
 from html import unescape
@@ -64,7 +65,8 @@ def hours(count):
 
 
 def text_of(response):
-    return unescape(response.content.decode())
+    """Without the forms' random tokens, which now and then spell what a test looks for."""
+    return unescape(re.sub(r'(?<=csrfmiddlewaretoken" value=")\w+', "", response.content.decode()))
 
 
 def upload(name, content):
