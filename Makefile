@@ -9,7 +9,7 @@ demo: .venv/run.stamp
 test: .venv/dev.stamp
 	$(BIN)/pytest $(ARGS)
 
-lint: .venv/dev.stamp
+lint: .venv/ml.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -17,7 +17,7 @@ lint: .venv/dev.stamp
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra dev --extra ml --universal --python-version 3.11 \
 		--no-header --no-annotate -q -o requirements.lock
 
 .venv/pyvenv.cfg:
@@ -31,3 +31,7 @@ lock:
 .venv/dev.stamp: pyproject.toml requirements.lock | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install -q -c requirements.lock -e '.[dev]'
 	touch $@ .venv/run.stamp
+
+.venv/ml.stamp: .venv/dev.stamp
+	$(BIN)/python -m pip install -q -c requirements.lock -e '.[dev,ml]'
+	touch $@

@@ -1,7 +1,9 @@
 """What the benchmarks share."""
 
 import http.client
+import os
 import socket
+import subprocess
 import time
 
 
@@ -22,3 +24,11 @@ def wait_for(port, path, seconds=300):
             pass
         time.sleep(0.01)
     raise TimeoutError(f"nothing answered on port {port}")
+
+
+def timed_command(command):
+    """The CPU-seconds that it took."""
+    before = os.times()
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    after = os.times()
+    return after.children_user + after.children_system - sum(before[2:4])

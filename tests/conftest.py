@@ -3,9 +3,21 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from platformdirs import user_cache_path
+
+from tutorloop.marking.freetext.reading import MINILM
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("quick")
+
+# The small model, but not the entailment model, so that the extras installed change no verdict.
+os.environ["TUTORLOOP_MODELS"] = str(user_cache_path("tutorloop-tests"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _embedding_model():
+    if not MINILM.present:
+        MINILM.download()
 
 
 @pytest.fixture(scope="session")

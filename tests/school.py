@@ -9,10 +9,11 @@ from textwrap import dedent
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
 from helpers import right_reply, write_course
 
 from tutorloop.dialogue import State
-from tutorloop.web import catalogue, models, passwords, terms
+from tutorloop.web import catalogue, jobs, models, passwords, terms
 
 LESSON = """
     ---
@@ -57,6 +58,20 @@ QUIZ = """
 
     - right `31329`
     - tell: SECRET working
+"""
+OPEN = """
+    ## Explain
+
+    **Density** is how much mass a thing has for its size.
+
+    ## Question: floats
+
+    Why does ice float on water?
+
+    - right "ice is less dense than water" or "it has a lower density": Yes.
+    - almost "because of its density" (incomplete): What about its density?
+    - wrong "there is air trapped inside it" or "it is full of air bubbles" (air): Clear ice floats.
+    - tell: Water expands as it freezes, so ice is the less dense.
 """
 
 
@@ -161,6 +176,14 @@ class School:
 
     def begin(self, student, assignment):
         return Talk(student, student.submit(self.task(assignment)))
+
+
+def run_jobs():
+    """Every waiting job, however far off it is due, and those that it leads to."""
+    while job := DBTaskResult.objects.filter(status="READY").order_by("enqueued_at").first():
+        arguments = job.args_kwargs["args"]
+        job.delete()
+        jobs.run.call(*arguments)
 
 
 def later(monkeypatch, seconds):

@@ -6,7 +6,7 @@ from helpers import Student, course_of
 from tutorloop import events
 from tutorloop.dialogue import Plan, Reply, Start, State, Tutor, step, view
 from tutorloop.errors import InputError
-from tutorloop.policies import Decision
+from tutorloop.policies import certain
 
 SUM = """
     ## Explain
@@ -58,8 +58,8 @@ class Always:
     def __init__(self, *actions):
         self.actions = actions
 
-    def decide(self, point, subject, allowed, context):
-        return Decision(next(a for a in self.actions if a in allowed), 0.25, "test/1")
+    def odds(self, point, subject, allowed, context):
+        return certain(next(a for a in self.actions if a in allowed), allowed, "test/1")
 
 
 def test_feedback_depends_on_the_attempt_and_ends_with_the_worked_answer():
@@ -295,7 +295,7 @@ def test_with_two_options_there_is_one_attempt_and_ok_is_not_yes():
 def test_own_words_are_not_guessed_at():
     lesson = '## Question: q\nHow?\n- right "count their pulse for a minute"\n- tell: Count it.'
     student = Student(course_of(lesson))
-    assert "compare yours with mine.\nCount it." in student.says("help them sit and feel the wrist")
+    assert "And here is mine:\nCount it." in student.says("help them sit and feel the wrist")
     assert student.logged("finished")[0].asked == 0
 
 

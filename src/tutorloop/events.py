@@ -32,7 +32,7 @@ class Jumped(_Event, frozen=True):
 
 
 class Decided(_Event, frozen=True):
-    point: str  # "pacing" or "tactic"
+    point: str  # "pacing", "tactic" or "format"
     subject: str  # the lesson or step
     context: dict[str, float]
     allowed: list[str]
@@ -64,7 +64,7 @@ class Answered(_Event, frozen=True):
 
 class Helped(_Event, frozen=True):
     question: str  # empty at a pause
-    help: str  # "hint", "explain", "example" or "dont_know", or where a detour went
+    help: str  # "hint", "explain", "example", "answer" or "dont_know", or where a detour went
 
 
 class Closed(_Event, frozen=True):
@@ -98,6 +98,7 @@ class Regraded(_Event, frozen=True):
     verdict: str
     tag: str
     by: int
+    credit: float = 0  # what it earns although it is not right
 
 
 class Overridden(_Event, frozen=True):

@@ -34,6 +34,7 @@ class Line(Struct, omit_defaults=True):
     best: bool = False
     earned: bool = False  # solved, on a draw whose answer had not been shown
     pending: bool = False  # waiting for a teacher's mark
+    partial: float = 0  # what a teacher gave for words that were partly right
     override: float | None = None
     outcome: str = ""  # of the first run: "open", "unaided", "helped", or how it was closed
     wrong: list[Wrong] = []
@@ -50,14 +51,13 @@ class Line(Struct, omit_defaults=True):
 
     @property
     def complete(self) -> bool:
-        """Words that a teacher has marked wrong were complete only while they waited."""
-        return bool(self.override) or (self.earned and not (self.pending and self.override == 0))
+        return bool(self.override) or self.earned
 
     def credit(self, counting: Counting) -> float | None:
         if self.override is not None:
             return self.override
         earned = {"first": self.first, "latest": self.latest, "best": self.best}[counting]
-        return None if self.pending and not earned else float(bool(earned))
+        return None if self.pending and not earned else 1.0 if earned else self.partial
 
 
 class Sheet(Struct, omit_defaults=True):
@@ -125,7 +125,7 @@ def _answered(line: Line, event: events.Answered, quiz: bool, first_run: bool) -
         line.wrong.append(Wrong(event.reading[:80], event.tag, event.values))
     if not line.counts:
         return
-    line.pending = event.verdict == "unsure"
+    line.pending, line.partial = event.verdict == "unsure", 0
     line.earned = line.earned or line.solved or line.pending or quiz
     if line.role == "main":
         unaided = line.solved and line.attempts == 1 and not event.helped
@@ -143,7 +143,8 @@ def _closed(line: Line, event: events.Closed, quiz: bool, first_run: bool) -> No
         elif not (line.attempts or quiz):
             _score(line, False, first_run)
         if line.outcome == "open":
-            line.outcome = "missed" if event.outcome == "solved" else event.outcome
+            # Closed as solved or unsure, but still open here: it has since been marked wrong.
+            line.outcome = "missed" if event.outcome in ("solved", "unsure") else event.outcome
     if not quiz and (line.role != "practice" or not line.solved):
         line.seen = [*line.seen[-_KEPT_DRAWS:], fingerprint(line.values)]
 
@@ -162,8 +163,11 @@ def rebuild(log: Iterable[tuple[int, events.Event]], course: Course) -> Sheet:
     sheet = Sheet()
     for turn, event in log:
         if isinstance(event, events.Answered) and (regrade := regrades.get(turn)):
-            event = replace(event, verdict=regrade.verdict, tag=regrade.tag)
-        sheet.add(event, course)
+            sheet.add(replace(event, verdict=regrade.verdict, tag=regrade.tag), course)
+            if regrade.credit and event.role == "main":
+                sheet.lines[event.question].partial = regrade.credit
+        else:
+            sheet.add(event, course)
     return sheet
 
 

@@ -6,24 +6,34 @@ from typing import NamedTuple, Protocol
 # From the most teaching to the least.
 PACING = ("explain+practice", "explain", "practice", "neither")
 TACTICS = ("ask", "tell")
+FORMATS = ("words", "choices")
 
 
-class Decision(NamedTuple):
-    action: str
-    propensity: float  # the chance that this action had of being chosen
+class Odds(NamedTuple):
+    """The engine draws the action, so the propensity that it logs is always the true one."""
+
+    chances: Sequence[float]  # of each allowed action
     policy: str  # name and version, for the log
 
 
 class Policy(Protocol):
-    def decide(
+    def odds(
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]
-    ) -> Decision: ...
+    ) -> Odds: ...
+
+
+def certain(action: str, allowed: Sequence[str], policy: str) -> Odds:
+    return Odds([float(other == action) for other in allowed], policy)
+
+
+def uniform(allowed: Sequence[str]) -> Odds:
+    return Odds([1 / len(allowed)] * len(allowed), "uniform/1")
 
 
 class FixedPolicy:
-    """Always explains, always gives practice and always asks."""
+    """Always explains, always gives practice, and always asks, as the author wrote it."""
 
-    def decide(
+    def odds(
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]
-    ) -> Decision:
-        return Decision(allowed[0], 1.0, "fixed/1")
+    ) -> Odds:
+        return certain(allowed[0], allowed, "fixed/1")

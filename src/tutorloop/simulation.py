@@ -75,6 +75,9 @@ class SimulatedStudent:
             return self.random.choice(("idk", "skip") if quiz else ("hint", "I don't know", "hint"))
         else:
             answer = self.random.choice([*mistakes, *self._guesses(posed)])
+        if posed.question.is_open:  # a rough stand-in for their own words
+            kept = [word for word in answer.split() if self.random.random() < 0.8]
+            return self.random.choice(_WRAPPINGS).format(" ".join(kept) or answer)
         return self.random.choice(_WRAPPINGS).format(answer) if posed.keys else answer
 
     def _guesses(self, posed: Posed) -> list[str]:

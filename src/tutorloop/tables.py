@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import math
 import re
 import zipfile
 import zlib
@@ -21,6 +22,8 @@ MAX_CELLS = 10_000_000  # in a sheet
 _CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _SEPARATORS = ",;\t|"
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", ".")
+_FIGURE = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)? ?%?", re.I | re.A)
 _TITLE_ROWS = 20  # how far down the header may be
 # A spreadsheet runs a cell that starts like this, unless it is only a number.
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]+%?$))|[\t\r]")
@@ -51,6 +54,16 @@ class Table:
         cells = [None] * len(self.numbers) if at is None else self.columns[at]
         return [_text(cell).strip() for cell in cells]
 
+    def figures(self, names: Names) -> list[float]:
+        """The cells as numbers, with NaN for an empty one. 75% is 0.75, and 0,5 is a half."""
+        figures = []
+        for number, cell in zip(self.numbers, self.column(names), strict=True):
+            if (figure := to_figure(cell)) is None:
+                place = f"{self.source}, row {number}, column “{names[0]}”"
+                raise InputError(f"{place}: “{cell[:40]}” is not a number. Correct or empty it.")
+            figures.append(figure)
+        return figures
+
     def write(self, path: Path, **added: Sequence[object]) -> None:
         """The same rows and columns, then the new ones. A name that is taken gets a number."""
         names: list[str] = []
@@ -63,6 +76,16 @@ class Table:
         partial = path.with_name(f".{path.name}.partial")
         partial.write_bytes(gzip.compress(data, 6) if path.suffix.lower() == ".gz" else data)
         partial.replace(path)
+
+
+def to_figure(cell: str) -> float | None:
+    """Nothing if it is not a number, or is one that could be read two ways, like 1,250."""
+    if cell.lower() in _MISSING:
+        return math.nan
+    if not _FIGURE.fullmatch(cell) or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
+        return None
+    figure = float(cell.rstrip("% ").replace(",", ".").replace("−", "-"))
+    return (figure / 100 if cell.endswith("%") else figure) if math.isfinite(figure) else None
 
 
 def _text(cell: object) -> str:
@@ -122,13 +145,13 @@ def to_bytes(
     return buffer.getvalue()
 
 
-def check_destination(path: Path, source: Path) -> None:
+def check_destination(path: Path, *sources: Path | None) -> None:
     """Refuse a bad output path before the work is done, rather than after."""
     _format(path)
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}. Make it, or choose another.")
-    if path.resolve() == source.resolve():
-        raise InputError(f"That would overwrite {source}. Choose another name for the output.")
+    if path.resolve() in [source.resolve() for source in sources if source]:
+        raise InputError(f"That would overwrite {path}. Choose another name for the output.")
 
 
 def read_table(path: Path, needs: Sequence[Names]) -> Table:

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
-from school import Person, School
+from school import OPEN, Person, School
 
 from tutorloop.web import catalogue, models, simulated
 
@@ -27,13 +27,17 @@ AUDIENCES = [
     ({"teacher"}, "update-course set-guests"),
     ({"student"}, "chat renew_token"),
     (STUDENTS, "task practise review"),
-    (STAFF | {"other assistant"}, "class students assignment question inbox gradebook"),
+    (
+        STAFF | {"other assistant"},
+        "class students assignment question inbox gradebook answers accuracy",
+    ),
     (STAFF, "student transcript override answer-flag"),
     (
         TEACHERS,
         "class-settings new-section section invite-staff staff copy-class archive change-code"
         " roster apply-roster cards edit-student reset-password merge export-student erase extend"
-        " go new-assignment edit-assignment regrade export-grades export-log",
+        " go new-assignment edit-assignment regrade export-grades export-log"
+        " set-format export-labels import-labels",
     ),
 ]
 ALLOWED = {name: roles for roles, names in AUDIENCES for name in names.split()}
@@ -62,6 +66,7 @@ def world(tmp_path_factory):
         page = school.teacher.post(school.url + "staff/new", fields).content.decode()
         people[role] = Person("assistant")
         people[role].submit(re.search(r"/invitations/[\w-]+", page)[0])
+    school.update("open.md", OPEN)
     quiz = school.assign("quiz")
     talk = school.begin(people["student"], quiz)
     talk.say("ask the teacher: 8675309", "8675309", "8675309")
@@ -97,6 +102,8 @@ def visit(person, method, url, values):
 def url_for(name, arguments, values):
     extras = {"account": "reset", "go": "again", "archive": "archive"}
     values = values | {"action": extras.get(name), "kind": "csv" if "export" in name else "quiz"}
+    if name in ("answers", "accuracy", "set-format"):
+        values |= {"lesson": "open", "name": "floats"}
     return reverse(name, kwargs={argument: values[argument] for argument in arguments})
 
 

@@ -7,7 +7,7 @@ import pytest
 from school import LESSON, QUIZ, Person, Talk, hours, later, text_of
 
 from tutorloop import events, grading
-from tutorloop.policies import Decision, FixedPolicy
+from tutorloop.policies import FixedPolicy, certain
 from tutorloop.tables import parse_table
 from tutorloop.web import catalogue, models
 
@@ -60,10 +60,10 @@ def test_a_step_that_the_tutor_tells_never_lowers_a_grade(school, monkeypatch):
     steps = "## Problem: p\nSums.\n### Step: a\n1+1?\n- right `2`\n### Step: b\n2+2?\n- right `4`"
     school.update("lesson.md", steps)
 
-    def decide(self, point, subject, allowed, context):
-        return Decision("tell" if subject.endswith("#a") else allowed[0], 1, "test")
+    def odds(self, point, subject, allowed, context):
+        return certain("tell" if subject.endswith("#a") else allowed[0], allowed, "test")
 
-    monkeypatch.setattr(FixedPolicy, "decide", decide)
+    monkeypatch.setattr(FixedPolicy, "odds", odds)
     assert marks(school.begin(school.student(), school.assign()).finish()) == (1, 1)
 
 
@@ -254,7 +254,8 @@ def test_own_words_wait_for_a_mark_without_lowering_the_score(school):
     talk = school.begin(school.student(), school.assign())
     talk.say("the gaps all match up", "2")
     assert marks(talk) == (1, 1)
-    school.teacher.submit(f"{school.url}inbox/{talk.work.flags.get().id}", mark="wrong")
+    one = talk.work.answers.get().id
+    school.teacher.submit(f"{school.url}answers/lesson/why", label="other", answer=one, latest=one)
     assert marks(talk) == (0.5, 0.5)
 
 

@@ -26,6 +26,7 @@ app.command()(courses.simulate)
 app.command()(serving.backup)
 app.command()(serving.restore)
 app.command()(serving.reset_password)
+app.command()(marking.models)
 app.add_typer(marking.app, name="mark")
 
 

@@ -1,12 +1,13 @@
 """Commands that mark a table of replies."""
 
 from collections import Counter
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import Json, count, print_json, progress
+from tutorloop.cli.output import TABLE, Json, Output, count, print_json, progress
 
 app = typer.Typer(help="Mark a table of replies.", no_args_is_help=True)
 
@@ -16,10 +17,8 @@ _REPLY_COLUMNS = ("reply", "student input", "student answer", "response", "answe
 
 @app.command()
 def maths(
-    table: Annotated[Path, typer.Argument(help="CSV, TSV, XLSX or Parquet, gzipped or not.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="Where to write the marked table.")
-    ],
+    table: Annotated[Path, typer.Argument(help=TABLE)],
+    output: Output,
     expected: Annotated[str | None, typer.Option(help="The column of keys.")] = None,
     reply: Annotated[str | None, typer.Option(help="The column of replies.")] = None,
     units: Annotated[bool, typer.Option("--units", help="Read letters as units.")] = False,
@@ -52,3 +51,59 @@ def maths(
     else:
         summary = ", ".join(f"{number:,} {verdict}" for verdict, number in totals.most_common())
         print(f"Marked {count(len(marks), 'reply', 'replies')} into {output}: {summary}.")
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    QUICK = "quick"
+    BAYES = "naive-bayes"
+
+
+@app.command()
+def text(
+    answers: Annotated[Path, typer.Argument(help=f"question_id, answer. {TABLE}")],
+    questions: Annotated[Path, typer.Option(help="question_id, question, reference_answer.")],
+    output: Output,
+    train: Annotated[Path | None, typer.Option(help="question_id, answer, label.")] = None,
+    method: Annotated[
+        Method, typer.Option(help="quick leaves out the ml extra's entailment model.")
+    ] = Method.DEFAULT,
+    entropy: Annotated[
+        float, typer.Option(min=0, help="Naive Bayes is sure below this many bits.")
+    ] = 1.0,
+    json: Json = False,
+) -> None:
+    """Mark answers given in students' own words. Adds predicted, confidence and sure."""
+    from tutorloop.marking.freetext import batch, supplies
+    from tutorloop.marking.freetext.rubric import ANSWER, ID, LABEL
+    from tutorloop.tables import check_destination, read_table
+
+    check_destination(output, answers, questions, train)
+    rows = read_table(answers, (ID, ANSWER))
+    asked = read_table(questions, (ID, batch.PROMPT, batch.REFERENCE))
+    labelled = read_table(train, (ID, ANSWER, LABEL)) if train else None
+    if method == Method.BAYES:
+        marks = batch.Task(asked, labelled, "letters").mark_by_bayes(rows, entropy, progress)
+    else:
+        task = batch.Task(asked, labelled, supplies.embedder())
+        slow = method == Method.DEFAULT and supplies.entailment()
+        marks = task.mark(rows, entailment=slow, progress=progress)
+    rows.write(
+        output,
+        predicted=[mark.predicted for mark in marks],
+        confidence=[mark.confidence for mark in marks],
+        sure=[str(mark.sure).lower() for mark in marks],
+    )
+    totals, sure = Counter(mark.predicted for mark in marks), sum(mark.sure for mark in marks)
+    if json:
+        print_json(rows=len(marks), sure=sure, predicted=totals)
+    else:
+        print(f"Marked {count(len(marks), 'answer')} into {output}, and is sure of {sure:,}.")
+
+
+def models() -> None:
+    """Download the pretrained models now, such as to copy them to a server with no internet."""
+    from tutorloop.marking.freetext import supplies
+
+    for folder in supplies.download():
+        print(f"Ready: {folder}")

@@ -10,6 +10,8 @@ import typer
 
 T = TypeVar("T")
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+TABLE = "CSV, TSV, XLSX or Parquet, gzipped or not."
+Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write the result.")]
 Data = Annotated[
     Path | None,
     typer.Option(

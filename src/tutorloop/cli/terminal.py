@@ -29,6 +29,10 @@ def converse(course: Course, lesson: str | None, seed: int | None) -> None:
             "Say “map” for the lessons or “quit” to stop. End a line with \\ to add another.\n",
             style="dim",
         )
+    if any(section.question and section.question.is_open for section in course.sections.values()):
+        from tutorloop.marking.freetext import supplies
+
+        supplies.embedder()
     chat = Chat(course, seed=seed)
     _show(console, chat.send(Start(name, time=time.time())))
     while not chat.state.done and (reply := _read()) is not None:

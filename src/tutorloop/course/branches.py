@@ -13,6 +13,9 @@ from tutorloop.maths.units import quantity
 
 _KEY = re.compile(r" *(?:`([^`]*)`|[\"“”]([^\"“”]*)[\"“”]|(yes|no|true|false)\b)", re.I)
 _OR = re.compile(r" *(?:, *or|or|,)(?= *[`\"“”])", re.I)
+_TERMS = re.compile(
+    r" *,? *(?:and )?(must say|if it says)((?:(?: *,? *or|,)? *[\"“”][^\"“”]+[\"“”])+)", re.I
+)
 _TAG = re.compile(r"\(([\w -]+)\) *$")
 _YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 _NUMBER = r"(\d+(?:[.,]\d+)?|\.\d+)"
@@ -25,6 +28,8 @@ class Head(NamedTuple):
     rules: Rules
     tag: str
     feedback: str
+    must_say: tuple[tuple[str, ...], ...]
+    if_it_says: tuple[str, ...]
 
 
 def parse_head(text: str) -> Head:
@@ -44,6 +49,17 @@ def parse_head(text: str) -> Head:
             "A key is empty." if "" in keys else "This branch mixes kinds of key.",
             'Put maths in backticks, like `2x`, or wording in quotes, like "a term", not both.',
         )
+    must_say: list[tuple[str, ...]] = []
+    if_it_says: list[str] = []
+    while types == {"text"} and (found := _TERMS.match(text)):
+        patterns = tuple(re.findall(r"[\"“”]([^\"“”]+)[\"“”]", found[2]))
+        if not all(re.match(r"\s*\w", pattern) for pattern in patterns):
+            raise Mistake("A pattern must start with a word.", 'Write it like "cardio*".')
+        if found[1].lower() == "must say":
+            must_say.append(patterns)
+        else:
+            if_it_says += patterns
+        text = text[found.end() :]
     options, _, feedback = text.partition(":")
     tag = _TAG.search(options)
     options = (options[: tag.start()] if tag else options).strip(" ,")
@@ -57,7 +73,8 @@ def parse_head(text: str) -> Head:
         )
     rules = _rules([option.strip() for option in re.split(r",(?!\d)", options) if option.strip()])
     kind = types.pop() if types else None
-    return Head(kind, tuple(keys), rules, slug(tag[1]) if tag else "", feedback.strip())
+    name = slug(tag[1]) if tag else ""
+    return Head(kind, (*keys,), rules, name, feedback.strip(), (*must_say,), (*if_it_says,))
 
 
 def _rules(options: list[str]) -> Rules:

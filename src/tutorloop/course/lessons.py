@@ -22,11 +22,22 @@ from tutorloop.course.findings import Finding, Mistake, suggest
 from tutorloop.course.model import Lesson, Question, Section, Text
 from tutorloop.course.parameters import parse_parameters
 from tutorloop.course.questions import QuestionReader, starts_item
+from tutorloop.policies import FORMATS
 from tutorloop.render import MATHS, is_remote
 
 MAX_MESSAGE = 10_000  # characters
 _LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit", "feedback", "back")
-SECTION_SETTINGS = ("let", "first", "when", "skills", "attempts", "shuffle", "credit", "difficulty")
+SECTION_SETTINGS = (
+    "let",
+    "first",
+    "when",
+    "skills",
+    "attempts",
+    "shuffle",
+    "credit",
+    "difficulty",
+    "format",
+)
 _ASKING = ("question", "check", "step")
 # In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
 _SETTING = re.compile(rf" *({'|'.join(SECTION_SETTINGS)}) *:(.*)", re.I)
@@ -124,11 +135,17 @@ class LessonReader:
             cut = None
         fields, body = self._settings(block, block.lines[:cut])
         attempts, shuffle = fields.pop("attempts", None), fields.pop("shuffle", False)
+        choices = fields.pop("format", "") == "choices"
         inherited = problem_skills if block.kind == "step" else ()
         fields.setdefault("skills", inherited or self.skills)
         if block.kind in _ASKING or cut is not None:
             items = block.lines[cut:] if cut is not None else []
-            fields["question"] = self._question(block, body, items, attempts, shuffle)
+            fields["question"] = question = self._question(block, body, items, attempts, shuffle)
+            if choices and question and question.can_switch:
+                fields["question"] = question._replace(format="choices")
+            elif choices and question:
+                fix = 'Give it a right and a wrong branch with "quoted" examples.'
+                self.fault(block.line, Mistake("This question can't become a choice.", fix))
         else:
             fields["prose"] = self.prose(body)
             if not fields["prose"] and block.kind != "problem":
@@ -183,6 +200,10 @@ class LessonReader:
             if not (value.isdecimal() and len(value) < 3 and 1 <= int(value) <= 10):
                 raise Mistake(f"I can't use “{name}: {value}”.", "Use a whole number from 1 to 10.")
             fields[name] = int(value)
+        elif name == "format":
+            if value.lower() not in FORMATS:
+                raise Mistake(f"I can't use “format: {value}”.", "Use words or choices.")
+            fields[name] = value.lower()
         elif name == "shuffle":
             fields[name] = _yes_or_no(name, value)
         else:

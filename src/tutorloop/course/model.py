@@ -8,6 +8,7 @@ from tutorloop.course.conditions import Condition
 from tutorloop.course.findings import Finding
 from tutorloop.course.parameters import Parameter
 from tutorloop.marking.keys import Rules
+from tutorloop.marking.text import is_phrase
 
 QuestionType = Literal["maths", "text", "yes-no", "choice", "several"]
 
@@ -29,6 +30,8 @@ class Branch(NamedTuple):
     tag: str = ""
     feedback: tuple[Text, ...] = ()  # the first time, then each `again`
     choice: int | None = None  # the choice that it belongs to
+    must_say: tuple[tuple[str, ...], ...] = ()  # own words need one pattern from each of these
+    if_it_says: tuple[str, ...] = ()  # any of these patterns sends a reply here
 
 
 class Choice(NamedTuple):
@@ -46,6 +49,33 @@ class Question(NamedTuple):
     tell: Text | None
     attempts: int
     shuffle: bool
+    format: str = "words"  # of a text question: how it is put, unless a teacher chooses
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it takes a student's own words, rather than a term."""
+        rights = (key for branch in self.branches if branch.kind == "right" for key in branch.keys)
+        return self.type == "text" and any(map(is_phrase, rights))
+
+    @property
+    def varies(self) -> bool:
+        """Whether its example answers hold drawn numbers."""
+        return any("@{" in key for branch in self.branches for key in branch.keys)
+
+    @property
+    def can_switch(self) -> bool:
+        """Whether it could be put either in words or as a choice among its branches."""
+        rights = sum(branch.kind == "right" for branch in self.branches)
+        return self.type == "text" and 0 < len(self.branches) - rights < 26
+
+    def as_choices(self) -> "Question":
+        """Each branch's first example is a choice. Only the first right branch is one."""
+        first, *others = self.branches
+        offered = [first, *(branch for branch in others if branch.kind != "right")]
+        branches = tuple(b._replace(keys=(), choice=at) for at, b in enumerate(offered))
+        choices = tuple(Choice(Text(b.keys[0], b.line), b is first) for b in offered)
+        attempts = min(self.attempts, len(choices) - 1)
+        return self._replace(type="choice", branches=branches, choices=choices, attempts=attempts)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

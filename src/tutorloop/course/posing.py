@@ -26,7 +26,10 @@ MAX_DRAWS = 200
 class Posed:
     def __init__(self, section: Section, values: Values, order: tuple[int, ...]) -> None:
         assert section.question
-        self.section, self.question, self.values = section, section.question, values
+        self.section, self.written, self.values = section, section.question, values
+        # A text question has an order only when it is put as a choice.
+        switched = order and self.written.can_switch
+        self.question = self.written.as_choices() if switched else self.written
         self.order = order or tuple(range(len(self.question.choices)))
         self.choices = [fill(self.question.choices[at].text.source, values) for at in self.order]
         # Each key beside its branch, the right ones first.

@@ -128,9 +128,15 @@ class QuestionReader:
                 f"This is a {head.type} key in a {self.type} question.",
                 "Use backticks for all of a question's keys, or quotes for all of them.",
             )
+        if head.if_it_says and kind == "right":
+            message = "A word alone must not make an answer right."
+            raise Mistake(message, "Use “must say” here, and “if it says” on other branches.")
         self.type, self.last = head.type, "branch"
         feedback = (self.text(head.feedback, line),) if head.feedback else ()
-        self.branches.append(Branch(kind, line, head.keys, head.rules, head.tag, feedback, choice))
+        patterns = (head.must_say, head.if_it_says)
+        self.branches.append(
+            Branch(kind, line, head.keys, head.rules, head.tag, feedback, choice, *patterns)
+        )
 
     def question(self, prompt: Text, attempts: int | None, shuffle: bool) -> Question:
         branches = sorted(self.branches, key=lambda branch: branch.kind != "right")

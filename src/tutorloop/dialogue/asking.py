@@ -8,6 +8,7 @@ from tutorloop.course.template import fill
 from tutorloop.dialogue import support
 from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Turn
+from tutorloop.policies import FORMATS
 
 
 def ask(turn: Turn, section: Section) -> None:
@@ -19,8 +20,9 @@ def ask(turn: Turn, section: Section) -> None:
         lead = turn.phrase("question.back") + "\n\n"
     frame.waiting = True
     posed = posed_now(turn, section)
-    several = "\n\n" + turn.phrase("question.several") if posed.question.type == "several" else ""
-    turn.say(lead + posed.prompt + several, "question")
+    note = "several" if posed.question.type == "several" else ""
+    note = "best" if posed.question is not posed.written else note
+    turn.say(lead + posed.prompt + (note and "\n\n" + turn.phrase(f"question.{note}")), "question")
 
 
 def teach(turn: Turn, step: Section) -> None:
@@ -38,9 +40,13 @@ def _open(turn: Turn, section: Section) -> None:
     assert section.question
     frame = turn.frame
     frame.begun, frame.asked_at = True, turn.given.time
-    if section.question.shuffle and not frame.order:
-        count = len(section.question.choices)
-        frame.order = turn.random.sample(range(count), count)
+    question = section.question
+    if question.can_switch and frame.revisit is None:
+        allowed = sorted(FORMATS, key=lambda name: name != question.format)
+        if turn.decide("format", section.address, allowed, {}) == "choices":
+            question = question.as_choices()._replace(shuffle=True)
+    if question.shuffle and not frame.order:
+        frame.order = turn.random.sample(range(len(question.choices)), len(question.choices))
     turn.remember("seen", section.address)
     turn.log(events.Asked(*turn.stamp, section.address, frame.role, frame.values, frame.order))
 
@@ -55,12 +61,14 @@ def problem_text(turn: Turn) -> str:
     return "\n\n".join(fill(t.source, turn.frame.values) for t in problem.prose) if problem else ""
 
 
-def give_up(turn: Turn, section: Section, outcome: events.Outcome, phrase: str) -> None:
+def give_up(
+    turn: Turn, section: Section, outcome: events.Outcome, phrase: str, **fields: str
+) -> None:
     if turn.lesson.quiz:
         turn.say(turn.phrase("quiz.noted" if outcome == "unsure" else "quiz.passed"))
         close(turn, section, outcome if outcome == "unsure" else "skipped")
     else:
-        tell(turn, section, outcome, turn.phrase(phrase))
+        tell(turn, section, outcome, turn.phrase(phrase, **fields))
 
 
 def tell(turn: Turn, section: Section, outcome: events.Outcome, lead: str) -> None:

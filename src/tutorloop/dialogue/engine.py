@@ -5,7 +5,7 @@ import time
 
 from tutorloop.course import Course
 from tutorloop.course.template import fill
-from tutorloop.dialogue import drills, flow, navigation, pauses, questions, quiz, teacher
+from tutorloop.dialogue import asides, drills, flow, navigation, pauses, questions, quiz, teacher
 from tutorloop.dialogue.inputs import MAX_REPLY, Input, Jump, Reply, Start, Tutor
 from tutorloop.dialogue.state import Frame, Plan, State
 from tutorloop.dialogue.turn import Message, Turn
@@ -30,7 +30,9 @@ def step(
         quiz.time_up(turn)
     elif isinstance(given, Jump):
         navigation.jump(turn, given.lesson)
-    elif not (navigation.respond(turn, given.text) or quiz.go_back(turn, given.text)):
+    elif not any(
+        deal(turn, given.text) for deal in (navigation.respond, quiz.go_back, asides.respond)
+    ):
         section = course.sections.get(turn.frame.at)
         if section and section.question:
             questions.respond(turn, section, given.text)

@@ -4,7 +4,7 @@ from tutorloop.course import Section
 from tutorloop.course.model import Branch, Text
 from tutorloop.course.questions import DEFAULT_ATTEMPTS
 from tutorloop.dialogue import support
-from tutorloop.dialogue.asking import close, tell
+from tutorloop.dialogue.asking import close, posed_now, tell
 from tutorloop.dialogue.turn import PHRASES, Turn
 from tutorloop.marking import Mark, Verdict
 from tutorloop.render import escape
@@ -61,8 +61,7 @@ def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
 
 
 def _is_out(turn: Turn, section: Section) -> bool:
-    assert section.question
-    frame, limit = turn.frame, section.question.attempts
+    frame, limit = turn.frame, posed_now(turn, section).question.attempts
     return frame.attempts >= limit or frame.attempts + frame.shrugs >= max(limit, DEFAULT_ATTEMPTS)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from tutorloop.dialogue.marker import ExampleMarker, Marker
 from tutorloop.policies import FixedPolicy, Policy
 
 MAX_REPLY = 2000  # characters
@@ -38,3 +39,4 @@ class Tutor:
     """What the tutor has learned, as read-only parts."""
 
     policy: Policy = field(default_factory=FixedPolicy)
+    marker: Marker = field(default_factory=ExampleMarker)

@@ -8,11 +8,13 @@ from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
 from tutorloop.dialogue import carrying, feedback, support
 from tutorloop.dialogue.asking import give_up, posed_now, problem_of, problem_text
+from tutorloop.dialogue.marker import mark_from
 from tutorloop.dialogue.turn import Turn
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.intents import Intent, intent_of
+from tutorloop.render import escape
 
-MARKER = "rules/1"
+MARKER = "rules/1"  # for whatever is not in a student's own words
 _REQUESTS = (Intent.HINT, Intent.EXPLAIN, Intent.EXAMPLE, Intent.SKIP, Intent.REVEAL, Intent.REPEAT)
 _JUDGED = (Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNFINISHED, Verdict.UNSURE)
 _OFFERS_MATHS = re.compile(r"^[-\d(]|(?:\bit'?s|\bis|\bgot|=) *[-\d(]", re.I)
@@ -23,8 +25,17 @@ def respond(turn: Turn, section: Section, reply: str) -> None:
     mark, branch = posed.mark(reply, problem_text(turn))
     if intent and _is_request(posed, intent, mark, reply):
         _request(turn, section, intent)
+    elif (
+        posed.question.type != "text"
+        or mark.matched is not None
+        or mark.verdict == Verdict.NO_ANSWER
+    ):
+        _answer(turn, section, reply, mark, branch, MARKER)
+    elif judged := turn.tutor.marker.judge(turn.course, posed, reply):
+        mark, branch = mark_from(judged, mark, posed, reply, quiz=turn.lesson.quiz)
+        _answer(turn, section, reply, mark, branch, judged.marker)
     else:
-        _answer(turn, section, reply, mark, branch)
+        _answer(turn, section, reply, mark, branch, "wording/1")
     if turn.state.stack[-1] is not frame:
         frame.waiting = False  # so that it is put again when a detour returns
     elif frame.stalls >= support.MAX_STALLS:
@@ -78,7 +89,9 @@ def _help(turn: Turn, section: Section, intent: Intent) -> None:
         turn.say(turn.phrase("help.no-hints"))
 
 
-def _answer(turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch | None) -> None:
+def _answer(
+    turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch | None, marker: str
+) -> None:
     frame, quiz = turn.frame, turn.lesson.quiz
     if mark.verdict == Verdict.INCORRECT:
         mark = _reconsider(turn, section, reply, mark, branch)
@@ -88,7 +101,7 @@ def _answer(turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch
     turn.log(
         events.Answered(
             *turn.stamp, section.address, frame.role, frame.values, list(section.skills), reply,
-            mark.reading, mark.verdict, MARKER, tag, frame.attempts + 1, frame.helped,
+            mark.reading, mark.verdict, marker, tag, frame.attempts + 1, frame.helped,
         )
     )  # fmt: skip
     if mark.verdict != Verdict.NO_ANSWER and not quiz:
@@ -101,7 +114,8 @@ def _answer(turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch
         return
     frame.attempts += 1
     if mark.verdict == Verdict.UNSURE:
-        give_up(turn, section, "unsure", "tell.unsure")
+        phrase = "tell.unsure-in-class" if turn.state.plan.teacher else "tell.unsure"
+        give_up(turn, section, "unsure", phrase, reply=escape(" ".join(reply.split())))
     elif quiz:
         feedback.in_quiz(turn, section, mark, branch)
     elif mark.verdict == Verdict.CORRECT:
@@ -115,7 +129,8 @@ def _reconsider(
 ) -> Mark:
     """Some wrong answers cost nothing: an author's `almost`, and an error carried forward."""
     quiz = turn.lesson.quiz
-    if branch and branch.kind == "almost" and not quiz:
+    # Among choices it costs an attempt, or there would be none left to rule out.
+    if branch and branch.kind == "almost" and branch.choice is None and not quiz:
         return Mark(Verdict.UNFINISHED, found=mark.found)
     if problem := problem_of(turn):
         posed, errors = posed_now(turn, section), turn.state.stack[-2].errors

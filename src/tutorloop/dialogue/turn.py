@@ -97,9 +97,13 @@ class Turn:
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]
     ) -> str:
         context = {**self.given.student, **context}
-        action, propensity, policy = self.tutor.policy.decide(point, subject, allowed, context)
-        if action not in allowed:
-            raise ValueError(f"The policy chose {action!r}, which is not one of {allowed}.")
+        chances, policy = self.tutor.policy.odds(point, subject, allowed, context)
+        if len(chances) != len(allowed) or min(chances) < 0 or abs(sum(chances) - 1) > 1e-6:
+            raise ValueError(f"The policy gave {chances}, which are not chances of {allowed}.")
+        action, propensity = allowed[max(range(len(allowed)), key=chances.__getitem__)], 1.0
+        if max(chances) < 1:  # a stream of its own, so that no policy changes the numbers drawn
+            source = Random(f"{self.state.seed}:{self.state.turn}:{point}:{subject}")
+            action, propensity = source.choices([*zip(allowed, chances, strict=True)], chances)[0]
         self.log(
             events.Decided(
                 *self.stamp, point, subject, context, list(allowed), action, propensity, policy

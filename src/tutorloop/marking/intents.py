@@ -80,7 +80,7 @@ _OTHER_WORDS = frozenset(
     stick read reads reach now snow knot ideal blue glue club part past mass path mean means sine
     line five nine find good shore pure sore tree flow slow show then they than that this tall
     cell well will yet yeast year text nest neat nets stuff star note none done dose does code
-    cone hope rope sense since same some sample light might eight night tight true trie""".split()  # noqa: SIM905
+    cone hope rope sense since same some sample light might eight night tight true trie""".split()
 )
 _FILLER = re.compile(r"\b(?:please|pls|plz|really|just|um+|uh+|hm+|oh|well|honestly|sorry|even)\b")
 _SHORTHAND = {

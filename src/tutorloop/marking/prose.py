@@ -34,7 +34,7 @@ _COMMON = frozenset(
     bet bit boy but buy can cry cuz did dry err few fix for fry get got guy has hey hmm hot how idk
     ill imo isn its ive lol low not now one opt our out pls plz say see the try two umm use was way
     who why yep yes you also cant dont gets give just like nope okay sure than that then they what
-    cost sing spin tank sect cosy most""".split()  # noqa: SIM905
+    cost sing spin tank sect cosy most""".split()
 )
 _CONSTANTS = frozenset({"pi", "oo", "inf", "infinity", *GREEK})
 _NAMES = re.compile("|".join(sorted({*FUNCTIONS, "pi", "theta"}, key=len, reverse=True)), re.I)

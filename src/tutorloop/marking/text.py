@@ -14,6 +14,11 @@ _LEAD_IN = re.compile(
     r"^(?:(?:i think|i guess|maybe|probably|um+|well|is it|it is|its|they are|theyre|that is|thats"
     r"|the answer is|answer|called) )+|(?: (?:i think|i guess|maybe|right))+$"
 )
+_CHANGE = re.compile(
+    r"(?:(?:it|they|that)(?:ll|d)? )?(?:(?:will|would|should) )?(?:"
+    r"(?P<increase>increase[sd]?|rises?|go(?:es)? up|(?:gets?|be) (?:higher|bigger))"
+    r"|(?P<decrease>decrease[sd]?|falls?|drops?|go(?:es)? down|(?:gets?|be) (?:lower|smaller)))"
+)
 _ARTICLES = frozenset({"a", "an", "the"})
 _DENIAL = re.compile(r"\b(?:not|no|never|isnt|arent|dont|doesnt|cant|without)\b")
 
@@ -25,6 +30,10 @@ def normalise(text: str) -> str:
     words = re.findall(r"(?<!\w)-?\d+(?:\.\d+)?|[^\W_]+|[-+*/^=<>](?![^\W\d]{2})", text)
     words = _LEAD_IN.sub("", " ".join(words)).split()
     return " ".join([word for word in words if word not in _ARTICLES] or words)
+
+
+def is_phrase(example: str) -> bool:
+    return len(_plain_change(normalise(example)).split()) > _SHORT
 
 
 def is_denial(normalised: str) -> bool:
@@ -47,11 +56,11 @@ def mark_text(rights: Sequence[str], others: Sequence[str], reply: str) -> Mark:
             if fold(example) == fold(said):
                 verdict = Verdict.CORRECT if at < len(rights) else Verdict.INCORRECT
                 return Mark(verdict, found=said, matched=at)
+    if any(map(is_phrase, rights)):
+        return Mark(Verdict.UNSURE, found=said)
     # One letter parts nitrate from nitrite, so a near miss is asked again rather than accepted.
     if any(is_misspelling(said, example) for example in examples[: len(rights)]):
         return Mark(Verdict.AMBIGUOUS, "spelling")
-    if any(len(example.split()) > _SHORT for example in examples[: len(rights)]):
-        return Mark(Verdict.UNSURE, found=said)
     if len(said.split()) > _SHORT or is_denial(said):
         return Mark(Verdict.AMBIGUOUS, "brief")
     shares_a_word = any(set(said.split()) & set(term.split()) for term in examples[: len(rights)])
@@ -60,4 +69,11 @@ def mark_text(rights: Sequence[str], others: Sequence[str], reply: str) -> Mark:
 
 def _loosely(normalised: str) -> str:
     """Plurals and spacing make no difference."""
-    return "".join(w.removesuffix("s") if len(w) > 3 else w for w in normalised.split())
+    words = _plain_change(normalised).split()
+    return "".join(word.removesuffix("s") if len(word) > 3 else word for word in words)
+
+
+def _plain_change(normalised: str) -> str:
+    """ "It will go up" is "increase"."""
+    found = _CHANGE.fullmatch(normalised)
+    return (found.lastgroup or "") if found else normalised

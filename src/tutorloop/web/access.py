@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from tutorloop.course import Course
 from tutorloop.web import catalogue
-from tutorloop.web.models import Classroom, Enrolment, Flag, Progress, Staff, Trail, User
+from tutorloop.web.models import Answer, Classroom, Enrolment, Flag, Progress, Staff, Trail, User
 
 View = Callable[..., HttpResponseBase]
 DeskView = Callable[Concatenate[HttpRequest, "Desk", ...], HttpResponseBase]
@@ -59,8 +59,14 @@ class Desk:
     def flags(self) -> QuerySet[Flag]:
         return Flag.objects.filter(**self._limits("student__"))
 
-    def open_flags(self) -> int:
-        return self.flags().filter(open=True).count()
+    def answers(self) -> QuerySet[Answer]:
+        limits = {k: v for k, v in self._limits("student__").items() if "section" in k}
+        return self.classroom.answers.filter(**limits)
+
+    def waiting(self) -> int:
+        """What is in the inbox."""
+        unmarked = self.answers().filter(batch=None, verdict="unsure")
+        return self.flags().filter(open=True).count() + unmarked.count()
 
     def name(self, student: Enrolment) -> str:
         return f"Student {student.id}" if self.names_hidden else student.name

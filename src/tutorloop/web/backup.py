@@ -5,11 +5,11 @@ import sqlite3
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from tutorloop.errors import InputError
-from tutorloop.web.server import DATABASE, require_data
+from tutorloop.web.server import DATABASE, FOLDERS, require_data
 
 
 def back_up(data: Path, target: Path) -> None:
@@ -28,8 +28,9 @@ def back_up(data: Path, target: Path) -> None:
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.write(copy, DATABASE)
             archive.write(data / "secret", "secret")
-            for path in (data / "media").iterdir():
-                archive.write(path, f"media/{path.name}")
+            for path in (path for name in FOLDERS for path in (data / name).glob("[!.]*")):
+                with suppress(FileNotFoundError):  # a model that has just been replaced
+                    archive.write(path, path.relative_to(data))
         packed.rename(target)
 
 

@@ -2,28 +2,29 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
-
-from django.db.models import QuerySet
 
 from tutorloop import events, grading
 from tutorloop.course import Course, Section
 from tutorloop.course.findings import Mistake
 from tutorloop.course.parameters import Values, draw_value
 from tutorloop.course.posing import pose
+from tutorloop.dialogue.questions import MARKER
 from tutorloop.errors import InputError
 from tutorloop.maths import MathsError
 from tutorloop.web import catalogue, progress, sql
 from tutorloop.web.access import Desk
 from tutorloop.web.models import Assignment, Conversation, Event, Progress
 
+Log = list[tuple[int, events.Event]]  # with the turn of each
+
 
 class Change(NamedTuple):
     work: Progress
     regrades: list[events.Regraded]
     replies: list[str]
-    sheet: grading.Sheet
     before: float
     after: float
 
@@ -56,7 +57,7 @@ def propose(desk: Desk, assignment: Assignment, question: Section, *, lower: boo
     """Mark past replies with the course's current key. With `lower`, marks may also go down."""
     current, now = desk.course, time.time()
     work = desk.work().filter(assignment=assignment)
-    logs = _logs(work, question.address)
+    logs = _logs(list(work.values_list("pk", flat=True)), question.address)
     changes, unmarkable, reworded, unfinished = [], 0, False, 0
     marked: dict[object, tuple[str, str] | None] = {}
     for item in work.select_related("student", "conversation"):
@@ -74,45 +75,69 @@ def propose(desk: Desk, assignment: Assignment, question: Section, *, lower: boo
             if old.version == current.version and turn not in latest:
                 continue
             # A choice's letter belongs to the old order, but its text still means the same.
-            reply = event.reading if asked.question.choices else event.reply
+            reply = (
+                event.reading
+                if asked.question.choices or asked.question.can_switch
+                else event.reply
+            )
             if (key := (reply, *event.values.items())) not in marked:
                 marked[key] = _mark(current, question, event.values, reply)
             if (result := marked[key]) is None:
                 unmarkable += 1
                 continue
             was, is_ = latest.get(turn, event.verdict) == "correct", result[0] == "correct"
-            if was != is_ and (is_ or lower):
+            # Own words were judged by a model or a person, which no key overrules.
+            if was != is_ and (is_ or (lower and event.marker == MARKER)):
                 stamp = (now, current.version, event.lesson)
                 regrades.append(
                     events.Regraded(*stamp, event.question, turn, *result, desk.post.user_id)
                 )
                 replies.append(reply)
         if regrades:
-            sheet = grading.Sheet.loads(item.conversation.sheet)
-            again = grading.rebuild([*log, *((0, event) for event in regrades)], old)
-            sheet.lines[question.address] = again.lines.get(question.address, grading.Line())
+            sheet = _regraded(item.conversation, log, regrades)
             scored = grading.scored(old, item.conversation.lessons)
             after = grading.score(sheet, scored, assignment.counting)
-            changes.append(Change(item, regrades, replies, sheet, item.score(assignment), after))
+            changes.append(Change(item, regrades, replies, item.score(assignment), after))
     return Proposal(changes, unmarkable, reworded, unfinished)
 
 
 def regrade(desk: Desk, assignment: Assignment, question: Section, *, lower: bool) -> int:
     """Propose again within the transaction, since students may have answered since the preview."""
-    with sql.writing() as cursor:
+    with sql.writing():
         changes = propose(desk, assignment, question, lower=lower).changes
-        for change in changes:
-            stored = change.work.conversation
-            progress.append(cursor, stored.id, stored.turn, change.regrades)
-            course = catalogue.load(stored.version_id)
-            progress.save(cursor, stored.id, change.sheet, course, stored.lessons)
+        apply([(change.work, event) for change in changes for event in change.regrades])
         desk.note(f"Regraded {question.address} in “{assignment.title}”: {len(changes)} changed.")
     return len(changes)
 
 
-def _logs(work: QuerySet[Progress], question: str) -> dict[str, list[tuple[int, events.Event]]]:
+def apply(regrades: Sequence[tuple[Progress, events.Regraded]]) -> None:
+    """Log new verdicts on one question, and bring the marks into line with them."""
+    by_work = defaultdict(list)
+    for work, event in regrades:
+        by_work[work].append(event)
+    with sql.writing() as cursor:
+        logs = _logs([work.pk for work in by_work], regrades[0][1].question) if regrades else {}
+        for work, new in by_work.items():
+            stored = work.conversation
+            progress.append(cursor, stored.id, stored.turn, new)
+            sheet, course = (
+                _regraded(stored, logs[stored.id], new),
+                catalogue.load(stored.version_id),
+            )
+            progress.save(cursor, stored.id, sheet, course, stored.lessons)
+
+
+def _regraded(stored: Conversation, log: Log, regrades: list[events.Regraded]) -> grading.Sheet:
+    sheet, address = grading.Sheet.loads(stored.sheet), regrades[0].question
+    whole = [*log, *((0, event) for event in regrades)]
+    if line := grading.rebuild(whole, catalogue.load(stored.version_id)).lines.get(address):
+        sheet.lines[address] = line
+    return sheet
+
+
+def _logs(work: Sequence[str], question: str) -> dict[str, Log]:
     """Each conversation's events for one question, with those that tell its runs apart."""
-    rows = Event.objects.filter(conversation__in=work.values("pk"), question__in=(question, ""))
+    rows = Event.objects.filter(conversation__in=work, question__in=(question, ""))
     rows = rows.exclude(kind__in=("decided", "finished", "jumped")).order_by("id")
     logs = defaultdict(list)
     for name, turn, data in rows.values_list("conversation_id", "turn", "data"):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+import msgspec
 from django.db.backends.utils import CursorWrapper
 from fsrs import Card, Rating, Scheduler
 
@@ -11,6 +12,7 @@ from tutorloop.course import Course
 from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import State, drills
+from tutorloop.dialogue.questions import MARKER
 from tutorloop.web import catalogue, models
 
 MAX_OPEN_FLAGS = 20  # of one kind, in one conversation
@@ -54,9 +56,8 @@ def advance(
     for event in log:
         if isinstance(event, events.Flagged):
             _flag(name, state, course, event)
-        elif isinstance(event, events.Answered) and event.verdict == "unsure":
-            if event.role == "main" and state.plan.graded:
-                _flag(name, state, course, event)
+        elif isinstance(event, events.Answered) and event.marker != MARKER:
+            _keep_answer(cursor, name, state.turn - 1, course, event)
         elif isinstance(event, events.Finished) and drills.pool(course.lessons[event.lesson]):
             _schedule_review(name, event)
 
@@ -76,23 +77,41 @@ def _student_of(name: str) -> int:
     return models.Progress.objects.values_list("student_id", flat=True).get(pk=name)
 
 
-def _flag(name: str, state: State, course: Course, event: events.Flagged | events.Answered) -> None:
-    reason = event.reason if isinstance(event, events.Flagged) else "unsure"
-    waiting = models.Flag.objects.filter(work_id=name, open=True, reason=reason)
-    if reason != "unsure" and waiting.count() >= MAX_OPEN_FLAGS:
+def _keep_answer(
+    cursor: CursorWrapper, name: str, turn: int, course: Course, event: events.Answered
+) -> None:
+    if event.verdict not in ("correct", "incorrect", "unfinished", "unsure"):
+        return
+    question = course.sections[event.question].question
+    values = msgspec.json.encode(event.values if question and question.varies else {}).decode()
+    fields: list[int | str] = [turn, event.question, event.reply, event.reading + values, values]
+    cursor.execute(
+        "INSERT INTO web_answer (classroom_id, work_id, student_id, turn, question, text, wording,"
+        ' "values", verdict, tag) SELECT e.classroom_id, p.conversation_id, e.id,'
+        " %s, %s, %s, %s, %s, %s, %s FROM web_progress p"
+        " JOIN web_enrolment e ON e.id = p.student_id WHERE p.conversation_id = %s",
+        [*fields, event.verdict, event.tag, name],
+    )
+
+
+def _flag(name: str, state: State, course: Course, event: events.Flagged) -> None:
+    waiting = models.Flag.objects.filter(work_id=name, open=True, reason=event.reason)
+    if waiting.count() >= MAX_OPEN_FLAGS:
         return  # the teacher already has plenty to go on, and the transcript has it all
-    answer = _answer_meant(name, event)
-    text, markable = getattr(event, "text", ""), False
+    answer = _disputed(name, event.question) if event.reason == "dispute" else None
+    text, markable = event.text, False
     if answer:
         question = course.sections[answer.question].question
-        choosing = question and question.choices  # a letter says little
+        choosing = (
+            answer.marker == MARKER and question and (question.choices or question.can_switch)
+        )  # a letter says little
         text = answer.reading if choosing else answer.reply
         scored = {section.address for section in grading.scored(course, state.plan.lessons)}
         markable = answer.role == "main" and state.plan.graded and answer.question in scored
     models.Flag.objects.create(
         work_id=name,
         student_id=_student_of(name),
-        reason=reason,
+        reason=event.reason,
         turn=state.turn - 1,
         question=event.question,
         text=text,
@@ -102,13 +121,11 @@ def _flag(name: str, state: State, course: Course, event: events.Flagged | event
     )
 
 
-def _answer_meant(name: str, event: events.Flagged | events.Answered) -> events.Answered | None:
-    """The answer that needs a mark or is disputed."""
-    meant: events.Event = event
-    if isinstance(event, events.Flagged) and event.reason == "dispute":
-        asked = models.Event.objects.filter(conversation_id=name, question=event.question)
-        meant = events.decode(asked.filter(kind="answered").latest("id").data)
-    return meant if isinstance(meant, events.Answered) else None
+def _disputed(name: str, question: str) -> events.Answered:
+    asked = models.Event.objects.filter(conversation_id=name, question=question, kind="answered")
+    answer = events.decode(asked.latest("id").data)
+    assert isinstance(answer, events.Answered)
+    return answer
 
 
 def _context(course: Course, state: State, answer: events.Answered | None) -> str:

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from tutorloop import events
-from tutorloop.web import conversations, homework
+from tutorloop.web import conversations, homework, labels
 from tutorloop.web.models import (
     Classroom,
     Conversation,
@@ -117,6 +117,7 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
     Conversation.objects.filter(progress__student=duplicate).update(user=kept.user_id)
     duplicate.work.update(student=kept)
     duplicate.flags.update(student=kept)
+    duplicate.answers.update(student=kept)
     duplicate.reviews.exclude(lesson__in=kept.reviews.values("lesson")).update(student=kept)
     extended = Dates.objects.filter(student=kept).values("assignment")
     duplicate.dates_set.exclude(assignment__in=extended).update(student=kept)
@@ -133,6 +134,7 @@ def erase(enrolments: QuerySet[Enrolment]) -> None:
     """The one deletion from the log. An account goes with its last class."""
     with transaction.atomic():
         for student in enrolments:
+            labels.forget(student.answers.all())
             work = student.work.values("pk")
             Conversation.objects.filter(id__in=list(work.values_list("pk", flat=True))).delete()
             _delete(student)

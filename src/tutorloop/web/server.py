@@ -14,6 +14,7 @@ from platformdirs import user_data_path
 from tutorloop.errors import InputError
 
 DATABASE = "tutorloop.sqlite3"
+FOLDERS = ("media", "models")
 THREADS = 4
 DEMO_STUDENTS = 24
 
@@ -40,7 +41,8 @@ def prepare(data: Path) -> None:
     import django
 
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (data / "media").mkdir(exist_ok=True)
+    for name in FOLDERS:
+        (data / name).mkdir(exist_ok=True)
     for name in ("secret", DATABASE):
         if not (data / name).exists():
             (data / name).touch(mode=0o600)
@@ -93,13 +95,14 @@ def run(folders: list[Path], options: Options) -> None:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    from tutorloop.web import models, passwords
+    from tutorloop.web import models, passwords, workers
 
     print(f"tutorloop is at {url}/ (data in {options.data}). Ctrl+C stops it.", flush=True)
     if not (options.demo or models.User.objects.filter(role="admin").exists()):
         link = f"{url}/setup/{passwords.setup_key()}"
         print(f"To make the first teacher's account, open this private link:\n  {link}", flush=True)
     connection.close()
+    workers.supervise()
     Granian(
         "tutorloop.web.wsgi:application",
         address,

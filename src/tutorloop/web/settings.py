@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from tutorloop.web.server import DATABASE
 
 DATA = Path(os.environ.get("TUTORLOOP_DATA", "tutorloop-data"))
-MEDIA = DATA / "media"
+MEDIA, MODELS = DATA / "media", DATA / "models"
 SECRET_KEY = os.environ.get("TUTORLOOP_SECRET", "")
 DEMO = os.environ.get("TUTORLOOP_DEMO") == "1"
 
@@ -22,8 +22,10 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
+    "django_tasks_db",
     "tutorloop.web",
 ]
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["quick", "slow"]}}
 MIDDLEWARE = [
     "tutorloop.web.middleware.guard",
     "django.contrib.sessions.middleware.SessionMiddleware",

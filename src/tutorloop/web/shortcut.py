@@ -6,22 +6,19 @@ stored by then, and a turn is safe to take twice.
 
 import io
 import re
-import threading
 from typing import Any
 
 from django.db import DatabaseError
 from pydantic import ValidationError
 
 from tutorloop.errors import InputError
-from tutorloop.web import conversations
+from tutorloop.web import conversations, turn_order
 from tutorloop.web.middleware import HEADERS
 from tutorloop.web.refusals import Refusal
 from tutorloop.web.schemas import NewTurn
 
 RESPONSE_HEADERS = [("Content-Type", "application/json"), *HEADERS.items()]
 _PATH = re.compile(r"/api/conversations/(\w+)/turns")
-# Turns need the interpreter's lock anyway. Taking them in order spares the threads a fight for it.
-_IN_ORDER = threading.Lock()
 
 
 def try_turn(environ: dict[str, Any]) -> bytes | None:
@@ -35,7 +32,7 @@ def try_turn(environ: dict[str, Any]) -> bytes | None:
     body = environ["wsgi.input"].read(int(length))
     try:
         turn = NewTurn.model_validate_json(body)
-        with _IN_ORDER:
+        with turn_order.in_order():
             snapshot = conversations.open_with(found[1], token)
             return conversations.take_turn(snapshot, turn.turn, turn.text, turn.lesson).encode()
     except (ValidationError, Refusal, InputError, DatabaseError):

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from django.db import transaction
 from django.utils import timezone
 
-from tutorloop.web import passwords
+from tutorloop.web import labels, passwords
 from tutorloop.web.models import Classroom, Course, Dates, Section, Staff, User
 
 CODE_LIFE = timedelta(days=14)
@@ -27,7 +27,7 @@ def create_class(teacher: User, name: str, course: Course, time_zone: str) -> Cl
 
 @transaction.atomic
 def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom:
-    """The same course, teachers, sections and assignments, with no students or assistants."""
+    """Everything but its students and assistants, and their work."""
 
     def shift(moment: datetime | None) -> datetime | None:
         # On the class's own clock, so 9:00 stays 9:00 across a change to summer time.
@@ -51,4 +51,5 @@ def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom
                 opens=shift(dates.opens),
                 due=shift(dates.due),
             )
+    labels.copy(old, new)
     return new

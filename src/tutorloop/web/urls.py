@@ -2,6 +2,7 @@ from django.urls import include, path, re_path
 
 from tutorloop.web.api import api
 from tutorloop.web.views import (
+    answers,
     assigning,
     classes,
     gradebook,
@@ -50,6 +51,11 @@ _staff = [
     path("work/<conversation>/<lesson>/<name>", transcripts.override, name="override"),
     path("inbox", transcripts.inbox, name="inbox"),
     path("inbox/<int:flag>", transcripts.answer_flag, name="answer-flag"),
+    path("answers/<lesson>/<name>", answers.answers, name="answers"),
+    path("answers/<lesson>/<name>/accuracy", answers.accuracy, name="accuracy"),
+    path("answers/<lesson>/<name>/format", answers.set_format, name="set-format"),
+    path("labels.csv", answers.export_labels, name="export-labels"),
+    path("labels", answers.import_labels, name="import-labels"),
     path("gradebook", gradebook.gradebook, name="gradebook"),
     re_path(r"^gradebook\.(?P<kind>csv|xlsx)$", gradebook.export_grades, name="export-grades"),
     path("log.csv", gradebook.export_log, name="export-log"),

@@ -1,9 +1,6 @@
 """What each web process runs."""
 
 import gc
-import multiprocessing
-import os
-import threading
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
@@ -16,18 +13,13 @@ from django.urls import get_resolver
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 from whitenoise import WhiteNoise
 
+from tutorloop.web.workers import follow_supervisor
+
 
 def _confine(headers: Headers, path: str, url: str) -> None:
     """An SVG that is opened by itself must not run its scripts as our page."""
     headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
     headers["X-Content-Type-Options"] = "nosniff"
-
-
-def _follow_supervisor() -> None:
-    """If the supervisor is killed outright, don't linger on its port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 _django = get_wsgi_application()
@@ -56,6 +48,6 @@ def _route(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
 
 # A proxy on this machine is believed about who is calling, and whether they used HTTPS.
 application = wrap_wsgi_with_proxy_headers(_route, trusted_hosts=["127.0.0.1", "::1"])
-threading.Thread(target=_follow_supervisor, daemon=True).start()
+follow_supervisor()
 get_resolver().check()  # imports the views now, rather than during the first student's request
 gc.freeze()

@@ -46,6 +46,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Classroom",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("time_zone", models.CharField(max_length=64)),
+                ("code", models.CharField(max_length=8, unique=True)),
+                ("code_expires", models.DateTimeField()),
+                ("archived", models.BooleanField(default=False)),
+                ("simulated", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Version",
             fields=[
                 ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
@@ -53,6 +70,29 @@ class Migration(migrations.Migration):
                 ("lessons", models.IntegerField()),
                 ("files", models.JSONField()),
                 ("media", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AddedClass",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.TextField()),
+                ("name", models.CharField(max_length=60)),
+                ("kind", models.CharField(max_length=6)),
+                ("feedback", models.TextField()),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="added_classes",
+                        to="web.classroom",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -110,26 +150,10 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Classroom",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=100)),
-                ("time_zone", models.CharField(max_length=64)),
-                ("code", models.CharField(max_length=8, unique=True)),
-                ("code_expires", models.DateTimeField()),
-                ("archived", models.BooleanField(default=False)),
-                ("simulated", models.BooleanField(default=False)),
-                (
-                    "course",
-                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.course"),
-                ),
-            ],
+        migrations.AddField(
+            model_name="classroom",
+            name="course",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.course"),
         ),
         migrations.CreateModel(
             name="Enrolment",
@@ -216,6 +240,42 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Answer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("turn", models.IntegerField()),
+                ("question", models.TextField()),
+                ("text", models.TextField()),
+                ("wording", models.TextField()),
+                ("values", models.JSONField()),
+                ("verdict", models.CharField(max_length=12)),
+                ("tag", models.TextField()),
+                ("batch", models.IntegerField(null=True)),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="web.classroom",
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="answers",
+                        to="web.enrolment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Failure",
             fields=[
                 (
@@ -230,6 +290,38 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [models.Index(fields=["key", "at"], name="failures_by_key")],
             },
+        ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("question", models.TextField()),
+                ("text", models.TextField()),
+                ("name", models.TextField()),
+                ("right", models.BooleanField()),
+                ("credit", models.FloatField()),
+                ("batch", models.IntegerField()),
+                ("by", models.IntegerField()),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labels",
+                        to="web.classroom",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="web.answer"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Section",
@@ -487,7 +579,7 @@ class Migration(migrations.Migration):
                             ("distress", "May be in distress"),
                             ("question", "Asks"),
                             ("dispute", "Thinks they were right"),
-                            ("unsure", "Needs a mark"),
+                            ("marked", "Marked"),
                         ],
                         max_length=10,
                     ),
@@ -520,6 +612,15 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="answer",
+            name="work",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="answers",
+                to="web.progress",
+            ),
+        ),
         migrations.CreateModel(
             name="Event",
             fields=[
@@ -545,6 +646,66 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["conversation", "question"], name="events_by_question")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Fitted",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("basis", models.TextField()),
+                ("report", models.JSONField()),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("data", models.BinaryField()),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fitted",
+                        to="web.classroom",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("classroom", "name"), name="one_model")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Pin",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("point", models.CharField(max_length=12)),
+                ("subject", models.TextField()),
+                ("action", models.CharField(max_length=20)),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="pins",
+                        to="web.classroom",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("classroom", "point", "subject"), name="one_pin"
+                    )
                 ],
             },
         ),
@@ -594,5 +755,9 @@ class Migration(migrations.Migration):
                 fields=("assignment", "student"),
                 name="one_go",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(fields=["classroom", "batch", "verdict"], name="answers_waiting"),
         ),
     ]

@@ -10,10 +10,13 @@ from tutorloop.web.models.classes import (
     Trail,
 )
 from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.learning import AddedClass, Answer, Fitted, Label, Pin
 from tutorloop.web.models.people import Failure, Invitation, User
 from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, Token, Turn
 
 __all__ = [
+    "AddedClass",
+    "Answer",
     "Assignment",
     "Classroom",
     "Conversation",
@@ -22,8 +25,11 @@ __all__ = [
     "Enrolment",
     "Event",
     "Failure",
+    "Fitted",
     "Flag",
     "Invitation",
+    "Label",
+    "Pin",
     "Progress",
     "Review",
     "Section",

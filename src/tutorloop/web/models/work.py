@@ -98,7 +98,7 @@ class Flag(models.Model):
         DISTRESS = "distress", "May be in distress"
         QUESTION = "question", "Asks"
         DISPUTE = "dispute", "Thinks they were right"
-        UNSURE = "unsure", "Needs a mark"
+        MARKED = "marked"  # it only carries the result of a label to the chat
 
     work = models.ForeignKey(Progress, models.CASCADE, "flags")
     student = models.ForeignKey(Enrolment, models.CASCADE, "flags")  # spares every page a join

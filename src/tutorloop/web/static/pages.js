@@ -27,3 +27,11 @@ if (document.getElementById("live")) {
     else live.replaceWith(page.getElementById("live") ?? live);
   }, REFRESH_EVERY);
 }
+
+// In the inbox, a key presses its button: in the group that has the focus, or else the first.
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const wanted = `[data-key="${CSS.escape(event.key)}"]`;
+  (event.target.closest("[data-group]")?.querySelector(wanted) ?? document.querySelector(wanted))?.click();
+});

@@ -12,7 +12,17 @@ from django.views.decorators.http import require_POST, require_safe
 
 from tutorloop.course.blocks import slug as slugify
 from tutorloop.dialogue import Plan
-from tutorloop.web import accounts, catalogue, conversations, guests, passwords, records, uploads
+from tutorloop.web import (
+    accounts,
+    catalogue,
+    conversations,
+    guests,
+    jobs,
+    labels,
+    passwords,
+    records,
+    uploads,
+)
 from tutorloop.web.access import for_admins, for_teachers, user_of
 from tutorloop.web.models import Course, Staff, Token, User
 from tutorloop.web.views import learning
@@ -75,6 +85,7 @@ def update_course(request: HttpRequest, slug: str) -> HttpResponse:
     def act(form: UploadForm) -> HttpResponse:
         version, remarks = uploads.store_upload(form.cleaned_data["file"], course.version_id)
         Course.objects.filter(slug=slug).update(version=version, uploaded=True)
+        labels.refit_classes(course.classroom_set.all())
         return _stored(request, "It is updated. To fix past marks, regrade the question.", remarks)
 
     intro = "Work that has begun keeps the version that it began with. One lesson's file replaces"
@@ -109,7 +120,10 @@ def try_course(request: HttpRequest, slug: str) -> HttpResponse:
 
 @for_admins
 def administer(request: HttpRequest) -> HttpResponse:
-    context: dict[str, object] = {"public_url": settings.PUBLIC_URL}
+    from tutorloop.marking.freetext.reading import MINILM
+
+    context: dict[str, object] = {"public_url": settings.PUBLIC_URL, "embeds": MINILM.present}
+    context["failed"] = jobs.failures()
     if request.method == "POST":
         context["link"] = full_link(
             request, reverse("invitation", args=[accounts.invite("teacher")])

@@ -15,6 +15,7 @@ from tutorloop.errors import InputError
 from tutorloop.web import catalogue, conversations, marks, progress, sql
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Conversation, Flag, Turn
+from tutorloop.web.views.answers import questions_in
 from tutorloop.web.views.learning import worked
 from tutorloop.web.views.questions import OUTCOMES
 from tutorloop.web.views.shared import form_page, page_of, posted
@@ -81,7 +82,6 @@ def override(
     def act(form: MarkForm) -> HttpResponse:
         credit, reason = form.cleaned_data["credit"], form.cleaned_data["reason"]
         marks.override(desk, work, address, None if credit is None else credit / 100, reason)
-        work.flags.filter(question=address, reason="unsure").update(open=False)
         return redirect("transcript", desk.classroom.id, conversation)
 
     initial = {"credit": 100 if line.override is None else round(line.override * 100)}
@@ -99,12 +99,14 @@ def override(
 @at_desk()
 def inbox(request: HttpRequest, desk: Desk) -> HttpResponse:
     waiting = "handled" not in request.GET
-    flags = desk.flags().filter(open=waiting).select_related("work__student", "work__assignment")
+    flags = desk.flags().filter(open=waiting).exclude(reason="marked")
+    flags = flags.select_related("work__student", "work__assignment")
     urgent_first = Case(When(reason="distress", then=0), default=1)
     page = page_of(
         request, flags.order_by(urgent_first, "id") if waiting else flags.order_by("-id"), 30
     )
-    return render(request, "inbox.html", {"desk": desk, "page": page, "waiting": waiting})
+    context = {"desk": desk, "page": page, "waiting": waiting, "asked": questions_in(desk)}
+    return render(request, "inbox.html", context)
 
 
 @require_POST
@@ -112,16 +114,15 @@ def inbox(request: HttpRequest, desk: Desk) -> HttpResponse:
 def answer_flag(request: HttpRequest, desk: Desk, flag: int) -> HttpResponse:
     found = get_object_or_404(desk.flags().select_related("work__student"), id=flag)
     text = request.POST.get("answer", "").replace("\0", "").strip()
-    credit = {"right": 1.0, "wrong": 0.0}.get(request.POST.get("mark", ""))
+    right = request.POST.get("mark") == "right"
     try:
         if len(text) > MAX_REPLY:
             raise InputError(f"A reply can have at most {MAX_REPLY:,} characters.")
         with sql.writing() as cursor:
             if not Flag.objects.filter(id=flag, open=True).update(open=False):
                 raise InputError("Someone has already dealt with that one.")
-            if credit is not None:
-                marks.override(desk, found.work, found.question, credit, "From the inbox.")
-            if credit and found.reason == "dispute":
+            if right:
+                marks.override(desk, found.work, found.question, 1, "From the inbox.")
                 text = text or "You were right, and I've changed your mark."
             if text:
                 stored = Conversation.objects.only("turn", "version").get(id=found.work_id)

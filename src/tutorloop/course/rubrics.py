@@ -1,0 +1,65 @@
+"""A text question's branches, as classes of answer that a marker can learn."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from random import Random
+
+from tutorloop.course.model import Branch, Course
+from tutorloop.course.posing import Posed, draw, pose
+from tutorloop.course.rehearsal import Drawn, rehearse
+from tutorloop.course.template import fill
+from tutorloop.marking.freetext.rubric import AnswerClass, Rubric
+from tutorloop.marking.freetext.words import Vocabulary
+from tutorloop.render import render
+
+OTHER = "other"  # the last class: any wrong answer that has no branch
+
+
+def class_names(branches: Sequence[Branch]) -> list[str]:
+    """Labels are stored under these. A tag keeps its name when branches are reordered."""
+    seen, names = Counter({OTHER: 1}), []
+    for name in (branch.tag or branch.kind for branch in branches):
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name}-{seen[name]}")
+    return [*names, OTHER]
+
+
+@lru_cache(maxsize=1024)
+def rubric_of(posed: Posed, added: tuple[Branch, ...] = ()) -> Rubric:
+    """`added` are a teacher's classes, which follow the author's."""
+    branches = (*posed.question.branches, *added)
+    classes = [
+        AnswerClass(
+            name,
+            int(branch.kind != "right"),
+            tuple(fill(key, posed.values) for key in branch.keys),
+            branch.must_say,
+            branch.if_it_says,
+        )
+        for name, branch in zip(class_names(branches), branches, strict=False)
+    ]
+    # Without its drawn numbers, so that one model serves every draw.
+    prompt = render(re.sub(r"@\{[^{}]*\}", "", posed.question.prompt.source)).text
+    return Rubric(prompt, (*classes, AnswerClass(OTHER, 1)))
+
+
+@lru_cache(maxsize=1024)
+def sample_of(course: Course, address: str) -> Posed | None:
+    """A text question with one draw, or nothing if the course has no such question."""
+    section = course.sections.get(address)
+    if not (section and section.question and section.question.type == "text"):
+        return None
+    # Help takes its numbers from whatever leads to it, so it may have none of its own.
+    drawn = (item for item in rehearse(course, 1) if isinstance(item, Drawn))
+    if section.kind == "help" and (
+        section.question.varies or any("@{" in text.source for text in section.texts())
+    ):
+        return next((pose(section, item.values) for item in drawn if item.section is section), None)
+    return pose(section, draw(course.owner_of(section), {}, Random(0), first=True))
+
+
+@lru_cache(maxsize=8)
+def vocabulary_of(course: Course) -> Vocabulary:
+    return Vocabulary(course.files.values())

@@ -1,0 +1,107 @@
+"""Answers a question that a student asks along the way, from the course's own text."""
+
+import re
+
+from tutorloop import events
+from tutorloop.course.glossary import Passage, glossary_of
+from tutorloop.course.posing import Posed, pose
+from tutorloop.course.template import fill
+from tutorloop.dialogue.turn import Turn
+from tutorloop.marking.freetext.words import terms_in
+from tutorloop.marking.intents import intent_of
+from tutorloop.render import render
+
+_LEAD = r"(?:(?:so|um+|wait|but|and|sorry|ok|hang on|please|quick question)\W+)*"
+_WHAT = r"(?:wh?at|wot|waht|wht)"
+_DEFINE = re.compile(
+    rf"{_LEAD}(?:{_WHAT} (?:does|do|dose) (?!you)(.+?) (?:mean|stand for)"
+    rf"|(?:{_WHAT} (?:do (?:you|u) mean by|is meant by|is the meaning of)|{_WHAT}(?:'?s| is| are)"
+    r"|(?:can (?:you|u) )?(?:define|explain)|meaning of) (.+?)"
+    rf"|(?:remind me|tell me|i (?:don'?t know|forgot|forget)) {_WHAT} (.+?) (?:is|are|means?)"
+    r")(?: again| please)?\W*",
+    re.I,
+)
+_AUXILIARY = r"(?:is|are|was|were|does|do|did|can|could|would|will|should)(?:n'?t)?"
+_ASKS = re.compile(
+    rf"{_LEAD}(?:(?:why|how|when|where|who)(?:'s| {_AUXILIARY}) .*"
+    rf"|(?:{_WHAT}|why|how|when|where|which|who)(?! about| bout)(?:'?s)? .*\?)",
+    re.I,
+)
+_POLAR = re.compile(rf"{_LEAD}{_AUXILIARY} .*\?", re.I)
+_GIVES_AWAY = 0.5  # of the words that a right answer adds to its question
+
+
+def respond(turn: Turn, reply: str) -> bool:
+    """Deal with such a question, which costs nothing. False if the reply is not one."""
+    text = " ".join(reply.replace("’", "'").split())
+    section = turn.course.sections.get(turn.frame.at)
+    asking = bool(section and section.question)
+    named = _DEFINE.fullmatch(text) if len(text) < 120 else None
+    # Where an answer is awaited, "is it the pulse?" is one.
+    if not (named or _ASKS.fullmatch(text) or (not asking and _POLAR.fullmatch(text))):
+        return False
+    glossary, open_now = glossary_of(turn.course), _open_questions(turn)
+    passage = glossary.define(named[named.lastindex or 1]) if named else None
+    if not passage and _is_something_else(text, open_now[-1] if asking else None):
+        return False
+    if turn.lesson.quiz:
+        turn.say(turn.phrase("quiz.no-help"))
+        return True
+    asked = set() if passage else set(glossary.terms(text))
+    passage = passage or glossary.search(text)
+    if any(_gives_away(posed, asked, passage) for posed in open_now):
+        turn.say(turn.phrase("aside.held-back"))
+    elif passage:
+        turn.log(events.Helped(*turn.stamp, turn.frame.at if asking else "", "answer"))
+        turn.say(f"{turn.phrase('aside.found')}\n\n{passage.markdown}")
+    elif turn.state.plan.teacher:
+        turn.log(events.Flagged(*turn.stamp, turn.frame.at if section else "", "question", reply))
+        turn.say(turn.phrase("aside.passed-on"))
+    else:
+        turn.say(turn.phrase("aside.unknown"))
+    if asking:
+        turn.frame.waiting = False  # so that it is put again
+    else:
+        turn.say(turn.phrase("pause.ask"))
+    return True
+
+
+def _open_questions(turn: Turn) -> list[Posed]:
+    frames = ((turn.course.sections.get(frame.at), frame) for frame in turn.state.stack)
+    return [
+        pose(part, frame.values, frame.order)
+        for section, frame in frames
+        if section
+        for part in (section, *section.steps[max(frame.position - len(section.prose), 0) :])
+        if part.question
+    ]
+
+
+def _is_something_else(text: str, posed: Posed | None) -> bool:
+    """A request such as "what's the answer?", a sum, or an answer that starts like a question."""
+    if intent_of(text) or not any(len(t) > 1 and t.isalpha() for t in terms_in(text)):
+        return True
+    return posed is not None and posed.mark(text)[0].matched is not None
+
+
+def _gives_away(posed: Posed, asked: set[str], passage: Passage | None) -> bool:
+    """Whether the student is asking the open question itself, or the passage answers it."""
+    prompt = set(terms_in(render(fill(posed.question.prompt.source, posed.values)).text))
+    if len(asked) > 1 and len(asked & prompt) >= 0.75 * len(asked):
+        return True
+    if passage is None:
+        return False
+    text = render(passage.markdown).text
+    said = set(terms_in(text))
+    if posed.keys:
+        numbers = re.findall(r"\d+(?:\.\d+)?", posed.right_reply)
+        return bool(numbers) and set(numbers) <= set(re.findall(r"\d+(?:\.\d+)?", text))
+    if posed.question.type == "yes-no":
+        return len(prompt & said) >= _GIVES_AWAY * len(prompt)
+    written = [key for b in posed.written.branches if b.kind == "right" for key in b.keys]
+    rights = [fill(key, posed.values) for key in written]
+    for right in rights or [render(posed.choices[at]).text for at in posed.right_places]:
+        new = set(terms_in(right)) - prompt or set(terms_in(right))
+        if len(new & said) > _GIVES_AWAY * len(new):
+            return True
+    return False

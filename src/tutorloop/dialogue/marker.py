@@ -1,0 +1,86 @@
+"""Marks a student's own words, in a lesson."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from tutorloop.course import Course
+from tutorloop.course.model import Branch
+from tutorloop.course.posing import Posed
+from tutorloop.course.rubrics import rubric_of, vocabulary_of
+from tutorloop.marking import Mark, Verdict
+from tutorloop.marking.freetext.rubric import SURE, Judgement, Rubric
+from tutorloop.marking.text import normalise
+
+if TYPE_CHECKING:
+    from tutorloop.marking.freetext.entailment import Entailment
+    from tutorloop.marking.freetext.model import Model
+
+_NAMED = 0.55  # the chance that a misconception needs, to get its own feedback
+_WRONG = 0.04  # with no such likeness, how unlikely a right answer must be
+
+
+class Judged(NamedTuple):
+    judgement: Judgement
+    branches: tuple[Branch, ...]  # one for each class but the last
+    marker: str  # its name and version, for the log
+
+
+class Marker(Protocol):
+    def judge(self, course: Course, posed: Posed, reply: str) -> Judged | None:
+        """Nothing, if it has no view or no time."""
+
+
+class ExampleMarker:
+    """Goes by the author's examples alone."""
+
+    def judge(self, course: Course, posed: Posed, reply: str) -> Judged | None:
+        if not posed.question.is_open:
+            return None
+        # Only here, so that a course of maths never loads NumPy's models or ONNX Runtime.
+        from tutorloop.marking.freetext.entailment import untuned
+        from tutorloop.marking.freetext.reading import best_embedder
+
+        embedder, slow = best_embedder(), untuned()
+        judgement = _first_model(course, rubric_of(posed), embedder, slow).judge(reply)
+        return Judged(judgement, posed.question.branches, f"{embedder}/0{'+0' if slow else ''}")
+
+
+@lru_cache(maxsize=128)
+def _first_model(
+    course: Course, rubric: Rubric, embedder: str, slow: "Entailment | None"
+) -> "Model":
+    from tutorloop.marking.freetext.model import Model, Question, prior
+
+    model = Model.fit(Question(rubric, vocabulary_of(course), embedder), prior(embedder))
+    return replace(model, entailment=slow)
+
+
+def verdict_of(judgement: Judgement, branches: tuple[Branch, ...]) -> tuple[Verdict, Branch | None]:
+    """Telling a student that they are wrong takes more than being unlike the right answers."""
+    kinds = [branch.kind == "right" for branch in branches]
+    right = judgement.right >= SURE
+    ranked = sorted(zip(judgement.chances, kinds, branches, strict=False), key=lambda c: -c[0])
+    chance, branch = next(((c, b) for c, kind, b in ranked if kind == right), (0, None))
+    if right:
+        return Verdict.CORRECT, branch
+    if chance >= _NAMED and judgement.right <= 1 - SURE:
+        return Verdict.INCORRECT, branch
+    return Verdict.INCORRECT if judgement.right <= _WRONG else Verdict.UNSURE, None
+
+
+def mark_from(
+    judged: Judged, plain: Mark, posed: Posed, reply: str, *, quiz: bool
+) -> tuple[Mark, Branch | None]:
+    """`plain` is what matching the examples' wording made of the reply."""
+    judgement = judged.judgement
+    if (
+        not posed.question.is_open and max(judgement.chances) < 1
+    ):  # a term takes labels, but no guesses
+        return plain, None
+    verdict, branch = verdict_of(judgement, judged.branches)
+    if judgement.doubt == "echo":
+        return Mark(Verdict.AMBIGUOUS, "echo"), None
+    if quiz and branch and branch.kind == "almost":  # only a person gives part of a mark
+        verdict, branch = Verdict.UNSURE, None
+    return Mark(verdict, found=plain.found or normalise(reply)), branch

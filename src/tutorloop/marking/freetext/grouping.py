@@ -1,0 +1,40 @@
+"""Gathers replies that say the same thing, so that one label can serve them all."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from tutorloop.artifacts import Array
+from tutorloop.marking.freetext.polarity import Passage, opposed
+from tutorloop.marking.freetext.reading import Reading, hashed
+from tutorloop.marking.freetext.words import Vocabulary
+
+MAX_WORDINGS = 30  # in a group, since the teacher must be able to read them all
+_ALIKE = 0.74
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str, vocabulary: Vocabulary, embedder: str) -> tuple[Array, Passage]:
+    reading = Reading(text, vocabulary, embedder)
+    return np.append(reading.meaning, hashed(reading.signed, 512)) / np.sqrt(2), reading.passage
+
+
+def group(counts: Mapping[str, int], vocabulary: Vocabulary, embedder: str) -> list[list[str]]:
+    """The most useful first: those that the most students gave, or gave something like."""
+    texts, sizes = list(counts), np.array(list(counts.values()))
+    vectors, passages = zip(*(_read(text, vocabulary, embedder) for text in texts), strict=True)
+    alike = np.array(vectors) @ np.array(vectors).T
+    reach = np.clip(alike, 0, 1) ** 4 @ sizes
+    free, groups = np.ones(len(texts), bool), []
+    for leader in np.argsort(-reach, kind="stable"):
+        if not free[leader]:
+            continue
+        free[leader] = False
+        near = np.flatnonzero(free & (alike[leader] >= _ALIKE))
+        near = near[np.argsort(-alike[leader, near], kind="stable")]
+        members = [at for at in near if not opposed(passages[at], passages[leader])]
+        free[members[: MAX_WORDINGS - 1]] = False
+        groups.append([leader, *members[: MAX_WORDINGS - 1]])
+    groups.sort(key=lambda members: -sizes[members].sum())
+    return [[texts[at] for at in members] for members in groups]

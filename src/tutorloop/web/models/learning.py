@@ -1,0 +1,77 @@
+"""What the tutor learns from, and what it has learned."""
+
+from django.db import models
+
+from tutorloop.web.models.classes import Classroom, Enrolment
+from tutorloop.web.models.work import Progress
+
+
+class Answer(models.Model):
+    """A reply in a student's own words."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "answers", db_index=False)
+    work = models.ForeignKey(Progress, models.CASCADE, "answers")
+    student = models.ForeignKey(Enrolment, models.CASCADE, "answers")
+    turn = models.IntegerField()
+    question = models.TextField()
+    text = models.TextField()
+    wording = models.TextField()  # the same for replies that differ only in case or punctuation
+    values = models.JSONField()  # the draw, if the right answer depends on it
+    verdict = models.CharField(max_length=12)  # the tutor's own
+    tag = models.TextField()
+    batch = models.IntegerField(null=True)  # of its latest label
+
+    class Meta:
+        indexes = [models.Index(fields=["classroom", "batch", "verdict"], name="answers_waiting")]
+
+
+class Label(models.Model):
+    """A person's view of one wording. It outlives the term, but not its student's erasure."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "labels")
+    source = models.ForeignKey(Answer, models.CASCADE, null=True)  # nothing, if it was imported
+    question = models.TextField()
+    text = models.TextField()
+    name = models.TextField()  # of the class of answer
+    right = models.BooleanField()  # in case the author removes that class
+    credit = models.FloatField()
+    batch = models.IntegerField()  # labels given at one stroke share it, and are undone together
+    by = models.IntegerField()  # the account
+
+
+class AddedClass(models.Model):
+    """A class of answer that a teacher made in the inbox."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "added_classes")
+    question = models.TextField()
+    name = models.CharField(max_length=60)
+    kind = models.CharField(max_length=6)  # of its branch
+    feedback = models.TextField()
+
+
+class Fitted(models.Model):
+    """A live model. A refit replaces the row, so its id is the model's version."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "fitted", db_index=False)
+    name = models.TextField()
+    basis = models.TextField()  # what it was fitted to, so that a stale one is not used
+    report = models.JSONField()
+    at = models.DateTimeField(auto_now_add=True)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["classroom", "name"], name="one_model")]
+
+
+class Pin(models.Model):
+    """A teacher's choice at a decision point, in place of the tutor's."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE, "pins", db_index=False)
+    point = models.CharField(max_length=12)
+    subject = models.TextField()
+    action = models.CharField(max_length=20)  # or "uniform"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["classroom", "point", "subject"], name="one_pin")
+        ]

@@ -1,0 +1,1 @@
+"""The jobs that fit models. Only the job processes import this package."""
