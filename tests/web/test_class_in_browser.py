@@ -4,7 +4,7 @@ import re
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import Server
+from helpers import Server, run
 from playwright.sync_api import expect
 
 LESSON = """# Sevens
@@ -180,3 +180,37 @@ def test_the_demos_teacher_pages_are_accessible_and_labelled(device, demo, width
         press(page, name)
         expect(page.locator(".banner").first).to_contain_text("Simulated")
         accessible(page)
+
+
+def test_one_keystroke_labels_a_group_and_the_server_learns_from_it(tmp_path, device):
+    with Server(tmp_path / "data", "demo") as server:
+        made = run(
+            "simulate",
+            "circulation",
+            "--students",
+            8,
+            "--teacher",
+            "demo teacher",
+            "--data",
+            server.data,
+        )
+        assert made.returncode == 0, made.stderr
+        page = device(1100).new_page()
+        page.goto(server.url)
+        page.locator("[action='/demo'] button").click()
+        page.goto(f"{server.url}/classes/2/inbox")
+        page.locator("[aria-label='Answers to mark'] a").first.click()
+        accessible(page)
+        page.keyboard.press("1")
+        expect(page.get_by_role("status")).to_contain_text("as “right”")
+        address = page.url
+        for _ in range(100):  # the job processes may still be starting
+            page.goto(f"{address}/accuracy")
+            if "It is learning" not in page.content():
+                break
+            page.wait_for_timeout(300)
+        expect(page.get_by_text("It is learning")).to_have_count(0)
+        accessible(page)
+        page.goto(address)
+        page.keyboard.press("u")
+        expect(page.get_by_role("status")).to_have_text("Undone.")

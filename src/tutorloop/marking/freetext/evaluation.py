@@ -43,26 +43,44 @@ def hits(model: Model, chances: Array) -> int:
     return int((chances.argmax(1) == model.classes[labelled(model)]).sum())
 
 
+def merit(model: Model, chances: Array) -> int:
+    """Calling a wrong answer right is the worst error, so it costs more than a miss."""
+    kinds = model.question.kinds
+    confirmed = chances[:, kinds == 0].sum(1) >= SURE
+    return hits(model, chances) - 2 * int(
+        kinds[model.classes[labelled(model)]][confirmed].astype(bool).sum()
+    )
+
+
+def _seen_by(old: Model, new: Model) -> Array:
+    before = set(old.learned)
+    return np.array([label in before for label in new.learned[len(new.question.examples) :]], bool)
+
+
 def is_no_worse(new: Model, old: Model) -> bool:
     """On the same folds. A model that rests on a label since withdrawn never stays."""
-    labels, before = new.learned[len(new.question.examples) :], set(old.learned)
-    if not before <= set(new.learned):
+    if not set(old.learned) <= set(new.learned):
         return True
-    usable = np.array([label in before for label in labels], bool)
-    rival = replace(new, shared=old.shared)
-    return hits(new, cross_validate(new)) >= hits(new, cross_validate(rival, usable))
+    rival = cross_validate(replace(new, shared=old.shared), _seen_by(old, new))
+    return merit(new, cross_validate(new)) >= merit(new, rival)
 
 
-def report(model: Model) -> Report:
-    rows, chances, kinds = labelled(model), cross_validate(model), model.question.kinds
+def report(model: Model, live: Model | None = None) -> Report:
+    """On all of `model`'s labels, for the `live` one if that has been kept in its place."""
+    usable = _seen_by(live or model, model)
+    model = replace(model, shared=live.shared) if live else model
+    rows, chances, kinds = labelled(model), cross_validate(model, usable), model.question.kinds
     given, size = model.classes[rows], max(len(rows), 1)
     confusion = model.truth[rows].T @ np.eye(len(kinds))[chances.argmax(1)]
-    taught = len(rows) * (FOLDS - 1) // FOLDS
-    curve = [(n, hits(model, cross_validate(model, limit=n)) / size) for n in _SIZES if n < taught]
+    taught = int(usable.sum()) * (FOLDS - 1) // FOLDS
+    curve = [
+        (n, hits(model, cross_validate(model, usable, n)) / size) for n in _SIZES if n < taught
+    ]
     accuracy, batches, confirmed = hits(model, chances) / size, batches_of(model), []
+    known = np.append(np.ones(len(model.question.examples), bool), usable)
     for at in np.flatnonzero(chances[:, kinds == 0].sum(1) >= SURE):
         reply = model.question.read(model.learned[rows[at]].reply)
-        doubt = model.doubt(reply, np.flatnonzero(batches != batches[rows[at]]))
+        doubt = model.doubt(reply, np.flatnonzero(known & (batches != batches[rows[at]])))
         if model.conclude(chances[at], doubt, reply).right >= SURE:
             confirmed.append(kinds[given[at]] > 0)
     table = confusion.astype(int).tolist()

@@ -10,7 +10,7 @@ from tutorloop.marking.freetext.polarity import Passage, opposed
 from tutorloop.marking.freetext.reading import Reading, hashed
 from tutorloop.marking.freetext.words import Vocabulary
 
-MAX_WORDINGS = 30  # in a group, since the teacher must be able to read them all
+MAX_WORDINGS = 12  # in a group, since the teacher must be able to read them all
 _ALIKE = 0.74
 
 
@@ -33,8 +33,26 @@ def group(counts: Mapping[str, int], vocabulary: Vocabulary, embedder: str) -> l
         free[leader] = False
         near = np.flatnonzero(free & (alike[leader] >= _ALIKE))
         near = near[np.argsort(-alike[leader, near], kind="stable")]
-        members = [at for at in near if not opposed(passages[at], passages[leader])]
-        free[members[: MAX_WORDINGS - 1]] = False
-        groups.append([leader, *members[: MAX_WORDINGS - 1]])
+        members = [leader]
+        for at in near[: 5 * MAX_WORDINGS]:
+            if len(members) < MAX_WORDINGS and _agrees(
+                passages[at], [passages[m] for m in members]
+            ):
+                members.append(at)
+        free[members] = False
+        groups.append(members)
     groups.sort(key=lambda members: -sizes[members].sum())
     return [[texts[at] for at in members] for members in groups]
+
+
+def _agrees(passage: Passage, members: list[Passage]) -> bool:
+    """It must lean as the first does, and contradict none."""
+    ours, theirs = (
+        {
+            (claim.concept, claim.against)
+            for claim in p.claims
+            if claim.concept[0] == "~" or claim.denied
+        }
+        for p in (passage, members[0])
+    )
+    return ours == theirs and not any(opposed(passage, member) for member in members)

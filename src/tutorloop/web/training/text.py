@@ -51,12 +51,13 @@ def _fit(classroom: int, course: Course, address: str) -> tuple[Model, Model | N
     places = {group.name: at for at, group in enumerate(rubric.classes)}
     rows = models.Label.objects.filter(classroom_id=classroom, question=address).order_by("id")
     latest: dict[str, Label] = {}
-    for text, name, right, batch in rows.values_list("text", "name", "right", "batch"):
+    columns = ("text", "name", "right", "batch", "source")
+    for text, name, right, batch, source in rows.values_list(*columns):
         at = places.get(name, -1)
         if at < 0 or right != (rubric.classes[at].kind == 0):  # the author has changed that branch
             at = 0 if right else places[OTHER]
         latest.pop(key := question.read(text).key, None)
-        latest[key] = Label(text, at, batch)
+        latest[key] = Label(text, at, batch if source else 0)  # imported ones aren't alike
     pointer, live = fitted.find(classroom, f"text {address}"), None
     if pointer and pointer.basis == markers.basis_of(rubric, question.embedder):
         with suppress(models.Fitted.DoesNotExist):
@@ -78,7 +79,10 @@ def question(classroom: int, address: str) -> None:
             return
         version = fitted.save(classroom, f"text {address}", basis, data)
     names = [group.name for group in model.question.rubric.classes]
-    report = evaluation.report(model)._asdict() | {"names": names, "labels": state}
+    report = evaluation.report(new, live if held else None)._asdict() | {
+        "names": names,
+        "labels": state,
+    }
     report["held"] = len(labelled(new)) - len(labelled(model))
     models.Fitted.objects.filter(id=version).update(report=report)
 
@@ -96,7 +100,7 @@ def shared(classroom: int) -> None:
         return
     new, refitted = fit_shared(current, prior(best_embedder()))
     before, after = (
-        sum(evaluation.hits(model, evaluation.cross_validate(model)) for model in group.values())
+        sum(evaluation.merit(model, evaluation.cross_validate(model)) for model in group.values())
         for group in (current, refitted)
     )
     with sql.writing():

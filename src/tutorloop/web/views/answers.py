@@ -1,6 +1,6 @@
 """Labelling answers in students' own words, and seeing how well the tutor marks them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 from django import forms
@@ -162,9 +162,9 @@ def accuracy(request: HttpRequest, desk: Desk, lesson: str, name: str) -> HttpRe
         "labels": state[1],
         "needed": _TESTED_FROM,
         "learning": state[1] and report.get("labels") != state,
-        "verdicts": Counter(
-            desk.answers().filter(question=address).values_list("verdict", flat=True)
-        ),
+        **desk.answers()
+        .filter(question=address)
+        .aggregate(total=Count("id"), unsure=Count("id", filter=Q(verdict="unsure"))),
         "format": pin.action if pin else posed.written.format,
         "formats": _by_format(desk, address) if posed.written.can_switch else None,
     }
