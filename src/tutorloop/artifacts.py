@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import tempfile
 import zipfile
 from collections.abc import Mapping
 from functools import cache
@@ -107,10 +106,3 @@ def unpack(kind: str, data: bytes, name: str = "That") -> tuple[Any, dict[str, A
     if found != kind:
         raise InputError(f"{name} is not a tutorloop {kind} model. Give the file that fit wrote.")
     return header["facts"], arrays
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """The file appears complete or not at all."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        Path(scratch, path.name).write_bytes(data)
-        Path(scratch, path.name).replace(path)

@@ -1,18 +1,29 @@
-"""Small charts as SVG. They take their colours from the page's classes, and never need them."""
+"""Small charts as SVG. They suit any theme, and none depends on colour to be read."""
 
 from collections.abc import Sequence
 from html import escape
 
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _PAD = 360, 190, 40, 26, 14
+_ACCENT, _WARM = "#6472e8", "#c9741c"
+_FAINT = 'stroke="currentColor" stroke-opacity=".25"'
 
 
-def _text(x: float, y: float, words: str, anchor: str = "middle") -> str:
+def _text(x: float, y: float, words: str, anchor: str = "middle", limit: int = 26) -> str:
+    words = words if len(words) <= limit else words[: limit - 1] + "…"
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(words)}</text>'
 
 
 def _svg(parts: Sequence[str], height: float, label: str, width: float = _WIDTH) -> str:
-    head = f'<svg class="chart" viewBox="0 0 {width:.0f} {height:.0f}" role="img"'
-    return f'{head} aria-label="{escape(label)}">{"".join(parts)}</svg>'
+    head = f'<svg class="chart" viewBox="0 0 {width:.0f} {height:.0f}" font-size="12" role="img"'
+    return f'{head} fill="currentColor" aria-label="{escape(label)}">{"".join(parts)}</svg>'
+
+
+def _path(points: Sequence[tuple[float, float]]) -> str:
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
+
+
+def _stroke(points: Sequence[tuple[float, float]]) -> str:
+    return f'<path d="{_path(points)}" fill="none" stroke="{_ACCENT}" stroke-width="2"/>'
 
 
 def line(points: Sequence[tuple[str, float]], label: str) -> str:
@@ -23,11 +34,76 @@ def line(points: Sequence[tuple[str, float]], label: str) -> str:
 
     step = (_WIDTH - _LEFT - 2 * _PAD) / max(len(points) - 1, 1)
     places = [(_LEFT + _PAD + at * step, height(share)) for at, (_, share) in enumerate(points)]
-    parts = []
+    parts = [_stroke(places)]
     for share in (0, 0.5, 1):
-        parts.append(f'<path class="grid" d="M{_LEFT} {height(share)}H{_WIDTH}"/>')
+        parts.append(f'<path {_FAINT} d="M{_LEFT} {height(share)}H{_WIDTH}"/>')
         parts.append(_text(_LEFT - 4, height(share) + 4, f"{share:.0%}", "end"))
-    parts.append(f'<path class="line" d="M{"L".join(f"{x:.1f} {y:.1f}" for x, y in places)}"/>')
     for (x, y), (name, _) in zip(places, points, strict=True):
-        parts += [f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5"/>', _text(x, _HEIGHT - 8, name)]
+        parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5" fill="{_ACCENT}"/>')
+        parts.append(_text(x, _HEIGHT - 8, name))
     return _svg(parts, _HEIGHT, label)
+
+
+def trajectory(steps: Sequence[tuple[float, float, float, bool]], label: str) -> str:
+    """After each answer: the estimate, its range, and whether the answer was right."""
+    width, height, steps = 200, 56, steps[-30:]
+    across = [8 + at * min((width - 16) / max(len(steps) - 1, 1), 22) for at in range(len(steps))]
+    middle, low, high = (
+        [
+            (x, height - 5 - step[part] * (height - 10))
+            for x, step in zip(across, steps, strict=True)
+        ]
+        for part in range(3)
+    )
+    parts = [f'<path {_FAINT} d="M0 5H{width}M0 {height - 5}H{width}"/>', _stroke(middle)]
+    band = (
+        f'fill="{_ACCENT}" stroke="{_ACCENT}" stroke-width="6" stroke-linejoin="round" opacity=".2"'
+    )
+    parts.insert(0, f'<path d="{_path(low + high[::-1])}Z" {band}/>')
+    for (x, y), step in zip(middle, steps, strict=True):
+        cross = (
+            f'<path d="M{x - 3:.1f} {y - 3:.1f}l6 6m0 -6l-6 6" stroke="{_WARM}" stroke-width="2"/>'
+        )
+        parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3"/>' if step[3] else cross)
+    return _svg(parts, height, label, width)
+
+
+def bars(rows: Sequence[tuple[str, float]], label: str) -> str:
+    """Values on either side of zero."""
+    left, lowest = 200, min((0, *(value for _, value in rows)))
+    scale = (_WIDTH - left - 44) / (max((0, *(value for _, value in rows))) - lowest or 1)
+    zero, height = left - lowest * scale, 24 * len(rows) + 4
+    parts = [f'<path {_FAINT} d="M{zero:.1f} 0V{height}"/>']
+    for at, (name, value) in enumerate(rows):
+        y, colour = 24 * at + 6, _WARM if value < 0 else _ACCENT
+        box = f'x="{zero + min(value, 0) * scale:.1f}" y="{y}" width="{abs(value) * scale:.1f}"'
+        parts += [
+            f'<rect {box} height="16" fill="{colour}"/>',
+            _text(left - 8, y + 12, name, "end", 28),
+        ]
+        parts.append(_text(_WIDTH, y + 12, f"{value:+.1f}".replace("-", "−"), "end"))
+    return _svg(parts, height, label)
+
+
+def arcs(
+    names: Sequence[str],
+    declared: Sequence[tuple[int, int]],
+    found: Sequence[tuple[int, int, float]],
+    label: str,
+) -> str:
+    """Names down the middle. Declared links are dashed on the left, and found ones on the right."""
+    left, right, height = 95, _WIDTH - 95, 26 * len(names) + 8
+    parts = [_text(_WIDTH / 2, 26 * at + 20, name) for at, name in enumerate(names)]
+    strongest = max((weight for *_, weight in found), default=1)
+    links = [(a, b, left, -1, 'stroke="currentColor" stroke-dasharray="4 3"') for a, b in declared]
+    for a, b, weight in found:
+        style = f'stroke="{_ACCENT}" stroke-width="{0.5 + 2.5 * weight / strongest:.1f}"'
+        links.append((a, b, right, 1, style))
+    for a, b, x, side, style in links:
+        start, end = 26 * a + 19, 26 * b + 13
+        out, tip = x + side * min(25 + abs(end - start) / 3, 118), x + side * 7
+        parts.append(
+            f'<path d="M{x} {start}C{out} {start} {out} {end} {tip} {end}" fill="none" {style}/>'
+        )
+        parts.append(f'<path d="M{x} {end}L{tip} {end - 4}v8Z"/>')
+    return _svg(parts, height, label)

@@ -62,6 +62,14 @@ class Answered(_Event, frozen=True):
     helped: bool
 
 
+class Observed(_Event, frozen=True):
+    """What a question first showed of a student's knowledge. Needing a hint counts as wrong."""
+
+    question: str
+    skills: list[str]
+    correct: bool | None  # nothing, until a teacher has marked it
+
+
 class Helped(_Event, frozen=True):
     question: str  # empty at a pause
     help: str  # "hint", "explain", "example", "answer" or "dont_know", or where a detour went
@@ -109,7 +117,7 @@ class Overridden(_Event, frozen=True):
 
 
 Event = (
-    Entered | Finished | Jumped | Decided | Asked | Answered | Helped | Closed
+    Entered | Finished | Jumped | Decided | Asked | Answered | Observed | Helped | Closed
     | Flagged | Replied | Regraded | Overridden
 )  # fmt: skip
 # The fields that hold what someone typed.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from random import Random
 
 from tutorloop import events
-from tutorloop.course import Course, Section
+from tutorloop.course import Course
 from tutorloop.course.posing import Posed, pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import Input, Reply, Start, State, step
@@ -49,7 +49,7 @@ class SimulatedStudent:
             taught = isinstance(event, events.Decided) and "explain" in event.action
             if taught or isinstance(event, (events.Helped, events.Closed)):
                 section = course.sections.get(getattr(event, "question", ""))
-                for skill in _skills(section or course.lessons[event.lesson].path[-1]):
+                for skill in (section or course.lessons[event.lesson].path[-1]).topics:
                     self.known[skill] = self.knows(skill) or self.random.random() < self.learning
 
     def reply(self, course: Course, state: State) -> str:
@@ -58,7 +58,7 @@ class SimulatedStudent:
         if section is None or section.question is None:
             return self.random.choice(("ready", "ok", "yes"))
         posed = pose(section, frame.values, frame.order)
-        knows = all(map(self.knows, _skills(section)))
+        knows = all(map(self.knows, section.topics))
         mistakes = dict(_mistakes(posed))
         held = [
             reply
@@ -89,10 +89,6 @@ class SimulatedStudent:
         if right.lstrip("-").isdecimal():
             return [str(int(right) + self.random.choice((-2, -1, 1, 2, 10)))]
         return [str(self.random.randint(1, 20)) if posed.keys else "pattern"]
-
-
-def _skills(section: Section) -> tuple[str, ...]:
-    return section.skills or (section.lesson,)
 
 
 def _mistakes(posed: Posed) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -22,13 +23,13 @@ MAX_CELLS = 10_000_000  # in a sheet
 _CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 _SEPARATORS = ",;\t|"
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", ".")
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", ".", "absent", "excused")
 _FIGURE = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)? ?%?", re.I | re.A)
 _TITLE_ROWS = 20  # how far down the header may be
 # A spreadsheet runs a cell that starts like this, unless it is only a number.
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]+%?$))|[\t\r]")
 # A table's own cells are copied as they are, such as -x+1, unless they could reach beyond it.
-_HARMFUL = re.compile(
+HARMFUL = re.compile(
     r"\s*(?:[=@]|[-+].*(?:\|.*!|(?<![a-z])(?!(?:ln|log|exp|sqrt|abs|pi|a?sinh?|a?cosh?|a?tanh?|sec|csc"
     r"|cot)\()[a-z][a-z.]{2,}\s*\())",
     re.I | re.S,
@@ -46,11 +47,11 @@ class Table:
     types: Mapping[str, Any] = field(default_factory=dict)  # Parquet's, by column
 
     def has(self, names: Names) -> bool:
-        return _find(self.header, names) is not None
+        return find(self.header, names) is not None
 
     def column(self, names: Names) -> list[str]:
         """The cells as text. All are empty if there is no such column."""
-        at = _find(self.header, names)
+        at = find(self.header, names)
         cells = [None] * len(self.numbers) if at is None else self.columns[at]
         return [_text(cell).strip() for cell in cells]
 
@@ -66,16 +67,29 @@ class Table:
 
     def write(self, path: Path, **added: Sequence[object]) -> None:
         """The same rows and columns, then the new ones. A name that is taken gets a number."""
-        names: list[str] = []
-        for name in (*self.header, *added):
-            options = (f"{name}_{count}" for count in range(2, len(names) + 3))
-            taken = {other.lower() for other in names}
-            names.append(next(n for n in (name or "column", *options) if n.lower() not in taken))
-        rows = zip(*self.columns, *added.values(), strict=True)
-        data = to_bytes(names, rows, _format(path), self.types, len(self.header))
-        partial = path.with_name(f".{path.name}.partial")
-        partial.write_bytes(gzip.compress(data, 6) if path.suffix.lower() == ".gz" else data)
-        partial.replace(path)
+        names, rows = (
+            distinct([*self.header, *added]),
+            zip(*self.columns, *added.values(), strict=True),
+        )
+        save(path, to_bytes(names, rows, format_of(path), self.types, len(self.header)))
+
+
+def distinct(wanted: Sequence[str]) -> list[str]:
+    names: dict[str, str] = {}  # by their lower case
+    for name in wanted:
+        options = chain(
+            [name or "column"], (f"{name}_{count}" for count in range(2, len(names) + 3))
+        )
+        chosen = next(option for option in options if option.lower() not in names)
+        names[chosen.lower()] = chosen
+    return list(names.values())
+
+
+def save(path: Path, data: bytes, *, zipped: bool = True) -> None:
+    """The file appears whole or not at all. With `zipped`, one named .gz is compressed."""
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(gzip.compress(data, 3) if zipped and path.suffix.lower() == ".gz" else data)
+    partial.replace(path)
 
 
 def to_figure(cell: str) -> float | None:
@@ -102,7 +116,7 @@ def csv_lines(
     for row in rows:
         writer.writerow(
             f"'{cell}"
-            if isinstance(cell, str) and (_HARMFUL if at < copied else _FORMULA).match(cell)
+            if isinstance(cell, str) and (HARMFUL if at < copied else _FORMULA).match(cell)
             else cell
             for at, cell in enumerate(row)
         )
@@ -146,8 +160,14 @@ def to_bytes(
 
 
 def check_destination(path: Path, *sources: Path | None) -> None:
+    format_of(path)
+    check_place(path, *sources)
+
+
+def check_place(path: Path, *sources: Path | None) -> None:
     """Refuse a bad output path before the work is done, rather than after."""
-    _format(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}. Make it, or choose another.")
     if path.resolve() in [source.resolve() for source in sources if source]:
@@ -162,7 +182,7 @@ def read_table(path: Path, needs: Sequence[Names]) -> Table:
 
 def parse_table(name: str, data: bytes, needs: Sequence[Names], limit: int = MAX_BYTES) -> Table:
     """`limit` is on the size once unpacked."""
-    kind = _format(Path(name))
+    kind = format_of(Path(name))
     try:
         if name.lower().endswith(".gz"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
@@ -191,28 +211,31 @@ def _parquet(name: str, data: bytes, needs: Sequence[Names]) -> Table:
         frame = polars.read_parquet(data)
     except polars.exceptions.PolarsError as error:
         raise OSError(error) from None
-    _header_row(name, [[frame.columns]], needs)
+    header_row(name, [[frame.columns]], needs)
     numbers = list(range(2, frame.height + 2))
     return Table(name, frame.columns, [column.to_list() for column in frame], numbers, frame.schema)
 
 
-def _format(path: Path) -> str:
+def format_of(path: Path) -> str:
     kind = Path(path.name.lower().removesuffix(".gz")).suffix
     if kind not in _FORMATS:
         raise InputError(f"{path} is not a kind of table. Use .csv, .tsv, .xlsx or .parquet.")
     return kind
 
 
+@lru_cache(maxsize=4096)
 def _plain_name(name: str) -> str:
     return "".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
-def _find(header: Sequence[str], names: Names) -> int | None:
+def find(header: Sequence[str], names: Names) -> int | None:
+    if names and names[0] in header:  # "a+b" and "a-b" would otherwise be one name
+        return header.index(names[0])
     plain = [_plain_name(cell) for cell in header]
     return next((plain.index(n) for n in map(_plain_name, names) if n in plain), None)
 
 
-def _header_row(
+def header_row(
     name: str, readings: list[list[list[str]]], needs: Sequence[Names]
 ) -> tuple[int, int]:
     """Which reading of the file has the header, and in which row."""
@@ -224,22 +247,28 @@ def _header_row(
     which, at, best = max(
         rows,
         key=lambda item: (
-            sum(_find(item[2], n) is not None for n in needs),
+            sum(find(item[2], n) is not None for n in needs),
             -item[1],
             len(item[2]),
         ),
     )
-    if missing := next((names for names in needs if _find(best, names) is None), None):
+    if missing := next((names for names in needs if find(best, names) is None), None):
         found = ", ".join(cell[:30] for cell in best[:12] if cell)
         raise InputError(f"{name} has no column called “{missing[0]}”. Its columns are: {found}.")
     return which, at
 
 
+def find_header(name: str, text: str, needs: Sequence[Names]) -> tuple[str, int, list[str]]:
+    """The separator, the header's row and its names."""
+    top = text[:200_000].splitlines()[:_TITLE_ROWS]
+    readings = [list(csv.reader(top, delimiter=s, skipinitialspace=True)) for s in _SEPARATORS]
+    which, at = header_row(name, readings, needs)
+    return _SEPARATORS[which], at, [cell.strip() for cell in readings[which][at]]
+
+
 def _text_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str]]:
     text = data.decode("utf-8-sig")
-    top = text[:20_000].splitlines()[:_TITLE_ROWS]
-    readings = [list(csv.reader(top, delimiter=s, skipinitialspace=True)) for s in _SEPARATORS]
-    separator = _SEPARATORS[_header_row(name, readings, needs)[0]]
+    separator = find_header(name, text, needs)[0]
     stream = io.StringIO(text, newline="")
     rows: list[list[str]] = []
     try:
@@ -268,11 +297,11 @@ def _sheet_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str
         for s in book.sheet_names
     )
     readings = [[list(map(_text, row)) for row in sheet] for sheet in sheets]
-    return readings[_header_row(name, readings, needs)[0]]
+    return readings[header_row(name, readings, needs)[0]]
 
 
 def _table(name: str, rows: list[list[str]], needs: Sequence[Names]) -> Table:
-    at = _header_row(name, [rows], needs)[1]
+    at = header_row(name, [rows], needs)[1]
     header = [cell.strip() for cell in rows[at]]
     body = [
         (number, row) for number, row in enumerate(rows[at + 1 :], at + 2) if "".join(row).strip()

@@ -26,10 +26,11 @@ AUDIENCES = [
     (TEACHERS, "download-course try-course begin_conversation"),
     ({"teacher"}, "update-course set-guests"),
     ({"student"}, "chat renew_token"),
-    (STUDENTS, "task practise review"),
+    (STUDENTS, "task practise review recommended"),
     (
         STAFF | {"other assistant"},
-        "class students assignment question inbox gradebook answers accuracy",
+        "class students assignment question inbox gradebook answers accuracy"
+        " skills groups concept-map forecast",
     ),
     (STAFF, "student transcript override answer-flag"),
     (
@@ -37,7 +38,7 @@ AUDIENCES = [
         "class-settings new-section section invite-staff staff copy-class archive change-code"
         " roster apply-roster cards edit-student reset-password merge export-student erase extend"
         " go new-assignment edit-assignment regrade export-grades export-log"
-        " set-format export-labels import-labels",
+        " set-format export-labels import-labels assign-practice exam-scores choose-forecast",
     ),
 ]
 ALLOWED = {name: roles for roles, names in AUDIENCES for name in names.split()}
@@ -167,7 +168,7 @@ def test_teachers_pages_make_as_many_queries_for_a_large_class_as_a_small_one(sc
         work.update(struggle=5, active=4e9)
         one, pages = (
             work.first(),
-            ["", "inbox", "gradebook", "gradebook.csv", "students", "settings"],
+            ["", "inbox", "gradebook", "gradebook.csv", "students", "settings", "skills"],
         )
         pages += [f"assignments/{one.assignment_id}{end}" for end in ("", "/edit", "/lesson/drawn")]
         pages += [f"students/{one.student_id}", f"work/{one.pk}"]

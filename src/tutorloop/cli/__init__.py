@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tutorloop.cli import courses, marking, serving
+from tutorloop.cli import courses, exams, marking, serving, tracing
 from tutorloop.errors import InputError
 
 app = typer.Typer(
@@ -28,6 +28,8 @@ app.command()(serving.restore)
 app.command()(serving.reset_password)
 app.command()(marking.models)
 app.add_typer(marking.app, name="mark")
+app.add_typer(tracing.app, name="trace")
+app.add_typer(exams.app, name="exam")
 
 
 def main() -> None:

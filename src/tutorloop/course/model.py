@@ -99,6 +99,11 @@ class Section:
         return f"{self.lesson}#{self.id}"
 
     @property
+    def topics(self) -> tuple[str, ...]:
+        """Its skills, or its lesson if the author named none."""
+        return self.skills or (self.lesson,)
+
+    @property
     def on_request(self) -> bool:
         """Whether it waits for a link or a request, rather than playing in its turn."""
         return self.kind in ("help", "example")

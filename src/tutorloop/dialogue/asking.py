@@ -64,6 +64,8 @@ def problem_text(turn: Turn) -> str:
 def give_up(
     turn: Turn, section: Section, outcome: events.Outcome, phrase: str, **fields: str
 ) -> None:
+    if turn.frame.revisit is None:  # skipping on a second visit keeps the earlier answer
+        turn.observe(section, False)
     if turn.lesson.quiz:
         turn.say(turn.phrase("quiz.noted" if outcome == "unsure" else "quiz.passed"))
         close(turn, section, outcome if outcome == "unsure" else "skipped")

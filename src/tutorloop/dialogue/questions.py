@@ -62,6 +62,7 @@ def _request(turn: Turn, section: Section, intent: Intent) -> None:
         give_up(turn, section, "skipped" if skipped else "told", f"tell.{intent}")
     elif intent == Intent.DONT_KNOW:
         frame.shrugs, frame.helped = frame.shrugs + 1, True
+        turn.observe(section, False)
         turn.log(events.Helped(*turn.stamp, section.address, intent))
         feedback.otherwise(turn, section, shrugged=True)
     elif intent == Intent.REPEAT:
@@ -84,6 +85,7 @@ def _help(turn: Turn, section: Section, intent: Intent) -> None:
             frame.waiting, frame.helped = False, frame.helped or intent == Intent.EXAMPLE
             return
         turn.say(turn.phrase(f"help.no-{intent}"))
+    turn.observe(section, False)
     if not (support.hint(turn, section) or feedback.take_else(turn, section, detours_only=True)):
         frame.stalls += 2
         turn.say(turn.phrase("help.no-hints"))
@@ -113,6 +115,9 @@ def _answer(
         feedback.ask_again(turn, section, mark, branch)
         return
     frame.attempts += 1
+    turn.observe(
+        section, None if mark.verdict == Verdict.UNSURE else mark.verdict == Verdict.CORRECT
+    )
     if mark.verdict == Verdict.UNSURE:
         phrase = "tell.unsure-in-class" if turn.state.plan.teacher else "tell.unsure"
         give_up(turn, section, "unsure", phrase, reply=escape(" ".join(reply.split())))

@@ -37,6 +37,7 @@ class Frame(Struct, omit_defaults=True):
     shrugs: int = 0  # times that the student said "I don't know"
     hints: int = 0
     helped: bool = False
+    observed: bool = False
     used: dict[str, int] = {}  # how often each branch has spoken
     outcome: Outcome | None = None  # once it is among a quiz's answered questions
     revisit: int | None = None  # its place among them, if the student has gone back to it

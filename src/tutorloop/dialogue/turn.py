@@ -9,7 +9,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from tutorloop import events
-from tutorloop.course import Course, Lesson
+from tutorloop.course import Course, Lesson, Section
 from tutorloop.course.model import Text
 from tutorloop.course.parameters import Values, fingerprint
 from tutorloop.course.posing import draw
@@ -92,6 +92,12 @@ class Turn:
         fact = f"{verb} {subject}"
         if subject in self.course.watched and fact not in self.state.history:
             self.state.history.append(fact)
+
+    def observe(self, section: Section, correct: bool | None) -> None:
+        """Only the first sign counts, so a right answer after a wrong one never lowers mastery."""
+        if not self.frame.observed:
+            self.frame.observed = True
+            self.log(events.Observed(*self.stamp, section.address, [*section.topics], correct))
 
     def decide(
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]

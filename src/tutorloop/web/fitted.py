@@ -1,6 +1,7 @@
 """Keeps each class's live models. They are in the database, so a switch is one transaction."""
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from tutorloop.web import sql
 from tutorloop.web.models import Fitted
@@ -20,6 +21,12 @@ def find(classroom: int, name: str) -> Pointer | None:
 def read(version: int) -> bytes:
     """Raises `Fitted.DoesNotExist` if it has just been replaced."""
     return bytes(Fitted.objects.values_list("data", flat=True).get(id=version))
+
+
+@lru_cache(maxsize=256)
+def report(version: int) -> dict[str, Any]:
+    """Only for a model whose report is saved with it. Empty, if it has just been replaced."""
+    return Fitted.objects.filter(id=version).values_list("report", flat=True).first() or {}
 
 
 def save(classroom: int, name: str, basis: str, data: bytes, report: object = None) -> int:

@@ -89,8 +89,7 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
 
 def drill(student: Enrolment, mode: Literal["practice", "review"], names: Sequence[str]) -> str:
     """Practice or review of lessons that the student has finished. One left open is resumed."""
-    course, now = student.classroom.course, time.time()
-    loaded = catalogue.load(course.version_id)
+    loaded = catalogue.load(student.classroom.course.version_id)
     finished = set(student.reviews.values_list("lesson", flat=True))
     lessons = tuple(
         name
@@ -100,12 +99,25 @@ def drill(student: Enrolment, mode: Literal["practice", "review"], names: Sequen
     if not lessons:
         raise InputError(f"There is nothing to {'review' if mode == 'review' else 'practise'} yet.")
     title = "Review" if mode == "review" else f"Practice: {loaded.lessons[lessons[0]].title}"
+    return _resume_or_begin(student, title, Plan(lessons, mode, teacher=True))
+
+
+def study(student: Enrolment, lesson: str) -> str:
+    """A recommended lesson: practice if it has been taken, and else the lesson itself."""
+    course = student.classroom.course
+    if student.reviews.filter(lesson=lesson).exists():
+        return drill(student, "practice", [lesson])
+    title = f"Recommended: {catalogue.load(course.version_id).lessons[lesson].title}"
+    return _resume_or_begin(student, title, Plan((lesson,), teacher=True))
+
+
+def _resume_or_begin(student: Enrolment, title: str, plan: Plan) -> str:
+    course, now = student.classroom.course, time.time()
     with sql.writing():
         recent = student.work.filter(title=title, finished=None, active__gt=now - 86400)
         if work := recent.first():
             return work.conversation_id
         work = Progress(student=student, title=title, started=now, active=now)
-        plan = Plan(lessons, mode, teacher=True)
         return conversations.begin(
             course.slug, course.version_id, plan, user=student.user_id, work=work
         )[0]

@@ -172,10 +172,3 @@ def forget(answers: QuerySet[Answer]) -> None:
     Fitted.objects.filter(classroom__in=taught, name__startswith="text").delete()
     refit_classes(taught)
     jobs.soon("text.sweep", queue=jobs.SLOW)
-
-
-def copy(old: Classroom, new: Classroom) -> None:
-    for rows in (old.labels, old.added_classes, old.fitted, old.pins):
-        for row in rows.order_by("id").iterator(100):
-            row.pk, row._state.adding, row.classroom = None, True, new
-            row.save()

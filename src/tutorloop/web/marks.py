@@ -14,7 +14,7 @@ from tutorloop.course.posing import pose
 from tutorloop.dialogue.questions import MARKER
 from tutorloop.errors import InputError
 from tutorloop.maths import MathsError
-from tutorloop.web import catalogue, progress, sql
+from tutorloop.web import catalogue, knowledge, progress, sql
 from tutorloop.web.access import Desk
 from tutorloop.web.models import Assignment, Conversation, Event, Progress
 
@@ -125,6 +125,7 @@ def apply(regrades: Sequence[tuple[Progress, events.Regraded]]) -> None:
                 catalogue.load(stored.version_id),
             )
             progress.save(cursor, stored.id, sheet, course, stored.lessons)
+            knowledge.regrade(work, new)
 
 
 def _regraded(stored: Conversation, log: Log, regrades: list[events.Regraded]) -> grading.Sheet:

@@ -13,7 +13,7 @@ from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import State, drills
 from tutorloop.dialogue.questions import MARKER
-from tutorloop.web import catalogue, models
+from tutorloop.web import catalogue, knowledge, models
 
 MAX_OPEN_FLAGS = 20  # of one kind, in one conversation
 # A lesson is met once a day at most, so it has no minute-by-minute learning steps.
@@ -58,8 +58,12 @@ def advance(
             _flag(name, state, course, event)
         elif isinstance(event, events.Answered) and event.marker != MARKER:
             _keep_answer(cursor, name, state.turn - 1, course, event)
-        elif isinstance(event, events.Finished) and drills.pool(course.lessons[event.lesson]):
-            _schedule_review(name, event)
+        elif isinstance(event, events.Observed):
+            knowledge.observe(cursor, name, state.turn - 1, event)
+        elif isinstance(event, events.Finished):
+            knowledge.after_lesson(name, quiz=course.lessons[event.lesson].quiz)
+            if drills.pool(course.lessons[event.lesson]):
+                _schedule_review(name, event)
 
 
 def save(

@@ -7,13 +7,14 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from tutorloop import events
-from tutorloop.web import conversations, homework, labels
+from tutorloop.web import conversations, homework, knowledge, labels
 from tutorloop.web.models import (
     Classroom,
     Conversation,
     Dates,
     Enrolment,
     Event,
+    Forecast,
     Progress,
     Token,
     Trail,
@@ -53,6 +54,12 @@ def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
                 "removed": not student.active,
                 "extensions": list(student.dates_set.values("assignment__title", "opens", "due")),
                 "reviews": list(student.reviews.values("lesson", "due", "card")),
+                "mastery": {
+                    s: m.of(s)._asdict() for m in [knowledge.of(student)] for s in m.skills
+                },
+                "exam_forecast": Forecast.objects.filter(student=student)
+                .values("predicted", "parts")
+                .first(),
                 "changes": list(student.trail_set.values("at", "by__name", "text")),
                 "conversations": [
                     _conversation(w) for w in student.work.select_related("assignment")
@@ -118,6 +125,8 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
     duplicate.work.update(student=kept)
     duplicate.flags.update(student=kept)
     duplicate.answers.update(student=kept)
+    duplicate.evidence.update(student=kept)
+    knowledge.rebuild(kept.id)
     duplicate.reviews.exclude(lesson__in=kept.reviews.values("lesson")).update(student=kept)
     extended = Dates.objects.filter(student=kept).values("assignment")
     duplicate.dates_set.exclude(assignment__in=extended).update(student=kept)

@@ -11,7 +11,17 @@ from tutorloop.course import Course
 from tutorloop.dialogue import State
 from tutorloop.errors import InputError
 from tutorloop.simulation import SimulatedStudent
-from tutorloop.web import accounts, catalogue, conversations, homework, models, roster, sql, terms
+from tutorloop.web import (
+    accounts,
+    catalogue,
+    conversations,
+    homework,
+    jobs,
+    models,
+    roster,
+    sql,
+    terms,
+)
 
 DEMO_TEACHER = "demo teacher"  # with a space, so that no real account can have the name
 _DAY = 86400
@@ -58,6 +68,7 @@ def simulate_class(
         with sql.writing():
             for assignment in assignments:
                 _take(simulated, student, assignment, course)
+    jobs.soon("knowledge.refit", classroom.id, queue=jobs.SLOW)
     return classroom
 
 

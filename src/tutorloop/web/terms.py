@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from django.db import transaction
 from django.utils import timezone
 
-from tutorloop.web import labels, passwords
+from tutorloop.web import passwords
 from tutorloop.web.models import Classroom, Course, Dates, Section, Staff, User
 
 CODE_LIFE = timedelta(days=14)
@@ -51,5 +51,8 @@ def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom
                 opens=shift(dates.opens),
                 due=shift(dates.due),
             )
-    labels.copy(old, new)
+    for rows in (old.labels, old.added_classes, old.fitted, old.pins):
+        for row in rows.order_by("id").iterator(100):
+            row.pk, row._state.adding, row.classroom = None, True, new
+            row.save()
     return new

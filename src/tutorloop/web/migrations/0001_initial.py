@@ -63,6 +63,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Enrolment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("school_id", models.CharField(blank=True, max_length=100)),
+                ("login_digest", models.CharField(blank=True, max_length=64)),
+                ("extra_time", models.PositiveIntegerField(default=0)),
+                ("active", models.BooleanField(default=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Version",
             fields=[
                 ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
@@ -156,34 +172,51 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.course"),
         ),
         migrations.CreateModel(
-            name="Enrolment",
+            name="Forecast",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=100)),
-                ("school_id", models.CharField(blank=True, max_length=100)),
-                ("login_digest", models.CharField(blank=True, max_length=64)),
-                ("extra_time", models.PositiveIntegerField(default=0)),
-                ("active", models.BooleanField(default=True)),
-                (
-                    "classroom",
-                    models.ForeignKey(
+                    "student",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="enrolments",
-                        to="web.classroom",
+                        primary_key=True,
+                        serialize=False,
+                        to="web.enrolment",
                     ),
                 ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
-                    ),
-                ),
+                ("predicted", models.FloatField()),
+                ("parts", models.JSONField()),
             ],
+        ),
+        migrations.CreateModel(
+            name="Knowledge",
+            fields=[
+                (
+                    "student",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="web.enrolment",
+                    ),
+                ),
+                ("mastery", models.TextField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="enrolment",
+            name="classroom",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="enrolments",
+                to="web.classroom",
+            ),
+        ),
+        migrations.AddField(
+            model_name="enrolment",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+            ),
         ),
         migrations.CreateModel(
             name="Assignment",
@@ -607,6 +640,38 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="flags",
+                        to="web.progress",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Evidence",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("turn", models.IntegerField()),
+                ("question", models.TextField()),
+                ("skills", models.TextField()),
+                ("correct", models.BooleanField(null=True)),
+                ("ease", models.FloatField()),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="evidence",
+                        to="web.enrolment",
+                    ),
+                ),
+                (
+                    "work",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="evidence",
                         to="web.progress",
                     ),
                 ),

@@ -10,7 +10,16 @@ from tutorloop.web.models.classes import (
     Trail,
 )
 from tutorloop.web.models.courses import Course, Version
-from tutorloop.web.models.learning import AddedClass, Answer, Fitted, Label, Pin
+from tutorloop.web.models.learning import (
+    AddedClass,
+    Answer,
+    Evidence,
+    Fitted,
+    Forecast,
+    Knowledge,
+    Label,
+    Pin,
+)
 from tutorloop.web.models.people import Failure, Invitation, User
 from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, Token, Turn
 
@@ -24,10 +33,13 @@ __all__ = [
     "Dates",
     "Enrolment",
     "Event",
+    "Evidence",
     "Failure",
     "Fitted",
     "Flag",
+    "Forecast",
     "Invitation",
+    "Knowledge",
     "Label",
     "Pin",
     "Progress",

@@ -75,3 +75,28 @@ class Pin(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["classroom", "point", "subject"], name="one_pin")
         ]
+
+
+class Evidence(models.Model):
+    """An `Observed` event, where it can be found by student and corrected by a regrade."""
+
+    work = models.ForeignKey(Progress, models.CASCADE, "evidence")
+    student = models.ForeignKey(Enrolment, models.CASCADE, "evidence")
+    turn = models.IntegerField()
+    question = models.TextField()
+    skills = models.TextField()  # a line each
+    correct = models.BooleanField(null=True)
+    ease = models.FloatField()  # of the question, by the model of the time, so a refit moves nobody
+
+
+class Knowledge(models.Model):
+    student = models.OneToOneField(Enrolment, models.CASCADE, primary_key=True)
+    mastery = models.TextField()  # a `tracing.mastery.Mastery`
+
+
+class Forecast(models.Model):
+    """Only staff see it."""
+
+    student = models.OneToOneField(Enrolment, models.CASCADE, primary_key=True)
+    predicted = models.FloatField()
+    parts = models.JSONField()  # [skill, score or nothing, Shapley value], the most negative first

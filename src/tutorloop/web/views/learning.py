@@ -13,14 +13,15 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from tutorloop import grading
-from tutorloop.course import Course, Section
+from tutorloop.course import Course, Lesson, Section
 from tutorloop.course.posing import pose
+from tutorloop.course.skills import skills_of
 from tutorloop.course.template import fill
 from tutorloop.dialogue import drills
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.dialogue.quiz import GRACE
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, guests, homework
+from tutorloop.web import catalogue, guests, homework, knowledge
 from tutorloop.web.access import for_students, user_of
 from tutorloop.web.models import Assignment, Enrolment, Progress
 
@@ -61,14 +62,38 @@ def _seat(request: HttpRequest, classroom: int) -> Enrolment:
     return seat
 
 
+class Next(NamedTuple):
+    skill: str
+    lesson: Lesson
+    task: Task | None  # that has the lesson, and is the place to do it
+
+
+def _tasks(seat: Enrolment) -> list[Task]:
+    work = {w.assignment_id: w for w in seat.work.filter(counts=True, assignment__isnull=False)}
+    tasks = [_task(item, seat, work.get(item.id)) for item in homework.set_for(seat)]
+    return sorted(tasks, key=lambda task: (task.due is None, task.due))
+
+
+def _next(seat: Enrolment, tasks: list[Task]) -> Next | None:
+    """Nothing during a quiz, where it would hint at the marks, or for homework that is not open."""
+    course = catalogue.load(seat.classroom.course.version_id)
+    if any(task.assignment.is_quiz and task.status == "started" for task in tasks):
+        return None
+    if not (skill := knowledge.next_for(seat, skills_of(course))):
+        return None
+    lesson = course.lessons[skills_of(course).lesson_of[skill]]
+    task = next(
+        (t for t in tasks if t.status != "done" and lesson.id in t.assignment.lessons), None
+    )
+    return None if task and task.status == "upcoming" else Next(skill, lesson, task)
+
+
 def home(request: HttpRequest) -> HttpResponse:
     seats = user_of(request).enrolment_set.filter(active=True, classroom__archived=False)
     classes = []
     for seat in seats.select_related("classroom__course"):
         course = catalogue.load(seat.classroom.course.version_id)
-        work = {w.assignment_id: w for w in seat.work.filter(counts=True, assignment__isnull=False)}
-        tasks = [_task(item, seat, work.get(item.id)) for item in homework.set_for(seat)]
-        tasks.sort(key=lambda task: (task.due is None, task.due))
+        tasks = _tasks(seat)
         dues = dict(seat.reviews.values_list("lesson", "due"))
         known = [course.lessons[name] for name in course.order if name in dues]
         known = [lesson for lesson in known if drills.pool(lesson)]
@@ -85,6 +110,7 @@ def home(request: HttpRequest) -> HttpResponse:
                     )
                 ],
                 "tasks": tasks,
+                "next": _next(seat, tasks),
                 "review": [lesson for lesson in known if dues[lesson.id] <= timezone.now()],
                 "practice": known,
                 "answers": seat.flags.filter(work__counts=True, unread=True),
@@ -116,6 +142,7 @@ def assignment(request: HttpRequest, classroom: int, assignment: int) -> HttpRes
         questions = grading.scored(course, stored.lessons)
         skills = grading.by_skill(questions).items()
         context["skills"] = [(name, grading.score(sheet, group, "first")) for name, group in skills]
+        context |= {"next": _next(seat, _tasks(seat)), "classroom": seat.classroom}
         if homework.keys_are_out(found):
             lines = ((question, sheet.lines.get(question.address)) for question in questions)
             context["answers"] = [
@@ -146,6 +173,17 @@ def worked(course: Course, question: Section, line: grading.Line) -> dict[str, o
 def practise(request: HttpRequest, classroom: int) -> HttpResponse:
     seat = _seat(request, classroom)
     return _go(request, lambda: homework.drill(seat, "practice", [request.POST.get("lesson", "")]))
+
+
+@require_POST
+@for_students
+def recommended(request: HttpRequest, classroom: int) -> HttpResponse:
+    seat = _seat(request, classroom)
+    if not (found := _next(seat, _tasks(seat))):
+        return redirect("home")
+    if task := found.task:
+        return _go(request, lambda: homework.start(task.assignment, seat, time.time()))
+    return _go(request, lambda: homework.study(seat, found.lesson.id))
 
 
 @require_POST

@@ -18,6 +18,7 @@ from tutorloop.errors import InputError
 from tutorloop.web import accounts, homework, records, roster, terms
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Enrolment, Staff
+from tutorloop.web.views import forecasts, skills
 from tutorloop.web.views.joining import full_link, join_path
 from tutorloop.web.views.shared import (
     chosen_students,
@@ -175,6 +176,7 @@ def student(request: HttpRequest, desk: Desk, student: int) -> HttpResponse:
         "rows": [(item, due, done, done and done.score(item)) for item, due, done in rows],
         "other": [item for item in work if item not in counted.values()][:50],
     }
+    context |= skills.about(desk, found) | forecasts.about(desk, found)
     return render(request, "student.html", context)
 
 

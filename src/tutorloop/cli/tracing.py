@@ -1,0 +1,159 @@
+"""Commands for people who have a log of answers, or a table of scores."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tutorloop.cli.output import TABLE, Json, Output, count, print_json, progress
+
+if TYPE_CHECKING:
+    from tutorloop.tracing.evaluation import Scores
+    from tutorloop.tracing.files import Source
+    from tutorloop.tracing.log import Log
+    from tutorloop.tracing.tracer import Tracer
+
+app = typer.Typer(help="Model what students know, from a log of answers.", no_args_is_help=True)
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    BKT = "bkt"
+    DKT = "dkt"
+    DKT_PAPER = "dkt-paper"
+
+
+LogFile = Annotated[Path, typer.Argument(help=f"student, item, skills, correct. {TABLE}")]
+MethodOption = Annotated[Method, typer.Option(help="Both kinds of DKT need the ml extra.")]
+Skills = Annotated[str | None, typer.Option(help="The column of skills, if there are several.")]
+Seed = Annotated[int, typer.Option(min=0, help="Chooses the students who are held out.")]
+
+
+def _read(path: Path, skills: str | None, *, results: bool = True) -> "Source":
+    from tutorloop.tracing.files import read_log
+
+    source = read_log(path, skills, results=results)
+    for note in source.notes:
+        print(note, file=sys.stderr)
+    return source
+
+
+def _fit(log: "Log", method: Method) -> "Tracer":
+    from tutorloop.tracing import models
+
+    return models.fit(log, method, lambda steps: progress(steps, "Fitting"))
+
+
+def _test(log: "Log", method: Method, seed: int) -> "Scores":
+    from tutorloop.tracing import evaluation
+
+    train, test = evaluation.split(log.answered(), seed)
+    return evaluation.score(test, _fit(train, method).predict(test))
+
+
+@app.command()
+def fit(
+    log: LogFile,
+    output: Output,
+    method: MethodOption = Method.DEFAULT,
+    skills: Skills = None,
+    json: Json = False,
+) -> None:
+    """Fit a model, and write it to a file."""
+    from tutorloop.tables import check_place, save
+
+    check_place(output, log)
+    answers = _read(log, skills).log
+    model = _fit(answers, method)
+    if os.environ.get("RANK", "0") != "0":  # under torchrun, the first process speaks for all
+        return
+    save(output, model.dumps(), zipped=False)
+    if json:
+        print_json(
+            method=method,
+            answers=len(answers),
+            students=len(answers.students),
+            skills=len(answers.skills),
+        )
+    else:
+        print(
+            f"Fitted {count(len(answers), 'answer')} by"
+            f" {count(len(answers.students), 'student')} into {output}."
+        )
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(help="A file that fit wrote.")],
+    log: LogFile,
+    output: Output,
+    skills: Skills = None,
+    json: Json = False,
+) -> None:
+    """Add p_correct to each row, from that student's earlier rows only."""
+    from tutorloop.tables import check_destination
+    from tutorloop.tracing import models
+
+    check_destination(output, log, model)
+    tracer, source = models.load(model), _read(log, skills, results=False)
+    chances = tracer.predict(source.log, lambda groups: progress(groups, "Predicting"))
+    source.frame.write(output, p_correct=chances[source.answer_of].astype(float).round(6))
+    if json:
+        print_json(rows=len(source.frame))
+    else:
+        print(f"Predicted {count(len(source.frame), 'row')} into {output}.")
+
+
+@app.command()
+def evaluate(
+    log: LogFile,
+    method: MethodOption = Method.DEFAULT,
+    seed: Seed = 0,
+    skills: Skills = None,
+    json: Json = False,
+) -> None:
+    """Fit on four fifths of the students, and score the predictions for the rest."""
+    scores = _test(_read(log, skills).log, method, seed)
+    if json:
+        print_json(method=method, **scores._asdict())
+        return
+    print(f"On {count(scores.answers, 'answer')} by {count(scores.students, 'held-out student')}:")
+    for name, value in zip(
+        ("AUC", "Accuracy", "Log loss", "Calibration error"), scores[2:6], strict=True
+    ):
+        print(
+            f"  {name}: {'none, as every result is the same' if value is None else f'{value:.4f}'}"
+        )
+    for band in scores.calibration:
+        print("  Given {predicted:.0%}, {observed:.0%} of {answers:,} were right".format(**band))
+
+
+@app.command()
+def report(
+    log: LogFile,
+    output: Output,
+    method: MethodOption = Method.DEFAULT,
+    seed: Seed = 0,
+    skills: Skills = None,
+    json: Json = False,
+) -> None:
+    """Write one HTML file: accuracy, the concept map, mastery and trajectories."""
+    from tutorloop.tables import check_place, save
+    from tutorloop.tracing.concepts import concept_map
+    from tutorloop.tracing.report import report
+
+    check_place(output, log)
+    source = _read(log, skills)
+    scores, model = _test(source.log, method, seed), _fit(source.log, method)
+    found = concept_map(model)
+    save(
+        output, report(log.name, source.log.answered(), model, scores, found, source.notes).encode()
+    )
+    if json:
+        links = [link._asdict() for link in found.links]
+        print_json(**scores._asdict(), concepts=found.concepts, links=links)
+    else:
+        print(f"Wrote {output}.")

@@ -1,0 +1,86 @@
+"""The concept map: how an answer on one skill changes what a model expects on another."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from tutorloop.artifacts import Array
+from tutorloop.tracing.blend import Blend
+from tutorloop.tracing.log import Log
+from tutorloop.tracing.tracer import Tracer
+
+MAX_SKILLS = 120  # the commonest
+_LINKS = 2  # into each skill, at most
+_STANDS_OUT, _NOTICEABLE = 1.25, 0.03
+_DISTINCT = 0.3  # the mean silhouette from which skills are said to fall into concepts
+
+
+class Link(NamedTuple):
+    source: str
+    target: str
+    after_right: float  # the chance on the target, after one right answer on the source
+    after_wrong: float
+
+
+class ConceptMap(NamedTuple):
+    links: list[Link]  # those that say more than that some students are stronger
+    concepts: list[list[str]]
+
+
+def influence(model: Tracer, skills: Sequence[str]) -> Array:
+    """A new student's chances: by result (wrong, right), the skill answered, and the next skill."""
+    if isinstance(model, Blend):  # its network has learned real sequences, which these are not
+        model = Blend(model.skills, {k: v for k, v in model.weights.items() if "layer" not in k})
+    pairs = [(right, a, b) for right in (False, True) for a in skills for b in skills]
+    probes = Log.of(
+        (str(number), f"\0{turn}", [skill], right)
+        for number, (right, *both) in enumerate(pairs)
+        for turn, skill in enumerate(both)
+    )
+    return model.predict(probes)[1::2].reshape(2, len(skills), len(skills))
+
+
+def concept_map(model: Tracer) -> ConceptMap:
+    skills = model.skills[:MAX_SKILLS]
+    if len(skills) < 3:
+        return ConceptMap([], [skills])
+    wrong, right = influence(model, skills)
+    lift = np.log(right / (1 - right)) - np.log(wrong / (1 - wrong))
+    np.fill_diagonal(lift, -np.inf)
+    usual, links = np.median(lift[np.isfinite(lift)]), []
+    for b, target in enumerate(skills):
+        for a in np.argsort(-lift[:, b])[:_LINKS]:
+            if lift[a, b] > _STANDS_OUT * usual and right[a, b] - wrong[a, b] > _NOTICEABLE:
+                links.append(Link(skills[a], target, float(right[a, b]), float(wrong[a, b])))
+    np.fill_diagonal(lift, lift.max(0))
+    groups = _clusters(lift + lift.T) if links else np.zeros(len(skills))
+    concepts = [
+        [s for s, g in zip(skills, groups, strict=True) if g == group]
+        for group in np.unique(groups)
+    ]
+    return ConceptMap(sorted(links, key=lambda link: link.after_wrong - link.after_right), concepts)
+
+
+def _clusters(lift: Array) -> Array:
+    """Skills that influence the same others belong together.
+
+    The best-separated number is chosen.
+    """
+    shapes = lift / np.linalg.norm(lift, axis=1, keepdims=True)
+    shapes -= shapes.mean(0)
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-9
+    distances, tree = 1 - shapes @ shapes.T, linkage(shapes, "ward")
+    best, most = np.zeros(len(lift)), _DISTINCT
+    for count in range(2, min(len(lift) // 2, 12) + 1):
+        groups = fcluster(tree, count, "maxclust") - 1
+        member = np.eye(groups.max() + 1, dtype=bool)[groups]
+        means = distances @ member / np.maximum(member.sum(0) - member, 1)
+        own, other = means[member], np.where(member, np.inf, means).min(1)
+        if (
+            member.shape[1] > 1
+            and (silhouette := ((other - own) / np.maximum(other, own)).mean()) > most
+        ):
+            best, most = groups, silhouette
+    return best

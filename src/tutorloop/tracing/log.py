@@ -1,0 +1,125 @@
+"""A log of answers as arrays, and the order in which models walk it."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tutorloop.artifacts import Array
+
+MAX_SKILLS = 8  # of one answer. Any more are passed over
+SPARE = 64  # places for skills that a model was not fitted on
+_CELLS = 4_000_000  # students times skills, held at once
+
+
+@dataclass(frozen=True)
+class Log:
+    """Each student's answers are together and in order.
+
+    Names are kept once, and rows point to them.
+    """
+
+    student: Array
+    item: Array
+    tagging: Array
+    correct: Array  # 0 or 1, or NaN for an answer that is only to be predicted
+    students: Sequence[str]
+    items: Sequence[str]
+    taggings: Sequence[tuple[str, ...]]  # the sets of skills that occur
+
+    @classmethod
+    def of(cls, answers: Iterable[tuple[str, str, Sequence[str], bool]]) -> "Log":
+        """From (student, item, skills, correct), in time order. Its rows are sorted by student."""
+        students: dict[str, int] = {}
+        items: dict[str, int] = {}
+        taggings: dict[tuple[str, ...], int] = {}
+        rows = [
+            (
+                students.setdefault(student, len(students)),
+                items.setdefault(item, len(items)),
+                taggings.setdefault(tagging_of(skills, item), len(taggings)),
+                correct,
+            )
+            for student, item, skills, correct in answers
+        ]
+        table = np.array(rows, np.int32).reshape(-1, 4)
+        a, b, c, correct = table[np.argsort(table[:, 0], kind="stable")].T
+        return cls(a, b, c, correct.astype(np.float32), [*students], [*items], [*taggings])
+
+    def __len__(self) -> int:
+        return len(self.student)
+
+    def rows(self, chosen: Array) -> "Log":
+        a, b, c, d = (
+            column[chosen] for column in (self.student, self.item, self.tagging, self.correct)
+        )
+        return Log(a, b, c, d, self.students, self.items, self.taggings)
+
+    def answered(self) -> "Log":
+        known = ~np.isnan(self.correct)
+        return self if known.all() else self.rows(known)
+
+    @cached_property
+    def skills(self) -> list[str]:
+        """Those that occur, the commonest first."""
+        counts: dict[str, int] = {}
+        for at, count in enumerate(np.bincount(self.tagging).tolist()):
+            for skill in self.taggings[at] if count else ():
+                counts[skill] = counts.get(skill, 0) + count
+        return sorted(counts, key=lambda skill: (-counts[skill], skill))
+
+    @cached_property
+    def item_codes(self) -> Array:
+        codes = np.zeros(len(self.items), np.int64)
+        used = np.flatnonzero(np.bincount(self.item))
+        codes[used] = [code_of(self.items[at]) for at in used.tolist()]
+        return codes
+
+    def places(self, known: Mapping[str, int]) -> tuple[Array, Array]:
+        """For each tagging, its skills' places among those `known`, and their weights."""
+        width = max(map(len, self.taggings), default=1)
+        places = np.zeros((len(self.taggings), width), np.int32)
+        weights = np.zeros(places.shape, np.float32)
+        for at, tagging in enumerate(self.taggings):
+            found = [place_of(skill, known) for skill in tagging]
+            # Padding repeats the first, so that writing to every place is harmless.
+            places[at], weights[at, : len(found)] = (
+                found + found[:1] * (width - len(found)),
+                1 / len(found),
+            )
+        return places, weights
+
+    def walk(self, width: int) -> Iterator[tuple[Array, list[int]]]:
+        """Groups of students, with their rows in order: everyone's first, then second, and so on.
+
+        The longest go first, so those still answering at any step are the first so many.
+        """
+        starts = np.flatnonzero(np.diff(self.student, prepend=-1))
+        lengths = np.diff(starts, append=len(self))
+        order, at = np.argsort(-lengths, kind="stable"), 0
+        while at < len(order):
+            group = order[at : at + min(max(_CELLS // width, 1), 2048)]
+            group = group[: max(int(np.searchsorted(lengths[group].cumsum(), 1_000_000)), 1)]
+            active = np.bincount(lengths[group])[::-1].cumsum()[::-1][1:].tolist()
+            yield (
+                np.concatenate([starts[group[:n]] + step for step, n in enumerate(active)]),
+                active,
+            )
+            at += len(group)
+
+
+def tagging_of(skills: Sequence[str], item: str) -> tuple[str, ...]:
+    """An item with no skill is its own."""
+    named = [skills] if isinstance(skills, str) else skills
+    return tuple(sorted({skill for skill in named if skill}))[:MAX_SKILLS] or (item,)
+
+
+def code_of(name: str) -> int:
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=7).digest()) + 1
+
+
+def place_of(skill: str, known: Mapping[str, int]) -> int:
+    return known.get(skill, len(known) + zlib.crc32(skill.encode()) % SPARE)

@@ -1,0 +1,37 @@
+"""Fitting and loading any of the models."""
+
+from pathlib import Path
+
+from tutorloop import artifacts
+from tutorloop.errors import InputError
+from tutorloop.tracing.bkt import BKT, fit_bkt
+from tutorloop.tracing.blend import Blend
+from tutorloop.tracing.dkt import DKT
+from tutorloop.tracing.fitting import fit_blend
+from tutorloop.tracing.log import Log
+from tutorloop.tracing.tracer import Progress, Tracer
+
+METHODS = ("default", "bkt", "dkt", "dkt-paper")
+
+
+def fit(log: Log, method: str = "default", progress: Progress = iter) -> Tracer:
+    """With an empty log, the default is a model for a class that has no history."""
+    if method not in METHODS:
+        raise InputError(f"There is no method “{method}”. Choose from: {', '.join(METHODS)}.")
+    log = log.answered()
+    if method.startswith("dkt"):
+        artifacts.require_ml("DKT")
+        from tutorloop.tracing.dkt_training import fit_dkt
+
+        return fit_dkt(log, paper=method == "dkt-paper", progress=progress)
+    return (fit_bkt if method == "bkt" else fit_blend)(log, progress)
+
+
+def loads(data: bytes, name: str = "That") -> Tracer:
+    facts, weights = artifacts.unpack("tracing", data, name)
+    kinds: dict[str, type[Blend | BKT | DKT]] = {"default": Blend, "bkt": BKT, "dkt": DKT}
+    return kinds[facts["method"]](facts["skills"], weights)
+
+
+def load(path: Path | str) -> Tracer:
+    return loads(Path(path).read_bytes(), str(path))

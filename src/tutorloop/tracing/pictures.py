@@ -1,0 +1,95 @@
+"""Knowledge as HTML, for the teacher's pages and for `trace report` alike."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import fmean
+
+from tutorloop import charts, reports
+from tutorloop.reports import Html
+from tutorloop.tracing.mastery import Estimate, Mastery
+
+SETTLED = 3  # answers. With fewer, an estimate is flagged as a guess
+MEANING = "Mastery is the chance of getting a typical question on the skill right, unaided."
+KEY = f"{MEANING} A question mark means fewer than {SETTLED} answers, so it is a guess."
+Namer = Callable[[str], str]
+
+
+def _cell(estimate: Estimate) -> Html:
+    if not estimate.answers:
+        return reports.element("td", "–")
+    return reports.heat(estimate.value, f"{estimate.value:.0%}{'?' * (estimate.answers < SETTLED)}")
+
+
+def heat_map(
+    skills: Sequence[str],
+    shown: Iterable[tuple[str, Mastery]],
+    everyone: Sequence[Mastery],
+    name: Namer = str,
+) -> Html:
+    means = [[m.value(skill) for m in everyone if skill in m.skills] for skill in skills]
+    top = [
+        reports.heat(fmean(values), f"{fmean(values):.0%}") if values else "–" for values in means
+    ]
+    rows = [[who, *(_cell(mastery.of(skill)) for skill in skills)] for who, mastery in shown]
+    return reports.table("Mastery", ["Student", *map(name, skills)], [["Everyone", *top], *rows])
+
+
+def trajectories(
+    answers: Iterable[tuple[Sequence[str], bool, float]],
+    name: Namer = str,
+    label: str = "Learning",
+    outlook: Mapping[str, float] | None = None,
+) -> Html:
+    """From one student's (skills, correct, ease), in order. The words say what the picture does."""
+    mastery = Mastery()
+    steps: dict[str, list[tuple[float, float, float, bool]]] = {}
+    for skills, correct, ease in answers:
+        mastery.observe(skills, correct, ease)
+        for skill in skills:
+            steps.setdefault(skill, []).append((*mastery.of(skill)[:3], correct))
+    rows = []
+    for skill, path in steps.items():
+        now = mastery.of(skill)
+        told = ", ".join(f"{'right' if step[3] else 'wrong'} {step[0]:.0%}" for step in path[-30:])
+        picture = Html(charts.trajectory(path, f"After each answer: {told}"))
+        count = f"{sum(step[3] for step in path)} of {len(path)}"
+        figures = f"{now.value:.0%} ({now.low:.0%}–{now.high:.0%})"
+        rows.append(
+            [name(skill), reports.heat(now.value, figures), picture, reports.folded(count, told)]
+        )
+        rows[-1] += [f"{outlook[skill]:.0%}" if skill in outlook else "–"] if outlook else []
+    header = ["Skill", "Mastery (likely range)", "Answer by answer", "Right"]
+    return reports.table(label, header + ["Chance on a new question"] * bool(outlook), rows)
+
+
+def concept_map(
+    skills: Sequence[str],
+    links: Sequence[tuple[str, str, float, float]],
+    declared: Iterable[tuple[str, str]],
+    name: Namer = str,
+) -> Html:
+    place: Mapping[str, int] = {skill: at for at, skill in enumerate(skills)}
+    found = {(a, b): chances for a, b, *chances in links if a in place and b in place}
+    needs = [(a, b) for a, b in declared if a in place and b in place]
+    picture = charts.arcs(
+        [*map(name, skills)],
+        [(place[a], place[b]) for a, b in needs],
+        [(place[a], place[b], right - wrong) for (a, b), (right, wrong) in found.items()],
+        "Links between skills, which the table below lists",
+    )
+    rows = [
+        [
+            name(a),
+            name(b),
+            *([f"{x:.0%}" for x in found.get((a, b), ())] or "––"),
+            "Yes" if (a, b) in needs else "No",
+        ]
+        for a, b in dict.fromkeys([*found, *needs])
+    ]
+    header = [
+        "From",
+        "To",
+        "Chance after a right answer",
+        "After a wrong one",
+        "A declared prerequisite",
+    ]
+    return Html(picture + reports.folded("As a table", reports.table("Links", header, rows)))

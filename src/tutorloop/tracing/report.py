@@ -1,0 +1,87 @@
+"""One self-contained HTML file about a log."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tutorloop import charts, reports
+from tutorloop.reports import Html, element
+from tutorloop.tracing import pictures
+from tutorloop.tracing.concepts import ConceptMap, Link
+from tutorloop.tracing.evaluation import Scores
+from tutorloop.tracing.log import Log
+from tutorloop.tracing.mastery import Mastery
+from tutorloop.tracing.tracer import Tracer
+
+STUDENTS, SKILLS, TRAJECTORIES = 300, 40, 20  # that are shown, at most
+
+
+def report(
+    title: str, log: Log, model: Tracer, scores: Scores, found: ConceptMap, notes: Sequence[str]
+) -> str:
+    sizes = (
+        f"{len(log):,} answers by {len(log.students):,} students, on {len(log.skills):,} skills."
+    )
+    opening = [element("p", sizes), *(element("p", note, kind="banner") for note in notes)]
+    return reports.page(
+        title, [*opening, *_accuracy(scores), *_concepts(*found), *_students(log, model)]
+    )
+
+
+def _accuracy(scores: Scores) -> Iterator[Html]:
+    yield element("h2", "How well answers are predicted")
+    yield element("p", f"On {scores.students:,} students who were held out of fitting.")
+    figures = ["–" if x is None else f"{x:.3f}" for x in scores[2:6]]
+    yield reports.table("Scores", ["AUC", "Accuracy", "Log loss", "Calibration error"], [figures])
+    rows = [
+        (f"{b['predicted']:.0%}", f"{b['observed']:.0%}", b["answers"]) for b in scores.calibration
+    ]
+    points = [
+        (row[0], band["observed"]) for row, band in zip(rows, scores.calibration, strict=True)
+    ]
+    yield element("p", "The share of answers that were right, by the chance that they were given:")
+    yield Html(charts.line(points, "Observed against predicted"))
+    yield reports.folded(
+        "As a table", reports.table("Calibration", ["Predicted", "Observed", "Answers"], rows)
+    )
+
+
+def _concepts(links: list[Link], concepts: list[list[str]]) -> Iterator[Html]:
+    yield element("h2", "Concept map")
+    if not links:
+        yield element("p", "No skill says more about another than that some students are stronger.")
+        return
+    yield element(
+        "p",
+        "An arrow means that an answer on one skill says much about another. It need not be"
+        " a cause.",
+    )
+    yield pictures.concept_map([skill for concept in concepts for skill in concept], links, ())
+    if len(concepts) > 1:
+        rows = [(number, ", ".join(skills)) for number, skills in enumerate(concepts, 1)]
+        yield reports.table("Concepts", ["Concept", "Skills that go together"], rows)
+
+
+def _students(log: Log, model: Tracer) -> Iterator[Html]:
+    shown = np.unique(log.student)[:STUDENTS]
+    ease = {at: model.ease(log.items[at]) for at in np.unique(log.item[log.student <= shown[-1]])}
+    answers, masteries = {}, {}
+    for at in shown:
+        rows = range(*np.searchsorted(log.student, [at, at + 1]))
+        name = log.students[at]
+        answers[name] = [
+            (log.taggings[log.tagging[r]], bool(log.correct[r]), ease[log.item[r]]) for r in rows
+        ]
+        masteries[name] = Mastery.after(answers[name])
+    skills = log.skills[:SKILLS]
+    yield element("h2", "Who knows what")
+    yield element(
+        "p",
+        f"The first {len(shown)} students, and the {len(skills)} commonest skills. {pictures.KEY}",
+    )
+    yield pictures.heat_map(skills, masteries.items(), list(masteries.values()))
+    yield element("h2", "Learning trajectories")
+    for name in list(answers)[:TRAJECTORIES]:
+        yield reports.folded(
+            f"Student {name}", pictures.trajectories(answers[name], label=f"Student {name}")
+        )

@@ -1,0 +1,134 @@
+"""What every model of knowledge is.
+
+One student live is the same walk as a whole log, with one row.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from tutorloop import artifacts
+from tutorloop.artifacts import Array
+from tutorloop.tracing.log import SPARE, Log, tagging_of
+from tutorloop.tracing.mastery import Estimate, Mastery
+
+State = dict[str, Array]  # each with a row for each student
+Progress = Callable[[Sequence[Any]], Iterable[Any]]
+
+
+class Rows(NamedTuple):
+    item: Array  # its code
+    places: Array  # of its skills
+    weights: Array  # of those, which add up to 1
+    facts: Array  # whatever the model knows of the row beforehand
+
+
+def logistic(odds: Array) -> Array:
+    chances: Array = 0.5 + 0.5 * np.tanh(odds / 2)
+    return chances
+
+
+class Tracer(ABC):
+    method: ClassVar[str]
+
+    def __init__(self, skills: Sequence[str], weights: dict[str, Array]) -> None:
+        self.skills, self.weights, self.width = list(skills), weights, len(skills) + SPARE
+        self.known = {skill: at for at, skill in enumerate(skills)}
+
+    @abstractmethod
+    def blank(self, students: int) -> State: ...
+
+    @abstractmethod
+    def look(self, state: State, rows: Rows) -> Array:
+        """Signals about each student's next answer, from their state alone."""
+
+    @abstractmethod
+    def learn(self, state: State, rows: Rows, signals: Array, correct: Array) -> None: ...
+
+    def facts(self, log: Log) -> Array:
+        return np.zeros((len(log), 0), np.float32)
+
+    def chances(self, signals: Array, rows: Rows) -> Array:
+        return signals[:, 0]
+
+    def ease(self, item: str) -> float:
+        """How much easier an item is than its skills' others, in log odds."""
+        return 0
+
+    def rows(self, log: Log, facts: Array | None = None) -> Rows:
+        places, weights = log.places(self.known)
+        facts = self.facts(log) if facts is None else facts
+        return Rows(log.item_codes[log.item], places[log.tagging], weights[log.tagging], facts)
+
+    def replay(
+        self, log: Log, facts: Array | None = None, progress: Progress = iter
+    ) -> Iterator[tuple[Array, Rows, Array]]:
+        """For each group of students: which rows of the log, those rows, and their signals."""
+        for chosen, active in progress(list(log.walk(self.width))):
+            rows = self.rows(part := log.rows(chosen), None if facts is None else facts[chosen])
+            state, start, signals = self.blank(active[0]), 0, []
+            for count in active:
+                if count < len(next(iter(state.values()))):
+                    state = {name: array[:count] for name, array in state.items()}
+                now = Rows(*(column[start : start + count] for column in rows))
+                signals.append(self.look(state, now))
+                self._learn_known(state, now, signals[-1], part.correct[start : start + count])
+                start += count
+            yield chosen, rows, np.concatenate(signals)
+
+    def _learn_known(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
+        """A row with no result leaves its student as they were."""
+        unknown = np.flatnonzero(np.isnan(correct))
+        kept = {name: array[unknown] for name, array in state.items() if len(unknown)}
+        self.learn(state, rows, signals, np.fmax(correct, 0))
+        for name, values in kept.items():
+            state[name][unknown] = values
+
+    def predict(self, log: Log, progress: Progress = iter) -> Array:
+        """The chance that each answer is right, from that student's earlier rows only."""
+        chances = np.zeros(len(log), np.float32)
+        for chosen, rows, signals in self.replay(log, None, progress):
+            chances[chosen] = self.chances(signals, rows)
+        return chances.clip(1e-4, 1 - 1e-4)
+
+    def outlook(self, answers: Sequence[tuple[str, Sequence[str], bool]]) -> dict[str, float]:
+        """After one student's (item, skills, correct): their chance on a new item of each skill."""
+        skills = [*dict.fromkeys(skill for _, named, _ in answers for skill in named)]
+        probes = [("\0", [skill], False) for skill in skills]
+        log = Log.of(("", *answer) for answer in (*answers, *probes))
+        log.correct[len(answers) :] = np.nan
+        return dict(zip(skills, self.predict(log)[len(answers) :].tolist(), strict=True))
+
+    def student(self) -> "Student":
+        return Student(self)
+
+    def dumps(self) -> bytes:
+        return artifacts.pack(
+            "tracing", {"method": self.method, "skills": self.skills}, self.weights
+        )
+
+
+class Student:
+    """One student, live. Each answer takes the same time, however many came before."""
+
+    def __init__(self, tracer: Tracer) -> None:
+        self.tracer, self.state, self._mastery = tracer, tracer.blank(1), Mastery()
+
+    def _row(self, item: str, skills: Sequence[str]) -> Rows:
+        return self.tracer.rows(Log.of([("", item, skills, False)]))
+
+    def predict(self, item: str, skills: Sequence[str] = ()) -> float:
+        row = self._row(item, skills)
+        return float(
+            self.tracer.chances(self.tracer.look(self.state, row), row).clip(1e-4, 1 - 1e-4)[0]
+        )
+
+    def observe(self, item: str, skills: Sequence[str], correct: bool) -> None:
+        row, result = self._row(item, skills), np.array([correct], np.float32)
+        self.tracer.learn(self.state, row, self.tracer.look(self.state, row), result)
+        self._mastery.observe(tagging_of(skills, item), correct, self.tracer.ease(item))
+
+    def mastery(self, skill: str) -> Estimate:
+        return self._mastery.of(skill)

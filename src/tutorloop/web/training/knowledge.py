@@ -1,0 +1,84 @@
+"""Refits a class's model of knowledge, and its exam forecasts."""
+
+from tutorloop.errors import InputError
+from tutorloop.tracing import evaluation, exam
+from tutorloop.tracing.concepts import concept_map
+from tutorloop.tracing.fitting import fit_blend
+from tutorloop.tracing.log import Log
+from tutorloop.web import exams, fitted, knowledge, sql
+from tutorloop.web.models import Enrolment, Evidence, Fitted, Forecast
+
+MIN_STUDENTS = 20  # with fewer, links between skills are noise
+
+
+def refit(classroom: int) -> None:
+    forecast(classroom)
+    marked = Evidence.objects.filter(student__classroom=classroom).exclude(correct=None)
+    rows = marked.order_by("id").values_list("student", "question", "skills", "correct")
+    log = Log.of(
+        (str(who), item, skills.split("\n"), bool(right))
+        for who, item, skills, right in rows.iterator()
+    )
+    if len(log.students) < MIN_STUDENTS:
+        return
+    train, test = evaluation.split(log)
+    model = fit_blend(log)
+    report = {
+        "students": len(log.students),
+        "answers": len(log),
+        "accuracy": evaluation.score(test, fit_blend(train).predict(test)).accuracy,
+        "links": concept_map(model).links,
+        "ease": {item: round(model.ease(item), 3) for item in log.items},
+    }
+    fitted.save(classroom, knowledge.TRACER, "", model.dumps(), report)
+
+
+def fit_exam(classroom: int) -> None:
+    pending = Fitted.objects.filter(classroom_id=classroom, name=exams.PENDING).first()
+    if not pending or "rows" not in pending.report:
+        return
+    rows, scores = ([row[at] for row in pending.report["rows"]] for at in (0, 1))
+    skills = sorted({skill for row in rows for skill in row})
+    try:
+        model = exam.fit(exams.columns_of(rows, skills), scores, rising=True)
+    except InputError as error:
+        Fitted.objects.filter(id=pending.id).update(report={"refusal": str(error)})
+        return
+    baseline = model.forecast(exams.columns_of(rows[:1], skills)).baseline
+    report = model.facts | {"baseline": baseline, "least": min(scores), "most": max(scores)}
+    with sql.writing():
+        if Fitted.objects.filter(id=pending.id).delete()[0]:  # unless newer scores have come
+            fitted.save(classroom, knowledge.FORECASTER, pending.basis, model.dumps(), report)
+    forecast(classroom)
+
+
+def forecast(classroom: int, student: int = 0) -> None:
+    """For one student, or for all."""
+    if not (pointer := fitted.find(classroom, knowledge.FORECASTER)):
+        return
+    model = exam.Forecaster.loads(fitted.read(pointer.version))
+    students = Enrolment.objects.filter(
+        classroom_id=classroom, **{"id": student} if student else {}
+    )
+    skills = list(model.categories)
+    # From under half of the skills, a forecast would be mostly the class's average.
+    scores = {
+        who: own
+        for who, own in exams.skill_scores(students, pointer.basis).items()
+        if 2 * len(own.keys() & set(skills)) >= len(skills)
+    }
+    new = []
+    if scores:
+        found = model.forecast(exams.columns_of(list(scores.values()), skills))
+        for (who, own), predicted, shares in zip(
+            scores.items(), found.predicted, found.shares.tolist(), strict=True
+        ):
+            parts = [
+                [s, own.get(s), share] for share, s in sorted(zip(shares, skills, strict=True))
+            ]
+            new.append(Forecast(student_id=who, predicted=predicted, parts=parts))
+    with sql.writing():
+        Forecast.objects.filter(student__in=students).delete()
+        if fitted.find(classroom, knowledge.FORECASTER) == pointer:
+            still = set(students.values_list("id", flat=True))
+            Forecast.objects.bulk_create(row for row in new if row.student_id in still)

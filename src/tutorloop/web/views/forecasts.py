@@ -1,0 +1,118 @@
+"""Exam forecasts, which only staff see."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from tutorloop import charts
+from tutorloop.course.skills import skills_of
+from tutorloop.web import exams, knowledge
+from tutorloop.web.access import Desk, at_desk
+from tutorloop.web.models import Enrolment, Fitted, Forecast
+from tutorloop.web.views.shared import form_page, page_of, posted
+from tutorloop.web.views.skills import title
+
+_ADVISED, _CHARTED = 3, 14  # skills
+
+
+def _model(desk: Desk, name: str = knowledge.FORECASTER) -> Fitted | None:
+    return desk.classroom.fitted.filter(name=name).defer("data").first()
+
+
+def _others(desk: Desk) -> QuerySet[Fitted]:
+    """From this teacher's other classes of the course.
+
+    A simulated one must not forecast a real one.
+    """
+    own = {"classroom__staff__user": desk.post.user, "classroom__staff__teaches": True}
+    alike = {
+        "classroom__course": desk.classroom.course,
+        "classroom__simulated": desk.classroom.simulated,
+    }
+    found = Fitted.objects.filter(name=knowledge.FORECASTER, **own, **alike)
+    return found.exclude(classroom=desk.classroom).select_related("classroom")
+
+
+def _summary(desk: Desk, found: Forecast, model: Fitted) -> dict[str, Any]:
+    margin, weak = model.report["margin"], knowledge.weaknesses(found.parts, skills_of(desk.course))
+    span = {"low": found.predicted - margin, "high": found.predicted + margin}
+    return {
+        "student": found.student,
+        "predicted": found.predicted,
+        **span,
+        "advice": weak[:_ADVISED],
+    }
+
+
+@at_desk()
+def forecast(request: HttpRequest, desk: Desk) -> HttpResponse:
+    model, students = _model(desk), desk.students().filter(active=True)
+    forecasts = Forecast.objects.filter(student__in=students).select_related("student")
+    page = page_of(request, forecasts.order_by("predicted", "student"))
+    context = {
+        "desk": desk,
+        "model": model,
+        "source": model and exams.SOURCES[model.basis].lower(),
+        "pending": _model(desk, exams.PENDING),
+        "page": page,
+        "rows": [_summary(desk, found, model) for found in page] if model else [],
+        "without": students.count() - page.paginator.count,
+        "others": _others(desk).defer("data") if desk.post.teaches else (),
+    }
+    return render(request, "forecast.html", context)
+
+
+def about(desk: Desk, student: Enrolment) -> dict[str, Any]:
+    """For a student's page."""
+    found, model = Forecast.objects.filter(student=student).first(), _model(desk)
+    if not (found and model):
+        return {}
+    largest = sorted(found.parts, key=lambda part: -abs(part[2]))[:_CHARTED]
+    bars = [(title(part[0]), part[2]) for part in found.parts if part in largest]
+    if rest := [part[2] for part in found.parts if part not in largest]:
+        bars.append((f"{len(rest)} other skills", sum(rest)))
+    chart = charts.bars(bars, "What each skill adds to the forecast, which the table below lists")
+    shown = {"chart": chart, "parts": found.parts, "baseline": model.report["baseline"]}
+    return {"forecast": _summary(desk, found, model) | shown}
+
+
+class ScoresForm(forms.Form):
+    file = forms.FileField(
+        help_text="CSV or XLSX, with a column called exam_score. For this class's own exam,"
+        " add names"
+        " or IDs. For a class from before tutorloop, add a column of percentages for each skill."
+    )
+    source = forms.ChoiceField(label="Forecast from", choices=exams.SOURCES.items())
+
+
+@at_desk(teacher=True, when_archived=True)
+def upload_scores(request: HttpRequest, desk: Desk) -> HttpResponse:
+    def act(form: ScoresForm) -> HttpResponse:
+        file, source = form.cleaned_data["file"], form.cleaned_data["source"]
+        if strangers := exams.upload(desk, file.name, file.read(exams.MAX_BYTES + 1), source):
+            some = ", ".join(name[:40] for name in strangers[:10])
+            messages.warning(
+                request, f"Left out, since they match no one student: {len(strangers):,} ({some})."
+            )
+        return redirect("forecast", desk.classroom.id)
+
+    intro = "The tutor learns how skill scores led to an exam's marks, and then forecasts that exam"
+    intro += " for later classes. It keeps the model, and not the marks."
+    form = ScoresForm(**posted(request))
+    return form_page(
+        request, form, act, desk=desk, title="Past exam scores", intro=intro, submit="Upload"
+    )
+
+
+@require_POST
+@at_desk(teacher=True)
+def choose(request: HttpRequest, desk: Desk) -> HttpResponse:
+    chosen = request.POST.get("model", "")
+    valid = chosen.isdecimal() and len(chosen) < 13
+    exams.adopt(desk.classroom, get_object_or_404(_others(desk), id=chosen) if valid else None)
+    return redirect("forecast", desk.classroom.id)
