@@ -53,7 +53,7 @@ def tracing(folder, methods):
             )
             if method == "default" and (truth := folder / f"{name}_truth.csv").exists():
                 known = dict(csv.reader(truth.read_text().splitlines()))
-                concepts = enumerate(concept_map(model).concepts)
+                concepts = enumerate(concept_map(model, train).concepts)
                 print(
                     "  adjusted Rand index",
                     adjusted_rand([(str(n), known[s]) for n, c in concepts for s in c]),

@@ -104,7 +104,7 @@ def test_mastery_moves_only_the_way_that_the_answer_points(answers):
 
 
 def test_the_concept_map_finds_hidden_concepts_and_invents_none():
-    found = concept_map(models.fit(Log.of(TRAIN)))
+    found = concept_map(models.fit(log := Log.of(TRAIN)), log)
     assert sorted(map(sorted, found.concepts)) == [
         [f"s{n + 3 * k}" for k in range(3)] for n in range(3)
     ]
@@ -115,7 +115,8 @@ def test_the_concept_map_finds_hidden_concepts_and_invents_none():
         for student, ability in enumerate(random.normal(size=300))
         for item in range(27)
     ]
-    assert len(concept_map(models.fit(Log.of(one_ability))).concepts) == 1
+    log = Log.of(one_ability)
+    assert concept_map(models.fit(log), log) == ([], [log.skills])
 
 
 def test_auc_counts_ties_as_half():
@@ -137,7 +138,8 @@ EXPECTED = [("7", "1", ("10", "11"), 1), ("7", "2", ("10",), 0), ("7", "2", ("10
     [
         "student,item,skills,correct\n7,1,10;11,1\n7,2,10,0\n7,2,10,1\n",
         "\ufeffMy"
-        " log\r\n\r\nStudent;Item;Skill;Correct\r\n7;1;10;TRUE\r\n7;1;11;TRUE\r\n;;;\r\n7;2;10;no\r\n7;2;10;1,0",
+        " log\r\n\r\nStudent;Item;Skill;Correct\r\n7;1;10;TRUE\r\n7;1;11;TRUE"
+        "\r\n;;;\r\n7;2;10;no\r\n7;2;10;1,0",
         "student,item,skills,correct,timestamp\n7,2,10,1,2026-01-03\n7,2,10,0,2026-01-02\n7,1,11|10,1,2026-01-01",
         b"order_id,user_id,assistment_id,problem_id,correct,skill_id,answer_text\r"
         b"9,7,0,1,1,10,\xe9\r10,7,0,2,0,10,x\r11,7,0,2,1,10,x\r9,7,0,1,1,11,x\r9,7,0,1,1,11,x",

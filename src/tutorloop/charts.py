@@ -44,18 +44,22 @@ def line(points: Sequence[tuple[str, float]], label: str) -> str:
     return _svg(parts, _HEIGHT, label)
 
 
-def trajectory(steps: Sequence[tuple[float, float, float, bool]], label: str) -> str:
-    """After each answer: the estimate, its range, and whether the answer was right."""
+def trajectory(steps: Sequence[tuple[float, float, float, bool, float]], label: str) -> str:
+    """After each answer: the estimate, its range, whether it was right, and the estimate before."""
     width, height, steps = 200, 56, steps[-30:]
     across = [8 + at * min((width - 16) / max(len(steps) - 1, 1), 22) for at in range(len(steps))]
-    middle, low, high = (
+    middle, low, high, before = (
         [
             (x, height - 5 - step[part] * (height - 10))
             for x, step in zip(across, steps, strict=True)
         ]
-        for part in range(3)
+        for part in (0, 1, 2, 4)
     )
-    parts = [f'<path {_FAINT} d="M0 5H{width}M0 {height - 5}H{width}"/>', _stroke(middle)]
+    # Other skills move it too, so each answer's own step is drawn from where it then stood.
+    path = [
+        point for (x, y), now in zip(before, middle, strict=True) for point in ((x - 5, y), now)
+    ]
+    parts = [f'<path {_FAINT} d="M0 5H{width}M0 {height - 5}H{width}"/>', _stroke(path)]
     band = (
         f'fill="{_ACCENT}" stroke="{_ACCENT}" stroke-width="6" stroke-linejoin="round" opacity=".2"'
     )

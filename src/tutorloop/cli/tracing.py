@@ -148,7 +148,7 @@ def report(
     check_place(output, log)
     source = _read(log, skills)
     scores, model = _test(source.log, method, seed), _fit(source.log, method)
-    found = concept_map(model)
+    found = concept_map(model, source.log)
     save(
         output, report(log.name, source.log.answered(), model, scores, found, source.notes).encode()
     )

@@ -95,7 +95,8 @@ class Turn:
 
     def observe(self, section: Section, correct: bool | None) -> None:
         """Only the first sign counts, so a right answer after a wrong one never lowers mastery."""
-        if not self.frame.observed:
+        # Shared help that names no skill is about none.
+        if not self.frame.observed and (section.skills or section.lesson in self.course.order):
             self.frame.observed = True
             self.log(events.Observed(*self.stamp, section.address, [*section.topics], correct))
 

@@ -8,12 +8,13 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from tutorloop.artifacts import Array
 from tutorloop.tracing.blend import Blend
+from tutorloop.tracing.fitting import fit_blend
 from tutorloop.tracing.log import Log
 from tutorloop.tracing.tracer import Tracer
 
 MAX_SKILLS = 120  # the commonest
 _LINKS = 2  # into each skill, at most
-_STANDS_OUT, _NOTICEABLE = 1.25, 0.03
+_NOTICEABLE = 0.08  # in log odds
 _DISTINCT = 0.3  # the mean silhouette from which skills are said to fall into concepts
 
 
@@ -42,23 +43,36 @@ def influence(model: Tracer, skills: Sequence[str]) -> Array:
     return model.predict(probes)[1::2].reshape(2, len(skills), len(skills))
 
 
-def concept_map(model: Tracer) -> ConceptMap:
-    skills = model.skills[:MAX_SKILLS]
+def _lifts(chances: Array) -> tuple[Array, Array]:
+    """How far the result moves the log odds, and how far beyond what general ability explains."""
+    wrong, right = np.log(chances / (1 - chances))
+    lift = right - wrong
+    np.fill_diagonal(lift, 0)
+    np.fill_diagonal(lift, lift.max(0))
+    beyond = lift - np.outer(lift.mean(1), lift.mean(0)) / (lift.mean() or 1)
+    np.fill_diagonal(beyond, -np.inf)
+    return lift, beyond
+
+
+def concept_map(model: Tracer, log: Log) -> ConceptMap:
+    """`log` is what the model was fitted on. A link must show in each third of it too."""
+    skills, log = model.skills[:MAX_SKILLS], log.answered()
     if len(skills) < 3:
         return ConceptMap([], [skills])
-    wrong, right = influence(model, skills)
-    lift = np.log(right / (1 - right)) - np.log(wrong / (1 - wrong))
-    np.fill_diagonal(lift, -np.inf)
-    usual, links = np.median(lift[np.isfinite(lift)]), []
-    for b, target in enumerate(skills):
-        for a in np.argsort(-lift[:, b])[:_LINKS]:
-            if lift[a, b] > _STANDS_OUT * usual and right[a, b] - wrong[a, b] > _NOTICEABLE:
-                links.append(Link(skills[a], target, float(right[a, b]), float(wrong[a, b])))
-    np.fill_diagonal(lift, lift.max(0))
-    groups = _clusters(lift + lift.T) if links else np.zeros(len(skills))
+    wrong, right = chances = influence(model, skills)
+    lift, beyond = _lifts(chances)
+    for third in range(3):
+        part = fit_blend(log.rows(log.student % 3 == third), network=False)
+        beyond[_lifts(influence(part, skills))[1] < _NOTICEABLE] = -np.inf
+    links = [
+        Link(skills[a], target, float(right[a, b]), float(wrong[a, b]))
+        for b, target in enumerate(skills)
+        for a in np.argsort(-beyond[:, b])[:_LINKS]
+        if beyond[a, b] > _NOTICEABLE
+    ]
+    groups = _clusters(lift + lift.T) if len(links) > len(skills) / 2 else np.zeros(len(skills))
     concepts = [
-        [s for s, g in zip(skills, groups, strict=True) if g == group]
-        for group in np.unique(groups)
+        [s for s, g in zip(skills, groups, strict=True) if g == n] for n in np.unique(groups)
     ]
     return ConceptMap(sorted(links, key=lambda link: link.after_wrong - link.after_right), concepts)
 

@@ -98,6 +98,14 @@ def _source(frame: Frame, skills: str | None, results: bool, notes: list[str]) -
     listed, cells = frame.codes((skills,) if skills else (*SKILLS, *models))
     lists = [_skills_in(cell) for cell in cells]
     item, items = frame.codes(ITEM, ("step name",))
+    if (
+        "" in items
+        and "" in cells
+        and (bare := (item == items.index("")) & (listed == cells.index(""))).any()
+    ):
+        frame.refuse(
+            bare, (*ITEM, *SKILLS), "there is no item or skill. Add one, or remove the row."
+        )
     order = _in_order(frame, student)
     student, item, listed, correct = (column[order] for column in (student, item, listed, correct))
 

@@ -28,7 +28,7 @@ _HIDDEN = (64, 32)
 _BATCH, _STEPS, _EPOCHS = 512, 5000, 10
 
 
-def fit_blend(log: Log, progress: Progress = iter) -> Blend:
+def fit_blend(log: Log, progress: Progress = iter, *, network: bool = True) -> Blend:
     width = len(log.skills) + SPARE
     loadings = np.zeros((width, FACTORS), np.float32)
     loadings[:, 0] = 0.8
@@ -42,7 +42,7 @@ def fit_blend(log: Log, progress: Progress = iter) -> Blend:
         return model
     facts, expected = _fit_items(model, log)
     _fit_loadings(model, log, expected)
-    if len(log) >= _NETWORK_FROM:
+    if network and len(log) >= _NETWORK_FROM:
         # Every row has told of its item. The rest gains nothing from more than this many.
         sample = np.random.default_rng(0).random(len(log.students)) < _NETWORK_UP_TO / len(log)
         sample[log.student[0]] = True

@@ -41,15 +41,19 @@ def trajectories(
 ) -> Html:
     """From one student's (skills, correct, ease), in order. The words say what the picture does."""
     mastery = Mastery()
-    steps: dict[str, list[tuple[float, float, float, bool]]] = {}
+    steps: dict[str, list[tuple[float, float, float, bool, float]]] = {}
     for skills, correct, ease in answers:
+        before = [mastery.value(skill) for skill in skills]
         mastery.observe(skills, correct, ease)
-        for skill in skills:
-            steps.setdefault(skill, []).append((*mastery.of(skill)[:3], correct))
+        for skill, was in zip(skills, before, strict=True):
+            steps.setdefault(skill, []).append((*mastery.of(skill)[:3], correct, was))
     rows = []
     for skill, path in steps.items():
         now = mastery.of(skill)
-        told = ", ".join(f"{'right' if step[3] else 'wrong'} {step[0]:.0%}" for step in path[-30:])
+        told = ", ".join(
+            f"{'right' if step[3] else 'wrong'} {step[4]:.0%} to {step[0]:.0%}"
+            for step in path[-30:]
+        )
         picture = Html(charts.trajectory(path, f"After each answer: {told}"))
         count = f"{sum(step[3] for step in path)} of {len(path)}"
         figures = f"{now.value:.0%} ({now.low:.0%}–{now.high:.0%})"
@@ -58,7 +62,9 @@ def trajectories(
         )
         rows[-1] += [f"{outlook[skill]:.0%}" if skill in outlook else "–"] if outlook else []
     header = ["Skill", "Mastery (likely range)", "Answer by answer", "Right"]
-    return reports.table(label, header + ["Chance on a new question"] * bool(outlook), rows)
+    return reports.table(
+        label, header + ["Next question, going by the class"] * bool(outlook), rows
+    )
 
 
 def concept_map(

@@ -27,7 +27,7 @@ def refit(classroom: int) -> None:
         "students": len(log.students),
         "answers": len(log),
         "accuracy": evaluation.score(test, fit_blend(train).predict(test)).accuracy,
-        "links": concept_map(model).links,
+        "links": concept_map(model, log).links,
         "ease": {item: round(model.ease(item), 3) for item in log.items},
     }
     fitted.save(classroom, knowledge.TRACER, "", model.dumps(), report)
