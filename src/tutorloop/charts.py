@@ -111,3 +111,51 @@ def arcs(
         )
         parts.append(f'<path d="M{x} {end}L{tip} {end - 4}v8Z"/>')
     return _svg(parts, height, label)
+
+
+def intervals(
+    rows: Sequence[tuple[str, float, float | None, float | None]], form: str, label: str
+) -> str:
+    """A dot for each value, on a line for its interval."""
+    ends = [x for _, *figures in rows for x in figures if x is not None]
+    left, lowest, height = 140, min(ends), 26 * len(rows) + 24
+    scale = (_WIDTH - left - _PAD) / (max(ends) - lowest or 1)
+    parts = [f'<path {_FAINT} d="M{left} {height - 20}H{_WIDTH - _PAD}"/>']
+    parts += [
+        _text(left, height - 5, f"{lowest:{form}}", "start"),
+        _text(_WIDTH - _PAD, height - 5, f"{max(ends):{form}}", "end"),
+    ]
+    for at, (name, value, low, high) in enumerate(rows):
+        y = 26 * at + 14
+        x, *reach = (
+            left + (figure - lowest) * scale for figure in (value, low, high) if figure is not None
+        )
+        parts += [
+            _stroke([(end, y) for end in reach or [x]]),
+            f'<circle cx="{x:.1f}" cy="{y}" r="4.5"/>',
+        ]
+        parts.append(_text(left - 12, y + 4, name, "end", 18))
+    return _svg(parts, height, label)
+
+
+def shares(rows: Sequence[tuple[str, Sequence[float]]], kinds: Sequence[str], label: str) -> str:
+    """A bar for each row, parted among up to four kinds, which are told apart by their letters."""
+    left, top, colours = 150, 40, ("#3644b8", "#5160e0", "#8a4b00", "#595d73")
+
+    def box(x: float, y: float, width: float, kind: int) -> str:
+        letter = f'<g fill="#fff">{_text(x + width / 2, y + 13, "ABCD"[kind])}</g>' * (width > 12)
+        place = f'x="{x:.1f}" y="{y}" width="{max(width - 1, 0):.1f}" height="18"'
+        return f'<rect {place} fill="{colours[kind]}"/>{letter}'
+
+    parts = [
+        box(at % 2 * 180, at // 2 * 19, 18, at)
+        + _text(at % 2 * 180 + 24, at // 2 * 19 + 13, kind, "start")
+        for at, kind in enumerate(kinds)
+    ]
+    for at, (name, values) in enumerate(rows):
+        y, x = top + 8 + 22 * at, float(left)
+        parts.append(_text(left - 6, y + 13, name, "end", 21))
+        for kind, value in enumerate(values):
+            parts.append(box(x, y, width := value * (_WIDTH - left), kind))
+            x += width
+    return _svg(parts, top + 10 + 22 * len(rows), label)

@@ -39,6 +39,21 @@ class Decided(_Event, frozen=True):
     action: str
     propensity: float
     policy: str  # its name and version
+    chances: list[float]  # of each allowed action
+
+
+class Paced(_Event, frozen=True):
+    """What came of a lesson's pacing, at its first check."""
+
+    correct: bool | None  # at once and unaided. Nothing, until a teacher has marked it
+    seconds: float  # of study, without idle time
+    skipped: bool  # the check got no attempt
+
+
+class Excused(_Event, frozen=True):
+    """A question that was missed after the tutor had left out its teaching."""
+
+    question: str
 
 
 class Asked(_Event, frozen=True):
@@ -72,7 +87,8 @@ class Observed(_Event, frozen=True):
 
 class Helped(_Event, frozen=True):
     question: str  # empty at a pause
-    help: str  # "hint", "explain", "example", "answer" or "dont_know", or where a detour went
+    # "hint", "explain", "example", "answer", "practice" or "dont_know", or where a detour went
+    help: str
 
 
 class Closed(_Event, frozen=True):
@@ -118,7 +134,7 @@ class Overridden(_Event, frozen=True):
 
 Event = (
     Entered | Finished | Jumped | Decided | Asked | Answered | Observed | Helped | Closed
-    | Flagged | Replied | Regraded | Overridden
+    | Paced | Excused | Flagged | Replied | Regraded | Overridden
 )  # fmt: skip
 # The fields that hold what someone typed.
 FREE_TEXT = ("reply", "reading", "text")

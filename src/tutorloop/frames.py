@@ -40,12 +40,20 @@ class Frame:
         text = column.cast(pl.String).fill_null("").str.strip_chars()
         return text.str.strip_suffix(".0") if column.dtype.is_float() else text
 
-    def codes(self, names: Names, part: Names = ()) -> tuple[NDArray[Any], list[str]]:
+    def codes(
+        self, names: Names, part: Names = (), *, fold: bool = False
+    ) -> tuple[NDArray[Any], list[str]]:
         """A number for each row, and the texts that they stand for.
 
         `part` is a column to add on.
         """
         text = self.text(names) + ": " + self.text(part) if self.has(part) else self.text(names)
+        if fold:  # letter case makes no difference, and the first spelling stands
+            text = (
+                text.to_frame("text")
+                .select(pl.first("text").over(pl.col("text").str.to_lowercase()))
+                .to_series()
+            )
         kinds = text.unique(maintain_order=True)
         return text.cast(pl.Enum(kinds)).to_physical().to_numpy().astype(np.int32), kinds.to_list()
 
@@ -57,7 +65,7 @@ class Frame:
         if None in values:
             at = values.index(None)
             self.refuse(codes == at, names, f"“{kinds[at][:40]}” {fault}")
-        decoded: NDArray[Any] = np.array(values, np.float32)[codes]
+        decoded: NDArray[Any] = np.array(values, float)[codes]
         return decoded
 
     def refuse(self, faulty: NDArray[Any], names: Names, fault: str) -> NoReturn:

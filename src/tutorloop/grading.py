@@ -34,6 +34,7 @@ class Line(Struct, omit_defaults=True):
     best: bool = False
     earned: bool = False  # solved, on a draw whose answer had not been shown
     pending: bool = False  # waiting for a teacher's mark
+    excused: bool = False  # a miss on the first run doesn't count
     partial: float = 0  # what a teacher gave for words that were partly right
     override: float | None = None
     outcome: str = ""  # of the first run: "open", "unaided", "helped", or how it was closed
@@ -57,7 +58,13 @@ class Line(Struct, omit_defaults=True):
         if self.override is not None:
             return self.override
         earned = {"first": self.first, "latest": self.latest, "best": self.best}[counting]
-        return None if self.pending and not earned else 1.0 if earned else self.partial
+        return (
+            None
+            if (self.pending or self.excused) and not earned
+            else 1.0
+            if earned
+            else self.partial
+        )
 
 
 class Sheet(Struct, omit_defaults=True):
@@ -82,6 +89,8 @@ class Sheet(Struct, omit_defaults=True):
             self.struggle, self.question = 0, ""
         elif isinstance(event, events.Overridden):
             self.lines.setdefault(event.question, Line()).override = event.credit
+        elif isinstance(event, events.Excused):
+            self.lines[event.question].excused |= self.runs[event.lesson] == 1
         elif isinstance(event, events.Helped):
             self.struggle += event.help == "dont_know"
         elif isinstance(event, (events.Asked, events.Answered, events.Closed)):
@@ -194,7 +203,8 @@ def score(sheet: Sheet, questions: Sequence[Section], counting: Counting) -> flo
         credit = line.credit(counting) if line else 0
         if credit is not None:
             earned, possible = earned + credit * question.difficulty, possible + question.difficulty
-    return earned / possible if possible else 0
+    # If every question is excused, there is nothing that they got wrong.
+    return earned / possible if possible else float(any(x.excused for x in sheet.lines.values()))
 
 
 def grade(sheet: Sheet, course: Course, lessons: tuple[str, ...]) -> Grade:

@@ -17,7 +17,7 @@ STUDENTS = {"student", "classmate"}
 EVERYONE = STAFF | ANY_TEACHER | STUDENTS | {"other assistant", "outsider", "guest"}
 AUDIENCES = [
     (EVERYONE, "home sign-in sign-out join openapi-json"),
-    (set(), "setup invitation join-class demo guest-chat api-root"),  # without their keys
+    (set(), "setup invitation join-class demo guest-chat guardian api-root"),  # without their keys
     (set(), "take_turn read_conversation preview_reply read_news"),  # without a token
     (EVERYONE - {"guest"}, "password"),
     (EVERYONE - STUDENTS - {"guest", "outsider"}, "toggle-names"),
@@ -26,11 +26,11 @@ AUDIENCES = [
     (TEACHERS, "download-course try-course begin_conversation"),
     ({"teacher"}, "update-course set-guests"),
     ({"student"}, "chat renew_token"),
-    (STUDENTS, "task practise review recommended"),
+    (STUDENTS, "task practise review recommended take-part"),
     (
         STAFF | {"other assistant"},
         "class students assignment question inbox gradebook answers accuracy"
-        " skills groups concept-map forecast",
+        " skills groups concept-map forecast pacing tactics",
     ),
     (STAFF, "student transcript override answer-flag"),
     (
@@ -38,7 +38,9 @@ AUDIENCES = [
         "class-settings new-section section invite-staff staff copy-class archive change-code"
         " roster apply-roster cards edit-student reset-password merge export-student erase extend"
         " go new-assignment edit-assignment regrade export-grades export-log"
-        " set-format export-labels import-labels assign-practice exam-scores choose-forecast",
+        " set-format export-labels import-labels assign-practice exam-scores choose-forecast"
+        " rewards export-decisions studies new-study study edit-study change-study"
+        " study-report study-file",
     ),
 ]
 ALLOWED = {name: roles for roles, names in AUDIENCES for name in names.split()}
@@ -71,7 +73,13 @@ def world(tmp_path_factory):
     quiz = school.assign("quiz")
     talk = school.begin(people["student"], quiz)
     talk.say("ask the teacher: 8675309", "8675309", "8675309")
+    study = school.classroom.own_studies.create(
+        title="S", status="open", lessons=["lesson"], version=school.course.version
+    )
+    study.classrooms.add(school.classroom)
     values = {
+        "study": study.id,
+        "participant": study.participants.create(student=people["classmate"].seat).id,
         "classroom": school.classroom.id,
         "assignment": quiz.id,
         "student": people["student"].seat.id,
@@ -103,6 +111,7 @@ def visit(person, method, url, values):
 def url_for(name, arguments, values):
     extras = {"account": "reset", "go": "again", "archive": "archive"}
     values = values | {"action": extras.get(name), "kind": "csv" if "export" in name else "quiz"}
+    values["kind"] = {"export-decisions": "steps", "study-file": "html"}.get(name, values["kind"])
     if name in ("answers", "accuracy", "set-format"):
         values |= {"lesson": "open", "name": "floats"}
     return reverse(name, kwargs={argument: values[argument] for argument in arguments})
@@ -134,7 +143,7 @@ def test_only_its_audience_gets_in(world, name, arguments):
 )
 def test_another_classes_things_are_not_found_through_ones_own(world, name, arguments):
     people, values = world
-    person = people["outsider" if name == "task" else "other teacher"]
+    person = people["outsider" if name in ("task", "take-part") else "other teacher"]
     own = models.Classroom.objects.get(staff__user=people["other teacher"].user)
     url = url_for(name, arguments, values | {"classroom": own.id})
     statuses = {visit(person, method, url, values)[0].status_code for method in ("GET", "POST")}

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tutorloop.cli import courses, exams, marking, serving, tracing
+from tutorloop.cli import courses, exams, marking, serving, studies, tracing
 from tutorloop.errors import InputError
 
 app = typer.Typer(
@@ -30,6 +30,8 @@ app.command()(marking.models)
 app.add_typer(marking.app, name="mark")
 app.add_typer(tracing.app, name="trace")
 app.add_typer(exams.app, name="exam")
+app.add_typer(studies.tactics, name="tactics")
+app.add_typer(studies.study, name="study")
 
 
 def main() -> None:

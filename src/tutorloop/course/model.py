@@ -132,6 +132,10 @@ class Lesson:
     sections: tuple[Section, ...]  # as written
     path: tuple[Section, ...]  # those that play in turn
 
+    @property
+    def has_check(self) -> bool:
+        return any(section.kind == "check" for section in self.path)
+
     def all_sections(self) -> Iterator[Section]:
         for section in self.sections:
             yield from (section, *section.steps)

@@ -5,7 +5,7 @@ from tutorloop.course import Section
 from tutorloop.course.model import Text
 from tutorloop.course.posing import Posed, pose
 from tutorloop.course.template import fill
-from tutorloop.dialogue import support
+from tutorloop.dialogue import pacing, support, tactics
 from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Turn
 from tutorloop.policies import FORMATS
@@ -98,6 +98,9 @@ def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
             seconds,
         )
     )
+    pacing.closed(turn, section, frame, outcome, unaided)
+    if section.kind == "step" and frame.role == "main" and outcome not in ("taught", "unsure"):
+        tactics.answered(turn, section, unaided=unaided, helped=frame.helped)
     if turn.lesson.quiz:
         _file(turn, frame, outcome)
     elif outcome in ("told", "skipped") and frame.role != "detour":

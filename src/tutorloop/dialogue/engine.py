@@ -5,7 +5,17 @@ import time
 
 from tutorloop.course import Course
 from tutorloop.course.template import fill
-from tutorloop.dialogue import asides, drills, flow, navigation, pauses, questions, quiz, teacher
+from tutorloop.dialogue import (
+    asides,
+    drills,
+    flow,
+    navigation,
+    pacing,
+    pauses,
+    questions,
+    quiz,
+    teacher,
+)
 from tutorloop.dialogue.inputs import MAX_REPLY, Input, Jump, Reply, Start, Tutor
 from tutorloop.dialogue.state import Frame, Plan, State
 from tutorloop.dialogue.turn import Message, Turn
@@ -22,6 +32,7 @@ def step(
     """The same arguments always give the same result, and `state` is left as it was."""
     _refuse_misuse(course, state, given)
     turn = Turn(course, State.loads(state.dumps()), given, tutor)
+    pacing.count_time(turn)
     if isinstance(given, Start):
         _start(turn, given.lesson)
     elif isinstance(given, Reply) and teacher.respond(turn, given.text):

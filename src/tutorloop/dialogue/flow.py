@@ -3,10 +3,9 @@
 from tutorloop import events
 from tutorloop.course import Lesson, Section
 from tutorloop.course.posing import draw, pose
-from tutorloop.dialogue import asking, drills, navigation, quiz
+from tutorloop.dialogue import asking, drills, navigation, pacing, quiz, tactics
 from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Turn
-from tutorloop.policies import PACING, TACTICS
 from tutorloop.render import escape
 
 MAX_RETRIES = 2
@@ -31,7 +30,7 @@ def _lesson(turn: Turn, lesson: Lesson) -> None:
         if not drills.ask_next(turn, lesson):
             _finish(turn)
         return
-    if frame.role == "main" and _retry(turn, lesson):
+    if frame.role == "main" and (pacing.catch_up(turn) or _retry(turn, lesson)):
         return
     if frame.position >= len(lesson.path):
         if frame.role != "main":
@@ -45,7 +44,7 @@ def _lesson(turn: Turn, lesson: Lesson) -> None:
     if not _applies(turn, section) or (section.kind == "explain" and "explain" not in frame.pacing):
         frame.position += 1
         return
-    practice = "practice" in frame.pacing and _can_practise(section) and not frame.practised
+    practice = "practice" in frame.pacing and pacing.can_practise(section) and not frame.practised
     # `first:` belongs to whichever comes first, the practice or the check.
     first = frame.role == "main" and turn.record.runs == 1 and not frame.practised
     values = dict(draw(section, {}, turn.random, first=first, avoid=[frame.practised]))
@@ -77,10 +76,6 @@ def _retry(turn: Turn, lesson: Lesson) -> bool:
     return False
 
 
-def _can_practise(section: Section) -> bool:
-    return section.kind == "check" and bool(section.parameters)
-
-
 def _begin(turn: Turn, lesson: Lesson) -> None:
     frame = turn.frame
     frame.begun, frame.pacing = True, "explain"
@@ -88,6 +83,7 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
         return
     record = turn.record
     record.runs, record.asked, record.right, record.streak = record.runs + 1, 0, 0, 0
+    record.seconds = 0
     turn.state.detours.clear()
     turn.log(events.Entered(*turn.stamp, record.runs))
     turn.say(escape(lesson.title), "lesson")
@@ -95,21 +91,7 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
         turn.say(turn.phrase("quiz.begin-back" if lesson.back else "quiz.begin"))
     if lesson.quiz or turn.state.plan.mode != "learn":
         return
-    explains = any(section.kind == "explain" for section in lesson.path)
-    practises = any(map(_can_practise, lesson.path))
-    allowed = [
-        action
-        for action in PACING
-        if (explains or "explain" not in action) and (practises or "practice" not in action)
-    ]
-    if len(allowed) > 1:
-        others = [r for name, r in turn.state.records.items() if name != lesson.id]
-        context = {
-            "asked": sum(other.asked for other in others),
-            "right": sum(other.right for other in others),
-            "run": record.runs,
-        }
-        frame.pacing = turn.decide("pacing", lesson.id, allowed, context)
+    pacing.decide(turn, lesson)
 
 
 def _finish(turn: Turn) -> None:
@@ -149,11 +131,10 @@ def _prose(turn: Turn, section: Section) -> None:
 
 
 def _step(turn: Turn, step: Section, number: int) -> None:
-    problem, record = turn.frame, turn.record
+    problem = turn.frame
     if not _applies(turn, step):
         return
     turn.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
     if problem.role == "main" and turn.state.plan.mode == "learn" and not turn.lesson.quiz:
-        context = {"asked": record.asked, "right": record.right, "step": number + 1}
-        if turn.decide("tactic", step.address, TACTICS, context) == "tell":
+        if tactics.decide(turn, step, number) == "tell":
             asking.teach(turn, step)

@@ -6,7 +6,7 @@ from tutorloop import events
 from tutorloop.course import Section
 from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
-from tutorloop.dialogue import carrying, feedback, support
+from tutorloop.dialogue import carrying, feedback, pacing, support
 from tutorloop.dialogue.asking import give_up, posed_now, problem_of, problem_text
 from tutorloop.dialogue.marker import mark_from
 from tutorloop.dialogue.turn import Turn
@@ -15,7 +15,15 @@ from tutorloop.marking.intents import Intent, intent_of
 from tutorloop.render import escape
 
 MARKER = "rules/1"  # for whatever is not in a student's own words
-_REQUESTS = (Intent.HINT, Intent.EXPLAIN, Intent.EXAMPLE, Intent.SKIP, Intent.REVEAL, Intent.REPEAT)
+_REQUESTS = (
+    Intent.HINT,
+    Intent.EXPLAIN,
+    Intent.EXAMPLE,
+    Intent.SKIP,
+    Intent.REVEAL,
+    Intent.REPEAT,
+    Intent.PRACTISE,
+)
 _JUDGED = (Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNFINISHED, Verdict.UNSURE)
 _OFFERS_MATHS = re.compile(r"^[-\d(]|(?:\bit'?s|\bis|\bgot|=) *[-\d(]", re.I)
 
@@ -78,6 +86,11 @@ def _request(turn: Turn, section: Section, intent: Intent) -> None:
 def _help(turn: Turn, section: Section, intent: Intent) -> None:
     """Give the help that was asked for, or else the nearest kind that this question has."""
     frame = turn.frame
+    if intent == Intent.PRACTISE:
+        frame.stalls += 1
+        if pacing.practise(turn, section):
+            return
+        intent = Intent.EXAMPLE
     if intent != Intent.HINT:
         shown = (support.explain if intent == Intent.EXPLAIN else support.example)(turn, section)
         if shown:

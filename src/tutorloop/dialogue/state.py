@@ -21,6 +21,8 @@ class Frame(Struct, omit_defaults=True):
 
     # For a lesson
     pacing: str = ""
+    unscored: bool = False  # its pacing was a decision, whose reward is still to come
+    owed_teaching: list[str] = []  # explanations that were left out and then missed
     practised: str = ""  # the answer to the practice question, which the check must not share
     revealed: list[str] = []  # answers that were shown in the section just played
     owed: bool = False  # the latest of them was to a question that counts
@@ -32,7 +34,7 @@ class Frame(Struct, omit_defaults=True):
 
     # For a question
     order: list[int] = []
-    asked_at: float = 0
+    asked_at: float = 0  # for a problem, the seconds studied before it
     attempts: int = 0
     shrugs: int = 0  # times that the student said "I don't know"
     hints: int = 0
@@ -52,7 +54,20 @@ class Record(Struct, omit_defaults=True):
     asked: int = 0
     right: int = 0  # at the first attempt, unaided
     streak: int = 0  # how many of those came last, in a row
+    seconds: float = 0  # of study
     parked: list[Frame] = []  # where the student was when they jumped away
+
+
+class Tally(Struct, array_like=True):
+    """Of the steps that could be asked or told."""
+
+    met: int = 0
+    asked: int = 0
+    right: int = 0
+    helped: int = 0
+    streak: int = 0
+    run: int = 0  # steps asked in a row, or minus those told in a row
+    last: float = 0  # the seconds studied before the latest
 
 
 class Plan(Struct, frozen=True, omit_defaults=True):
@@ -78,6 +93,10 @@ class State(Struct, omit_defaults=True):
     detours: list[str] = []  # those already taken in this lesson
     said: dict[str, int] = {}  # how often each phrase has been used, so that they vary
     disputable: str = ""  # the question of the latest reply, if that was not accepted
+    clock: float = 0  # the time of the latest input
+    gap: float = 0  # the seconds of study that it took
+    studied: float = 0
+    tallies: dict[str, Tally] = {}  # by skill, and under "" for all
     writing: bool = False  # the next reply is a message for the teacher
 
     @property

@@ -104,16 +104,17 @@ class Turn:
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]
     ) -> str:
         context = {**self.given.student, **context}
-        chances, policy = self.tutor.policy.odds(point, subject, allowed, context)
+        chances, policy, facts = self.tutor.policy.odds(point, subject, allowed, context)
         if len(chances) != len(allowed) or min(chances) < 0 or abs(sum(chances) - 1) > 1e-6:
             raise ValueError(f"The policy gave {chances}, which are not chances of {allowed}.")
         action, propensity = allowed[max(range(len(allowed)), key=chances.__getitem__)], 1.0
         if max(chances) < 1:  # a stream of its own, so that no policy changes the numbers drawn
             source = Random(f"{self.state.seed}:{self.state.turn}:{point}:{subject}")
             action, propensity = source.choices([*zip(allowed, chances, strict=True)], chances)[0]
+        known, odds = {**context, **facts}, [*chances]
         self.log(
             events.Decided(
-                *self.stamp, point, subject, context, list(allowed), action, propensity, policy
+                *self.stamp, point, subject, known, [*allowed], action, propensity, policy, odds
             )
         )
         return action

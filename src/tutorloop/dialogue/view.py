@@ -7,6 +7,7 @@ from msgspec import Struct
 from tutorloop.course import Course, Lesson
 from tutorloop.course.posing import Posed, pose
 from tutorloop.dialogue.drills import MASTERY
+from tutorloop.dialogue.pacing import is_unpractised
 from tutorloop.dialogue.state import State
 from tutorloop.dialogue.turn import PHRASES
 from tutorloop.marking.choices import LETTERS
@@ -49,6 +50,7 @@ def view(course: Course, state: State) -> View:
         # Not in the place of "Hint", where one tap too many would give the answer away.
         spent = frame.helped and frame.hints >= len(section.question.hints)
         requests = _buttons("dont-know", "reveal") if spent else _buttons("hint", "dont-know")
+        requests += _buttons("practise") if is_unpractised(root, frame, section) else []
         requests += _buttons(*(["explain", "example"] if explains else []), "skip")
     answers = _answers(pose(section, frame.values, frame.order))
     requests[1:1] = dispute  # where a narrow screen still shows it

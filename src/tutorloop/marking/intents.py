@@ -13,6 +13,7 @@ class Intent(StrEnum):
     HINT = "hint"
     EXPLAIN = "explain"
     EXAMPLE = "example"
+    PRACTISE = "practise"
     SKIP = "skip"
     REVEAL = "reveal"
     REPEAT = "repeat"
@@ -31,6 +32,7 @@ _PATTERNS = [
     for intent, pattern in (
         (None, rf"\b(?:dont|not|never) {_WANT}\b|\bno (?:more )?(?:hints?|examples?|help)\b"),
         (Intent.MAP, r"^(?:(?:show|see|open|list) )?(?:the )?(?:lesson )?(?:map|menu|lessons)$"),
+        (Intent.PRACTISE, r"\bpracti[sc]e\b"),
         (Intent.EXAMPLE, r"\bexamples?\b|\bsimilar (?:one|problem|question)\b|^another one$|^eg$"),
         (Intent.HINT, r"\bhints?\b|(?<!no )(?<!not a )(?<!havent a )\bclue\b|\b(?:tip|nudge)\b"),
         (
@@ -73,6 +75,7 @@ _VOCABULARY = sorted(
     {word for _, found in _PATTERNS for word in re.findall(r"(?<!\\)[a-z]{3,}", found.pattern)}
     | {"hint", "example", "dont", "know", "clue", "explain", "confused", "help", "stuck", "skip"}
     | {"idea", "understand", "ready", "yes", "nope", "unsure", "repeat", "please", "continue"}
+    | {"practise", "practice"}
 )
 # Real words that are one slip from a word above.
 _OTHER_WORDS = frozenset(

@@ -104,6 +104,10 @@ class _Answer:
         self.key, self.budget = key, Budget()
         self.lines: list[Line] = []
         refuse_if_long(reply)
+        if not is_statement(
+            key.node
+        ):  # in "KE = mv^2/2", the capitals are a name and not a product
+            reply = re.sub(r"^ *[A-Z]{2,3} *=", "", reply)
         if LINE_BREAK.search(reply):
             self.lines = read_lines(reply, expected)
             node = final_answer(self.lines, expected, self.budget)

@@ -120,7 +120,15 @@ def _source(frame: Frame, skills: str | None, results: bool, notes: list[str]) -
     answer = np.cumsum(starts, dtype=np.int32) - 1
     listed = _merged(lists, listed, starts, answer)
     item, tagging, items, taggings = _named(item[starts], listed, items, lists)
-    log = Log(student[starts], item, tagging, correct[starts], students, items, taggings)
+    log = Log(
+        student[starts],
+        item,
+        tagging,
+        correct[starts].astype(np.float32),
+        students,
+        items,
+        taggings,
+    )
     return Source(frame, log, answer[np.argsort(order)], notes)
 
 

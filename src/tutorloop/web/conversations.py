@@ -20,7 +20,7 @@ from tutorloop.render import render
 from tutorloop.web import catalogue, models, progress, sql
 from tutorloop.web.passwords import digest
 from tutorloop.web.refusals import Refusal
-from tutorloop.web.tutors import tutor_for
+from tutorloop.web.tutors import first_tutor, tutor_for
 
 MAX_TURNS = 50_000
 
@@ -49,7 +49,7 @@ def begin(
     """The new conversation's id and first response. `work` is unsaved, and puts it in a class."""
     course, name = catalogue.load(version), secrets.token_hex(8)
     given = Start(time=work.started if work else time.time(), student=_known(pretest))
-    tutor = tutor_for(name, work.student.classroom_id if work else None)
+    tutor = first_tutor(course, *((work.student_id, work.condition_id) if work else (None, None)))
     state, messages, log = step(course, State(seed or secrets.randbits(53), plan), given, tutor)
     response = _response(course, state, messages)
     with sql.writing() as cursor:
@@ -116,7 +116,10 @@ def play(
     facts: dict[str, Any] = {"time": now, "closes": snapshot.closes}
     facts["student"] = _known(snapshot.pretest)
     given: Input = Jump(jump, **facts) if jump else Reply(text, **facts)
-    state, messages, log = step(course, State.loads(snapshot.state), given, tutor_for(snapshot.id))
+    state = State.loads(snapshot.state)
+    state, messages, log = step(
+        course, state, given, tutor_for(course, snapshot.id, in_class=state.plan.teacher)
+    )
     flagged = state.plan.teacher and any(isinstance(event, events.Flagged) for event in log)
     response = msgspec.json.encode(_response(course, state, messages, flagged)).decode()
     with sql.writing() as cursor:

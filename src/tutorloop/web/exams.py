@@ -26,9 +26,7 @@ Scores = dict[str, float]  # by skill
 
 def skill_scores(students: QuerySet[Enrolment], source: str) -> dict[int, Scores]:
     """The share that was right at once. A skill with no marked answer has no score."""
-    evidence = Evidence.objects.filter(student__in=students, work__counts=True).exclude(
-        correct=None
-    )
+    evidence = Evidence.objects.filter(student__in=students, work__counts=True)
     if source == "diagnostic":
         kinds = ("diagnostic", "pretest")
         evidence = evidence.filter(work__assignment__kind__in=kinds, work__finished__isnull=False)
@@ -36,14 +34,19 @@ def skill_scores(students: QuerySet[Enrolment], source: str) -> dict[int, Scores
         evidence = evidence.exclude(
             work__assignment__kind__in=("quiz", "diagnostic", "pretest", "posttest")
         )
-    shares: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    return shares(evidence)
+
+
+def shares(evidence: QuerySet[Evidence]) -> dict[int, Scores]:
+    evidence = evidence.exclude(correct=None)
+    found: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     rows = evidence.values_list("student", "question", "skills").annotate(
         right=Avg(Cast("correct", IntegerField()))
     )
     for student, _, skills, right in rows:
         for skill in skills.split("\n"):
-            shares[student][skill].append(right)
-    return {who: {s: sum(v) / len(v) for s, v in own.items()} for who, own in shares.items()}
+            found[student][skill].append(right)
+    return {who: {s: sum(v) / len(v) for s, v in own.items()} for who, own in found.items()}
 
 
 def columns_of(

@@ -40,7 +40,9 @@ def offer(slug: str) -> tuple[str, Plan]:
     row = sql.one_row(
         "SELECT version_id, guests, EXISTS (SELECT 1 FROM web_assignment a JOIN web_classroom c"
         " ON c.id = a.classroom_id WHERE c.course_id = slug AND a.kind != 'lessons'"
-        " AND NOT c.archived AND NOT c.simulated) FROM web_course WHERE slug = %s",
+        " AND NOT c.archived AND NOT c.simulated) OR EXISTS (SELECT 1 FROM web_study s"
+        " JOIN web_classroom c ON c.id = s.classroom_id WHERE c.course_id = slug"
+        " AND s.status = 'open' AND NOT c.simulated) FROM web_course WHERE slug = %s",
         slug,
     )
     if row is None:

@@ -99,7 +99,7 @@ def drill(student: Enrolment, mode: Literal["practice", "review"], names: Sequen
     if not lessons:
         raise InputError(f"There is nothing to {'review' if mode == 'review' else 'practise'} yet.")
     title = "Review" if mode == "review" else f"Practice: {loaded.lessons[lessons[0]].title}"
-    return _resume_or_begin(student, title, Plan(lessons, mode, teacher=True))
+    return resume_or_begin(student, title, Plan(lessons, mode, teacher=True))
 
 
 def study(student: Enrolment, lesson: str) -> str:
@@ -108,10 +108,10 @@ def study(student: Enrolment, lesson: str) -> str:
     if student.reviews.filter(lesson=lesson).exists():
         return drill(student, "practice", [lesson])
     title = f"Recommended: {catalogue.load(course.version_id).lessons[lesson].title}"
-    return _resume_or_begin(student, title, Plan((lesson,), teacher=True))
+    return resume_or_begin(student, title, Plan((lesson,), teacher=True))
 
 
-def _resume_or_begin(student: Enrolment, title: str, plan: Plan) -> str:
+def resume_or_begin(student: Enrolment, title: str, plan: Plan) -> str:
     course, now = student.classroom.course, time.time()
     with sql.writing():
         recent = student.work.filter(title=title, finished=None, active__gt=now - 86400)

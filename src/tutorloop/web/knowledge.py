@@ -14,7 +14,7 @@ from tutorloop.web.models import Enrolment, Evidence, Forecast, Knowledge, Progr
 
 TRACER, FORECASTER = "tracing", "exam"
 SECURE = 0.6  # mastery, below which a skill needs work
-_REFIT_AFTER = 600  # seconds
+_REFIT_AFTER, _PACE_AFTER = 600, 20  # seconds
 _DECODER = msgspec.json.Decoder(Mastery)
 
 
@@ -85,14 +85,21 @@ def regrade(work: Progress, regrades: Sequence[events.Regraded]) -> None:
 
 
 def after_lesson(conversation: str, *, quiz: bool) -> None:
+    """Have the class's models refitted. Many students' lessons share one refit."""
     query = (
-        "SELECT e.id, e.classroom_id FROM web_progress p JOIN web_enrolment e ON e.id ="
-        " p.student_id"
-        " WHERE p.conversation_id = %s"
+        "SELECT e.id, e.classroom_id, COALESCE(p.condition_id, t.condition_id) FROM web_progress p"
+        " JOIN web_enrolment e ON e.id = p.student_id"
+        " LEFT JOIN web_visit v ON v.work_id = p.conversation_id"
+        " LEFT JOIN web_participant t ON t.id = v.participant_id WHERE p.conversation_id = %s"
     )
-    student, classroom = sql.one_row(query, conversation) or (0, 0)
+    student, classroom, condition = sql.one_row(query, conversation) or (0, 0, 0)
+    owner = (0, condition) if condition else (classroom,)
     jobs.soon("knowledge.refit", classroom, queue=jobs.SLOW, after=_REFIT_AFTER)
-    if quiz and fitted.find(classroom, FORECASTER):
+    if not quiz:
+        jobs.soon("teaching.pace", *owner, after=_PACE_AFTER)
+        return
+    jobs.soon("teaching.tactics", *owner, queue=jobs.SLOW, after=_REFIT_AFTER)
+    if fitted.find(classroom, FORECASTER):
         jobs.soon("knowledge.forecast", classroom, student)
 
 

@@ -169,6 +169,6 @@ def state_of(classroom: int, address: str = "") -> list[int]:
 def forget(answers: QuerySet[Answer]) -> None:
     """Before these are erased: drop every model that learned from them, and fit new ones."""
     taught = Classroom.objects.filter(labels__source__in=answers)
-    Fitted.objects.filter(classroom__in=taught, name__startswith="text").delete()
+    Fitted.objects.filter(classroom__in=taught, name__regex=r"^(study \d+ )?text").delete()
     refit_classes(taught)
     jobs.soon("text.sweep", queue=jobs.SLOW)

@@ -2,7 +2,7 @@
 
 import logging
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.conf import settings
 
@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 SHARED, TUNED = "text", "text entailment"  # a question's own model is named "text ADDRESS"
 
 
+class Shelf(NamedTuple):
+    """Where a conversation's models are."""
+
+    classroom: int
+    prefix: str  # of their names: a study has its own frozen copies
+
+
 def added_branches(classroom: int, question: str) -> tuple[Branch, ...]:
     added = AddedClass.objects.filter(classroom_id=classroom, question=question).order_by("id")
     return tuple(
@@ -35,9 +42,9 @@ def basis_of(rubric: Rubric, embedder: str) -> str:
     return f"{embedder} {rubric.digest}"
 
 
-def judge(classroom: int | None, course: Course, posed: Posed, reply: str) -> Judged | None:
+def judge(shelf: Shelf | None, course: Course, posed: Posed, reply: str) -> Judged | None:
     try:
-        own = _own_model(classroom, course, posed) if classroom else None
+        own = _own_model(shelf, course, posed) if shelf else None
         if own:
             return Judged(own[0].judge(reply), (*posed.question.branches, *own[1]), own[2])
         return ExampleMarker().judge(course, posed, reply)
@@ -47,10 +54,10 @@ def judge(classroom: int | None, course: Course, posed: Posed, reply: str) -> Ju
 
 
 def _own_model(
-    classroom: int, course: Course, posed: Posed
+    shelf: Shelf, course: Course, posed: Posed
 ) -> "tuple[Model, tuple[Branch, ...], str] | None":
-    address = posed.section.address
-    if not (pointer := fitted.find(classroom, f"text {address}")):
+    (classroom, prefix), address = shelf, posed.section.address
+    if not (pointer := fitted.find(classroom, f"{prefix}text {address}")):
         return None
     from tutorloop.marking.freetext.reading import best_embedder
 
@@ -59,10 +66,10 @@ def _own_model(
     for count in range(len(added), -1, -1):
         if pointer.basis == basis_of(rubric := rubric_of(posed, added[:count]), embedder):
             try:
-                tuned = fitted.find(classroom, TUNED)
+                tuned = fitted.find(classroom, prefix + TUNED)
                 model = _load(pointer.version, tuned, course, rubric, embedder)
             except Fitted.DoesNotExist:
-                return _own_model(classroom, course, posed)
+                return _own_model(shelf, course, posed)
             version = f"{pointer.version}+{tuned.version}" if tuned else pointer.version
             return model, added[:count], f"{embedder}/{version}"
     return None

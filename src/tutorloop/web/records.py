@@ -60,6 +60,11 @@ def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
                 "exam_forecast": Forecast.objects.filter(student=student)
                 .values("predicted", "parts")
                 .first(),
+                "studies": list(
+                    student.participations.values(
+                        "study__title", "at", "left", "guardian", "condition__name", "answers"
+                    )
+                ),
                 "changes": list(student.trail_set.values("at", "by__name", "text")),
                 "conversations": [
                     _conversation(w) for w in student.work.select_related("assignment")
@@ -125,6 +130,9 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
     duplicate.work.update(student=kept)
     duplicate.flags.update(student=kept)
     duplicate.answers.update(student=kept)
+    duplicate.participations.exclude(study__in=kept.participations.values("study")).update(
+        student=kept
+    )
     duplicate.evidence.update(student=kept)
     knowledge.rebuild(kept.id)
     duplicate.reviews.exclude(lesson__in=kept.reviews.values("lesson")).update(student=kept)

@@ -20,6 +20,7 @@ from tutorloop.web import (
     models,
     roster,
     sql,
+    studies,
     terms,
 )
 
@@ -67,20 +68,25 @@ def simulate_class(
         simulated = SimulatedStudent(f"{seed}:{number}")
         with sql.writing():
             for assignment in assignments:
-                _take(simulated, student, assignment, course)
-    jobs.soon("knowledge.refit", classroom.id, queue=jobs.SLOW)
+                _take(simulated, student, assignment)
+    for job in ("knowledge.refit", "teaching.pace", "teaching.tactics"):
+        jobs.soon(job, classroom.id, queue=jobs.SLOW)
     return classroom
 
 
 def _set_work(classroom: models.Classroom, course: Course) -> list[models.Assignment]:
     """A pre-test, the lessons in up to three parts, and a post-test, a few days apart."""
     lessons = [name for name in course.order if not course.lessons[name].quiz]
-    quiz = [name for name in course.order if course.lessons[name].quiz][:1]
+    quizzes = [name for name in course.order if course.lessons[name].quiz]
     size = -(-len(lessons) // 3) or 1
     parts = [lessons[at : at + size] for at in range(0, len(lessons), size)]
     plan = [(f"Homework {n}", "lessons", part) for n, part in enumerate(parts, 1)]
-    if quiz:
-        plan = [("Pre-test", "pretest", quiz), *plan, ("Post-test", "posttest", quiz)]
+    if quizzes:
+        plan = [
+            ("Pre-test", "pretest", quizzes[:1]),
+            *plan,
+            ("Post-test", "posttest", quizzes[-1:]),
+        ]
     noon = timezone.now().replace(hour=12, minute=0, second=0, microsecond=0)
     made = []
     for at, (title, kind, names) in enumerate(plan):
@@ -98,7 +104,6 @@ def _take(
     simulated: SimulatedStudent,
     student: models.Enrolment,
     assignment: models.Assignment,
-    course: Course,
 ) -> None:
     if simulated.gone and simulated.random.random() < 0.6:
         return
@@ -109,7 +114,13 @@ def _take(
     if now > time.time() - 3600:
         return
     name = homework.start(assignment, student, now, simulated.random.getrandbits(52) + 1)
+    _converse(simulated, name, now)
+
+
+def _converse(simulated: SimulatedStudent, name: str, now: float) -> float:
+    """Gives the time at which they finished or left."""
     stored = models.Conversation.objects.get(id=name)
+    course = catalogue.load(stored.version_id)
     state = State.loads(stored.state)
     while not (state.done or simulated.gone):
         now += simulated.seconds()
@@ -123,3 +134,37 @@ def _take(
         assert played
         _, state, log = played
         simulated.notice(course, log)
+    return now
+
+
+def simulate_study(study: models.Study, progress: Progress = iter) -> int:
+    """Take a simulated class's students through a study, to see what its report will look like."""
+    students = models.Enrolment.objects.filter(classroom__studies=study, classroom__simulated=True)
+    if study.status != "open" or not students.exists():
+        raise InputError("Only a study that is open, in simulated classes, can be simulated.")
+    waiting = list(students.exclude(participations__study=study).order_by("id"))
+    for number, student in enumerate(progress(waiting), 1):
+        simulated, now = SimulatedStudent(f"{study.seed}:{student.id}"), time.time() - 400 * _DAY
+        with sql.writing():
+            person = study.participants.create(
+                student=student, guardian=True, screened=True, answers={}
+            )
+            while (stage := studies.stage_of(study, person)) in (
+                *studies.TESTS,
+                *studies.MATERIALS,
+            ):
+                if stage == "material" and not person.condition_id:
+                    studies.enter(study, person)
+                    continue
+                visit = studies.visit(
+                    study, person, stage, now, simulated.random.getrandbits(52) + 1
+                )
+                now = _converse(simulated, visit.work_id, now) if visit.work_id else now + 900
+                if simulated.gone and simulated.random.random() < 0.5:
+                    break
+                person.visits.filter(id=visit.id).update(left=now)
+                simulated.gone = False
+        if number % 10 == 0:
+            for condition in study.conditions.all():
+                jobs.run.call("teaching.pace", 0, condition.id)
+    return len(waiting)

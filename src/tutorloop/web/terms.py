@@ -51,8 +51,16 @@ def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom
                 opens=shift(dates.opens),
                 due=shift(dates.due),
             )
-    for rows in (old.labels, old.added_classes, old.fitted, old.pins):
+    # What was learned from simulated students must not be used on real ones.
+    for rows in (
+        ()
+        if old.simulated
+        else (old.labels, old.added_classes, old.fitted.exclude(name__startswith="study"), old.pins)
+    ):
         for row in rows.order_by("id").iterator(100):
             row.pk, row._state.adding, row.classroom = None, True, new
             row.save()
+    new.pacing, new.tactics, new.worth = old.pacing, old.tactics, old.worth
+    new.previous = None if old.simulated else old
+    new.save()
     return new

@@ -46,20 +46,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Classroom",
+            name="Conversation",
             fields=[
+                ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
+                ("turn", models.IntegerField()),
+                ("closes", models.FloatField(null=True)),
+                ("pretest", models.FloatField(null=True)),
+                ("state", models.TextField()),
+                ("sheet", models.TextField()),
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                ("name", models.CharField(max_length=100)),
-                ("time_zone", models.CharField(max_length=64)),
-                ("code", models.CharField(max_length=8, unique=True)),
-                ("code_expires", models.DateTimeField()),
-                ("archived", models.BooleanField(default=False)),
-                ("simulated", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -89,6 +91,32 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Classroom",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("time_zone", models.CharField(max_length=64)),
+                ("code", models.CharField(max_length=8, unique=True)),
+                ("code_expires", models.DateTimeField()),
+                ("archived", models.BooleanField(default=False)),
+                ("simulated", models.BooleanField(default=False)),
+                ("pacing", models.CharField(default="default", max_length=10)),
+                ("tactics", models.CharField(default="default", max_length=10)),
+                ("worth", models.PositiveIntegerField(default=150)),
+                (
+                    "previous",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, to="web.classroom"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="AddedClass",
             fields=[
                 (
@@ -109,6 +137,31 @@ class Migration(migrations.Migration):
                         to="web.classroom",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Progress",
+            fields=[
+                (
+                    "conversation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="web.conversation",
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("counts", models.BooleanField(default=True)),
+                ("started", models.FloatField()),
+                ("active", models.FloatField(db_index=True)),
+                ("finished", models.FloatField(null=True)),
+                ("completion", models.FloatField(default=0)),
+                ("first", models.FloatField(default=0)),
+                ("latest", models.FloatField(default=0)),
+                ("best", models.FloatField(default=0)),
+                ("struggle", models.IntegerField(default=0)),
+                ("question", models.TextField()),
             ],
         ),
         migrations.CreateModel(
@@ -133,38 +186,35 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="conversation",
+            name="course",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, to="web.course"
+            ),
+        ),
         migrations.CreateModel(
-            name="Conversation",
+            name="Condition",
             fields=[
-                ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
-                ("turn", models.IntegerField()),
-                ("closes", models.FloatField(null=True)),
-                ("pretest", models.FloatField(null=True)),
-                ("state", models.TextField()),
-                ("sheet", models.TextField()),
                 (
-                    "user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        to=settings.AUTH_USER_MODEL,
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("name", models.CharField(max_length=60)),
+                ("pacing", models.CharField(max_length=10)),
+                ("tactics", models.CharField(max_length=10)),
+                ("format", models.CharField(blank=True, max_length=10)),
+                ("link", models.URLField(blank=True, max_length=1000)),
                 (
                     "course",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.PROTECT, to="web.course"
-                    ),
-                ),
-                (
-                    "version",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        to="web.version",
-                    ),
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.course"),
                 ),
             ],
+            options={
+                "ordering": ["id"],
+            },
         ),
         migrations.AddField(
             model_name="classroom",
@@ -478,6 +528,105 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Study",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title", models.CharField(max_length=100)),
+                ("status", models.CharField(default="draft", max_length=6)),
+                ("consent", models.TextField(max_length=10000)),
+                ("guardian", models.BooleanField(default=True)),
+                ("screening", models.TextField(blank=True, max_length=3000)),
+                ("pretest", models.TextField()),
+                ("ceiling", models.PositiveIntegerField(blank=True, null=True)),
+                ("lessons", models.JSONField()),
+                (
+                    "design",
+                    models.CharField(
+                        choices=[
+                            ("student", "Each student gets one condition"),
+                            ("class", "Each class gets one condition"),
+                            ("both", "Each student gets both, in a random order"),
+                        ],
+                        default="student",
+                        max_length=7,
+                    ),
+                ),
+                ("posttest", models.TextField()),
+                ("delay_days", models.PositiveIntegerField(blank=True, null=True)),
+                ("least_minutes", models.PositiveIntegerField(blank=True, null=True)),
+                ("survey", models.TextField(blank=True, max_length=10000)),
+                ("seed", models.BigIntegerField(default=0)),
+                ("assigned", models.IntegerField(default=0)),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="own_studies",
+                        to="web.classroom",
+                    ),
+                ),
+                ("classrooms", models.ManyToManyField(related_name="studies", to="web.classroom")),
+                (
+                    "version",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="web.version"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Participant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("left", models.CharField(blank=True, max_length=12)),
+                ("guardian", models.BooleanField(null=True)),
+                ("screened", models.BooleanField(default=False)),
+                ("answers", models.JSONField(null=True)),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "condition",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="web.condition"
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participations",
+                        to="web.enrolment",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participants",
+                        to="web.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="condition",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="conditions",
+                to="web.study",
+            ),
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
@@ -554,47 +703,71 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="conversation",
+            name="version",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, to="web.version"
+            ),
+        ),
+        migrations.AddField(
+            model_name="condition",
+            name="version",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, to="web.version"
+            ),
+        ),
         migrations.CreateModel(
-            name="Progress",
+            name="Visit",
             fields=[
                 (
-                    "conversation",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        serialize=False,
-                        to="web.conversation",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("title", models.TextField()),
-                ("counts", models.BooleanField(default=True)),
+                ("stage", models.CharField(max_length=16)),
                 ("started", models.FloatField()),
-                ("active", models.FloatField(db_index=True)),
-                ("finished", models.FloatField(null=True)),
-                ("completion", models.FloatField(default=0)),
-                ("first", models.FloatField(default=0)),
-                ("latest", models.FloatField(default=0)),
-                ("best", models.FloatField(default=0)),
-                ("struggle", models.IntegerField(default=0)),
-                ("question", models.TextField()),
+                ("left", models.FloatField(null=True)),
                 (
-                    "assignment",
+                    "participant",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="work",
-                        to="web.assignment",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="visits",
+                        to="web.participant",
                     ),
                 ),
                 (
-                    "student",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="work",
-                        to="web.enrolment",
+                    "work",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="web.progress"
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="progress",
+            name="assignment",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="work",
+                to="web.assignment",
+            ),
+        ),
+        migrations.AddField(
+            model_name="progress",
+            name="condition",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, to="web.condition"
+            ),
+        ),
+        migrations.AddField(
+            model_name="progress",
+            name="student",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="work", to="web.enrolment"
+            ),
         ),
         migrations.CreateModel(
             name="Flag",
@@ -810,8 +983,16 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("classroom", "user"), name="one_post"),
         ),
         migrations.AddConstraint(
+            model_name="participant",
+            constraint=models.UniqueConstraint(fields=("study", "student"), name="one_part"),
+        ),
+        migrations.AddConstraint(
             model_name="turn",
             constraint=models.UniqueConstraint(fields=("conversation", "number"), name="one_turn"),
+        ),
+        migrations.AddConstraint(
+            model_name="visit",
+            constraint=models.UniqueConstraint(fields=("participant", "stage"), name="one_visit"),
         ),
         migrations.AddConstraint(
             model_name="progress",

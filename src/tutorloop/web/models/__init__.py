@@ -21,6 +21,7 @@ from tutorloop.web.models.learning import (
     Pin,
 )
 from tutorloop.web.models.people import Failure, Invitation, User
+from tutorloop.web.models.studies import Condition, Participant, Study, Visit
 from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, Token, Turn
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Answer",
     "Assignment",
     "Classroom",
+    "Condition",
     "Conversation",
     "Course",
     "Dates",
@@ -41,14 +43,17 @@ __all__ = [
     "Invitation",
     "Knowledge",
     "Label",
+    "Participant",
     "Pin",
     "Progress",
     "Review",
     "Section",
     "Staff",
+    "Study",
     "Token",
     "Trail",
     "Turn",
     "User",
     "Version",
+    "Visit",
 ]

@@ -18,6 +18,10 @@ class Classroom(models.Model):
     code_expires = models.DateTimeField()
     archived = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
+    previous = models.ForeignKey("self", models.SET_NULL, null=True)  # whose log it learns from too
+    pacing = models.CharField(max_length=10, default="default")
+    tactics = models.CharField(max_length=10, default="default")
+    worth = models.PositiveIntegerField(default=150)  # of a right answer, in seconds
 
 
 class Section(models.Model):

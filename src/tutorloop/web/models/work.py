@@ -7,6 +7,7 @@ from tutorloop.dialogue import State
 from tutorloop.web.models.classes import Assignment, Enrolment
 from tutorloop.web.models.courses import Course, Version
 from tutorloop.web.models.people import User
+from tutorloop.web.models.studies import Condition
 
 
 class Conversation(models.Model):
@@ -68,6 +69,7 @@ class Progress(models.Model):
     conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True)
     student = models.ForeignKey(Enrolment, models.CASCADE, "work")
     assignment = models.ForeignKey(Assignment, models.RESTRICT, "work", null=True)
+    condition = models.ForeignKey(Condition, models.SET_NULL, null=True)  # in a study
     title = models.TextField()  # of practice or review
     counts = models.BooleanField(default=True)  # not set aside for another go, or by a merge
     started = models.FloatField()

@@ -136,7 +136,9 @@ def tune(classroom: int) -> None:
 
 def sweep() -> None:
     """Delete the tuned models that no class uses. It shares a queue with `tune`."""
-    used = set(models.Fitted.objects.filter(name=markers.TUNED).values_list("basis", flat=True))
+    used = set(
+        models.Fitted.objects.filter(name__endswith=markers.TUNED).values_list("basis", flat=True)
+    )
     for file in settings.MODELS.glob("*.onnx"):
         if file.name not in used:
             file.unlink()

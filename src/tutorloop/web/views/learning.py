@@ -55,7 +55,7 @@ def _task(assignment: Assignment, student: Enrolment, work: Progress | None) -> 
     return Task(assignment, opens, due, work, status)
 
 
-def _seat(request: HttpRequest, classroom: int) -> Enrolment:
+def seat_in(request: HttpRequest, classroom: int) -> Enrolment:
     seats = Enrolment.objects.filter(active=True, classroom__archived=False)
     seat = get_object_or_404(seats, user=user_of(request), classroom_id=classroom)
     timezone.activate(seat.classroom.time_zone)
@@ -78,6 +78,10 @@ def _next(seat: Enrolment, tasks: list[Task]) -> Next | None:
     """Nothing during a quiz, where it would hint at the marks, or for homework that is not open."""
     course = catalogue.load(seat.classroom.course.version_id)
     if any(task.assignment.is_quiz and task.status == "started" for task in tasks):
+        return None
+    if seat.participations.filter(
+        study__status="open", left=""
+    ).exists():  # it would blur the study
         return None
     if not (skill := knowledge.next_for(seat, skills_of(course))):
         return None
@@ -110,6 +114,7 @@ def home(request: HttpRequest) -> HttpResponse:
                     )
                 ],
                 "tasks": tasks,
+                "studies": seat.classroom.studies.filter(status="open"),
                 "next": _next(seat, tasks),
                 "review": [lesson for lesson in known if dues[lesson.id] <= timezone.now()],
                 "practice": known,
@@ -129,7 +134,7 @@ def _go(request: HttpRequest, begin: Callable[[], str]) -> HttpResponse:
 
 @for_students
 def assignment(request: HttpRequest, classroom: int, assignment: int) -> HttpResponse:
-    seat = _seat(request, classroom)
+    seat = seat_in(request, classroom)
     found = get_object_or_404(homework.set_for(seat), id=assignment)
     if request.method == "POST":
         return _go(request, lambda: homework.start(found, seat, time.time()))
@@ -171,14 +176,14 @@ def worked(course: Course, question: Section, line: grading.Line) -> dict[str, o
 @require_POST
 @for_students
 def practise(request: HttpRequest, classroom: int) -> HttpResponse:
-    seat = _seat(request, classroom)
+    seat = seat_in(request, classroom)
     return _go(request, lambda: homework.drill(seat, "practice", [request.POST.get("lesson", "")]))
 
 
 @require_POST
 @for_students
 def recommended(request: HttpRequest, classroom: int) -> HttpResponse:
-    seat = _seat(request, classroom)
+    seat = seat_in(request, classroom)
     if not (found := _next(seat, _tasks(seat))):
         return redirect("home")
     if task := found.task:
@@ -189,7 +194,7 @@ def recommended(request: HttpRequest, classroom: int) -> HttpResponse:
 @require_POST
 @for_students
 def review(request: HttpRequest, classroom: int) -> HttpResponse:
-    seat = _seat(request, classroom)
+    seat = seat_in(request, classroom)
     due = list(seat.reviews.filter(due__lte=timezone.now()).values_list("lesson", flat=True))
     return _go(request, lambda: homework.drill(seat, "review", due))
 

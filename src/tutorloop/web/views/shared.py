@@ -19,6 +19,7 @@ F = TypeVar("F", bound=forms.BaseForm)
 PAGE_SIZE = 100
 _TYPES = {
     "csv": "text/csv; charset=utf-8",
+    "html": "text/html; charset=utf-8",
     "json": "application/json",
     "zip": "application/zip",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",

@@ -14,6 +14,7 @@ class Odds(NamedTuple):
 
     chances: Sequence[float]  # of each allowed action
     policy: str  # name and version, for the log
+    facts: Mapping[str, float] = {}  # what else it went by, which joins the logged context
 
 
 class Policy(Protocol):

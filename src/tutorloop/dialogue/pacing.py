@@ -1,0 +1,114 @@
+"""How much of a lesson a student gets, what came of that, and making up for what was left out."""
+
+from tutorloop import events
+from tutorloop.course import Lesson, Section
+from tutorloop.course.posing import draw, pose
+from tutorloop.dialogue.state import Frame
+from tutorloop.dialogue.turn import Turn
+from tutorloop.policies import PACING
+
+IDLE, USUAL = (
+    240,
+    30,
+)  # seconds. A longer gap than the first is an idle tab, and counts as the second
+
+
+def count_time(turn: Turn) -> None:
+    state = turn.state
+    gap = max(turn.given.time - state.clock, 0) if state.stack else 0
+    state.clock, state.gap = turn.given.time, round(gap if gap <= IDLE else USUAL, 1)
+    if state.stack and state.stack[0].begun:
+        state.studied, turn.record.seconds = (
+            round(x + state.gap, 1) for x in (state.studied, turn.record.seconds)
+        )
+
+
+def can_practise(section: Section) -> bool:
+    return section.kind == "check" and bool(section.parameters)
+
+
+def actions_of(lesson: Lesson) -> list[str]:
+    explains = any(section.kind == "explain" for section in lesson.path)
+    practises = any(map(can_practise, lesson.path))
+    return [
+        a for a in PACING if (explains or "explain" not in a) and (practises or "practice" not in a)
+    ]
+
+
+def decide(turn: Turn, lesson: Lesson) -> None:
+    frame, allowed = turn.frame, actions_of(lesson)
+    if len(allowed) < 2:
+        return
+    others = [record for name, record in turn.state.records.items() if name != lesson.id]
+    context = {
+        "asked": sum(other.asked for other in others),
+        "right": sum(other.right for other in others),
+        "run": turn.record.runs,
+    }
+    frame.pacing, frame.unscored = turn.decide("pacing", lesson.id, allowed, context), True
+    if "explain" in allowed[0] and "explain" not in frame.pacing:
+        turn.say(turn.phrase("lesson.unexplained"))
+
+
+def is_unpractised(root: Frame, frame: Frame, section: Section) -> bool:
+    return (
+        frame.role == "main"
+        and root.unscored
+        and can_practise(section)
+        and "practice" not in root.pacing
+    )
+
+
+def practise(turn: Turn, section: Section) -> bool:
+    """On request, one like the open question. False if it has no other draw."""
+    answer = pose(section, turn.frame.values, turn.frame.order).answer
+    values = dict(draw(section, {}, turn.random, avoid=[answer]))
+    if (
+        turn.frame.role != "main"
+        or not can_practise(section)
+        or pose(section, values).answer == answer
+    ):
+        return False
+    turn.log(events.Helped(*turn.stamp, section.address, "practice"))
+    turn.say(turn.phrase("lesson.practice"))
+    turn.state.stack.append(Frame(section.address, "detour", values))
+    return True
+
+
+def closed(
+    turn: Turn, section: Section, frame: Frame, outcome: events.Outcome, unaided: bool
+) -> None:
+    """After a question.
+
+    A miss on what the tutor chose not to teach doesn't count against anyone.
+    """
+    root = turn.state.stack[0]
+    if frame.role != "main" or not root.unscored:
+        return
+    withheld = [
+        s
+        for s in turn.lesson.path[: root.position]
+        if s.kind == "explain" and "explain" not in root.pacing
+    ]
+    if not unaided and outcome not in ("taught", "unsure") and frame.attempts + frame.shrugs:
+        if withheld or root.owed_teaching or is_unpractised(root, frame, section):
+            turn.log(events.Excused(*turn.stamp, section.address))
+        if withheld:
+            root.pacing, root.owed_teaching = (
+                f"explain+{root.pacing}",
+                [s.address for s in withheld],
+            )
+    if section.kind == "check":
+        root.unscored, right = False, None if outcome == "unsure" else unaided
+        turn.log(events.Paced(*turn.stamp, right, turn.record.seconds, not frame.attempts))
+
+
+def catch_up(turn: Turn) -> bool:
+    """Give the explanation that was left out, now that it has been missed."""
+    owed, turn.frame.owed_teaching = turn.frame.owed_teaching, []
+    if owed:
+        turn.say(turn.phrase("lesson.catch-up"))
+    for address in reversed(owed):
+        values = draw(turn.course.sections[address], {}, turn.random, first=True)
+        turn.state.stack.append(Frame(address, values=dict(values)))
+    return bool(owed)

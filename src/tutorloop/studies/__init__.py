@@ -1,0 +1,1 @@
+"""Experiments: assigning conditions, their statistics, and their report."""

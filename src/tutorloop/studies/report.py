@@ -1,0 +1,227 @@
+"""A study's report, as HTML for a page or for a file of its own."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+from tutorloop import charts
+from tutorloop.errors import InputError
+from tutorloop.policies import offpolicy
+from tutorloop.reports import Html, element, folded, table
+from tutorloop.studies.analysis import Results, analyse
+from tutorloop.studies.participants import Participants, meaning
+
+_TITLES = {
+    "minutes": "Minutes of study",
+    "dropped_out": "Drop-out",
+    "local_reward": "Reward for each lesson",
+    "global_reward": "Reward for the whole course",
+}
+_POLICIES = {
+    "uniform": "At random",
+    "constant": "The best action for each lesson",
+    "regression": "Regression on the pre-test",
+    "lasso": "Lasso on all that is known",
+}
+
+
+def interval(found: Mapping[str, float | None], form: str = ".3g", key: str = "value") -> str:
+    if found[key] is None:
+        return "–"
+    ends = "" if found["low"] is None else f" ({found['low']:{form}} to {found['high']:{form}})"
+    return f"{found[key]:{form}}{ends}"
+
+
+def _p(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def sections(data: Participants, log: offpolicy.Decisions | None = None) -> Iterator[Html]:
+    found = analyse(data)
+    score = ".1%" if data.out_of == 1 else ".4g"
+    unit = "Classes were assigned, so each counts once." if found["assigned_by"] == "class" else ""
+    yield element(
+        "p",
+        "Everyone is counted in the condition that they were assigned. Brackets hold 95%"
+        f" intervals. {unit}",
+    )
+    yield element("h2", "Who took part")
+    if data.flow:
+        yield table("Before assignment", ["Stage", "Students"], data.flow)
+    yield table(
+        "After assignment",
+        ["Stage", *data.conditions],
+        ([k, *v.values()] for k, v in found["flow"].items()),
+    )
+    yield from _learning(found, score)
+    for name, title in _TITLES.items():
+        yield from _measure(title, found[name], ".0%" if name == "dropped_out" else ".1f")
+    if any(row["asked"] + row["told"] for row in found["ask_tell_ratio"].values()):
+        yield element("h2", "Asking and telling")
+        rows = (
+            [
+                name,
+                int(r["asked"]),
+                int(r["told"]),
+                "–" if r["ratio"] is None else f"{r['ratio']:.2f}",
+            ]
+            for name, r in found["ask_tell_ratio"].items()
+        )
+        yield table("Asking and telling", ["Condition", "Asked", "Told", "Ratio"], rows)
+    yield from _survey(data, found)
+    if log:
+        yield element("h2", "Other ways of pacing")
+        yield from policies(log)
+    yield element("h2", "Codebook")
+    yield table("Codebook", ["Column", "Meaning"], ((name, meaning(name)) for name in data.columns))
+
+
+def _learning(found: Results, score: str) -> Iterator[Html]:
+    yield from _measure("Post-test", found["posttest"], score)
+    if found["posttest"]["test"]:
+        yield element(
+            "p",
+            "That difference is adjusted for the pre-test (ANCOVA), as the delayed one is."
+            " It is the main test. The others are not corrected for their number.",
+        )
+    checks = (
+        ("if_missing_gained_nothing", "If those with no post-test gained nothing"),
+        ("without_rushed", "Without those who rushed"),
+    )
+    for name, title in checks:
+        if (test := found[name]["test"]) and test != found["posttest"]["test"]:
+            yield element("h3", title)
+            yield _contrasts(title, test, score)
+    if both := found.get("crossover"):
+        first, second = found["conditions"]
+        yield element(
+            "p",
+            f"Among the {both['n']} who took both, the gain under {second} less that under"
+            f" {first} was {interval(both, score)}. That assumes that neither changes how"
+            " much the other then teaches.",
+        )
+    yield from _measure("Pre-test", found["pretest"], score)
+    yield from _measure("Proportional learning gain", found["learning_gain"], ".0%")
+    if perfect := found["perfect_pretests"]:
+        yield element(
+            "p",
+            f"Perfect pre-tests: {perfect}. Those students had nothing to gain, so they are"
+            " left out here, but not from the ANCOVA.",
+        )
+    if found["skills"]:
+        yield element("h3", "By skill")
+        rows = (
+            [
+                skill,
+                *(interval(m, ".0%") for m in r["means"].values()),
+                _p(r["test"]["p"]) if r["test"] else "–",
+            ]
+            for skill, r in found["skills"].items()
+        )
+        yield table("Gain by skill", ["Skill", *found["conditions"], "ANCOVA p"], rows)
+    yield from _measure("Delayed post-test", found["delayed"], score)
+
+
+def _measure(title: str, found: Results, form: str, level: str = "h2") -> Iterator[Html]:
+    means = {name: mean for name, mean in found["means"].items() if mean["n"]}
+    if not means:
+        return
+    yield element(level, title)
+    points = [(name, m["value"], m["low"], m["high"]) for name, m in means.items()]
+    yield Html(charts.intervals(points, form, f"{title}, which the table below gives"))
+    yield table(
+        f"{title}: means",
+        ["Condition", "Students", "Mean"],
+        ([n, m["n"], interval(m, form)] for n, m in means.items()),
+    )
+    yield (
+        _contrasts(title, found["test"], form)
+        if found["test"]
+        else element("p", "There is too little to compare.")
+    )
+
+
+def _contrasts(title: str, test: Results, form: str) -> Html:
+    rows = (
+        [name, interval(c, form, "effect"), interval(c["size"], ".2f"), _p(c["p"])]
+        for name, c in test["contrasts"].items()
+    )
+    overall = element(
+        "p",
+        element(
+            "small", "F({}, {}) = {:.2f}, p: {}".format(*test["freedom"], test["f"], _p(test["p"]))
+        ),
+    )
+    return Html(
+        table(
+            f"{title}: differences",
+            [f"Against {test['against']}", "Difference", "Hedges' g", "p"],
+            rows,
+        )
+        + overall
+    )
+
+
+def _survey(data: Participants, found: Results) -> Iterator[Html]:
+    if found["agree"] or found["choice"] or data.named("open:"):
+        yield element("h2", "Preferences")
+    for text, result in found["agree"].items():
+        yield from _measure(f"“{text}” (1 to 5)", result, ".2f", "h3")
+    for text, counts in found["choice"].items():
+        options = sorted({option for tally in counts.values() for option in tally})
+        yield element("h3", text)
+        yield table(
+            text,
+            ["Option", *counts],
+            ([o, *(tally[o] for tally in counts.values())] for o in options),
+        )
+    for text in data.named("open:"):
+        said = sorted(
+            (c, words)
+            for c, words in zip(data["condition"], data[f"open:{text}"], strict=True)
+            if words
+        )
+        yield folded(f"{text} ({len(said)})", table(text, ["Condition", "Answer"], said))
+
+
+def policies(log: offpolicy.Decisions) -> Iterator[Html]:
+    """What other policies would have earned, and how the actions compare."""
+    rows = []
+    for policy, name in _POLICIES.items():
+        try:
+            result = offpolicy.evaluate(log, offpolicy.target_of(log, policy))
+            rows.append(
+                [
+                    name,
+                    *(interval(e._asdict(), ".0f") if e else "–" for e in result[:4]),
+                    f"{result[4]:.0f}",
+                ]
+            )
+        except InputError as refusal:
+            rows.append([name, Html(f'<td colspan="5">{element("small", refusal)}</td>')])
+    yield element(
+        "p",
+        "The reward for each lesson that they would have earned. Those that are learned are"
+        " scored on students that they were not fitted on.",
+    )
+    yield table(
+        "Other policies",
+        [
+            "Policy",
+            "Replay",
+            "Inverse propensity",
+            "Self-normalised",
+            "Doubly robust",
+            "Effective sample size",
+        ],
+        rows,
+    )
+    pairs = (
+        (a, b, offpolicy.compare(log, a, b)) for a, b in combinations(range(len(log.actions)), 2)
+    )
+    compared = [
+        [f"{log.actions[a]}, less {log.actions[b]}", interval(r[0]._asdict(), ".0f"), _p(r[1])]
+        for a, b, r in pairs
+        if r
+    ]
+    if compared:
+        yield table("Actions", ["Actions", "Difference in reward", "p"], compared)

@@ -1,0 +1,81 @@
+"""A study's screening and survey questions, as a researcher types them: one a line."""
+
+from random import Random
+from typing import NamedTuple
+
+from django import forms
+
+from tutorloop.errors import InputError
+
+AGREEMENT = ("Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree")
+MAX_QUESTIONS = 40
+
+
+class Item(NamedTuple):
+    kind: str  # "agree", "choice" or "open"
+    text: str
+    options: tuple[str, ...] = ()
+    admits: tuple[str, ...] = ()  # in screening, the answers that let a student in
+
+    @property
+    def column(self) -> str:
+        return f"{self.kind}:{self.text}"
+
+
+def _lines(source: str) -> list[str]:
+    lines = [line.strip().lstrip("-•").strip() for line in source.splitlines() if line.strip()]
+    if len(lines) > MAX_QUESTIONS or len(set(lines)) < len(lines):
+        raise InputError(f"Ask at most {MAX_QUESTIONS} questions, and each only once.")
+    return lines
+
+
+def _choice(line: str) -> Item:
+    text, *options = (part.strip() for part in line.strip("| ").split("|"))
+    if len(options) < 2 or not all(options):
+        raise InputError(f"“{line[:60]}” needs two or more answers after it, each after a |.")
+    plain = tuple(option.strip("* ") for option in options)
+    return Item(
+        "choice", text, plain, tuple(p for p, o in zip(plain, options, strict=True) if "*" in o)
+    )
+
+
+def screening(source: str) -> list[Item]:
+    items = [_choice(line) for line in _lines(source)]
+    for item in items:
+        if not item.admits:
+            raise InputError(
+                f"In “{item.text[:60]}”, put a * on each answer that lets a student in."
+            )
+    return items
+
+
+def survey(source: str) -> list[Item]:
+    items = []
+    for line in _lines(source):
+        kind, _, text = (part.strip() for part in line.partition(":"))
+        if kind.lower() not in ("agree", "choice", "open") or not text:
+            raise InputError(f"Start “{line[:60]}” with agree:, choice: or open:.")
+        items.append(_choice(text) if kind.lower() == "choice" else Item(kind.lower(), text))
+    return items
+
+
+def field_for(item: Item, random: Random, *, required: bool) -> forms.Field:
+    """Options are shuffled. A scale keeps its order, but runs either way."""
+    if item.kind == "open":
+        return forms.CharField(
+            label=item.text, required=False, max_length=2000, widget=forms.Textarea({"rows": 3})
+        )
+    if item.kind == "agree":
+        scale = list(enumerate(AGREEMENT, 1))[:: random.choice((1, -1))]
+        return forms.TypedChoiceField(
+            label=item.text,
+            choices=scale,
+            coerce=int,
+            empty_value=None,
+            required=required,
+            widget=forms.RadioSelect,
+        )
+    options = [(option, option) for option in random.sample(item.options, len(item.options))]
+    return forms.ChoiceField(
+        label=item.text, choices=options, required=required, widget=forms.RadioSelect
+    )

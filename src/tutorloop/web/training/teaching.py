@@ -1,0 +1,63 @@
+"""Refits how a class, or a study's condition, is paced and when it is told.
+
+Each starts from the log.
+"""
+
+import msgspec
+import numpy as np
+
+from tutorloop.course import Course
+from tutorloop.dialogue.pacing import actions_of
+from tutorloop.policies import PACING, mdp, pacing
+from tutorloop.policies.tactics import MIN_STUDENTS, induce_live
+from tutorloop.web import catalogue, decisions, fitted, tutors
+from tutorloop.web.models import Classroom, Condition, Progress
+
+_LEARNING = ("default", "paper")
+
+
+def _about(classroom: int, condition: int) -> tuple[Classroom, Condition | None, Course]:
+    if not condition:
+        room = Classroom.objects.get(id=classroom)
+        return room, None, catalogue.load(room.course.version_id)
+    arm = Condition.objects.get(id=condition)
+    return arm.study.classroom, arm, catalogue.load(arm.version_id or "")
+
+
+def pace(classroom: int, condition: int = 0) -> None:
+    room, arm, course = _about(classroom, condition)
+    if (method := (arm or room).pacing) not in _LEARNING:
+        return
+    work = Progress.objects.filter(condition=arm) if arm else decisions.class_work(room)
+    taken = decisions.lessons_taken(work, course)
+    met = {row.decision.lesson for row in taken}
+    if not (lessons := [name for name in course.order if name in met]):
+        return
+    allowed = np.array(
+        [[a in actions_of(course.lessons[name]) for a in PACING] for name in lessons]
+    )
+    worth = pacing.WORTH if arm else room.worth
+    table = pacing.chances(method, decisions.outcomes(taken, lessons), allowed, worth)
+    learned = dict(zip(lessons, table.round(5).tolist(), strict=True))
+    fitted.save(room.id, tutors.model_name("pacing", condition), method, b"", {"learned": learned})
+
+
+def tactics(classroom: int, condition: int = 0) -> None:
+    room, arm, course = _about(classroom, condition)
+    if (method := (arm or room).tactics) not in _LEARNING:
+        return
+    if arm:
+        tests = Progress.objects.filter(
+            visit__participant__condition=arm, visit__participant__left=""
+        )
+        before, after = (tests.filter(visit__stage=stage) for stage in ("pretest", "posttest"))
+        steps = decisions.steps_taken(Progress.objects.filter(condition=arm), course, before, after)
+    else:
+        steps = decisions.class_steps(room, course)
+    found = induce_live(steps) if method == "default" else mdp.greedy_ecr(steps)
+    if method == "paper":  # which explores with a first group, and then stops
+        found = {
+            skill: tactic for skill, tactic in found.items() if tactic.students >= MIN_STUDENTS
+        }
+    report = {"learned": msgspec.to_builtins(found)}
+    fitted.save(room.id, tutors.model_name("tactic", condition), method, b"", report)

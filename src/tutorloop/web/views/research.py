@@ -1,0 +1,155 @@
+"""A researcher's pages: setting a study up, running it, and its report."""
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from tutorloop import reports
+from tutorloop.errors import InputError
+from tutorloop.tables import csv_lines
+from tutorloop.web import studies
+from tutorloop.web.access import Desk, at_desk
+from tutorloop.web.models import Enrolment, Participant, Study
+from tutorloop.web.views.joining import full_link
+from tutorloop.web.views.shared import download, form_page, page_of, posted
+from tutorloop.web.views.study_form import StudyForm
+from tutorloop.web.views.taking_part import guardian_key
+
+
+def _study(desk: Desk, study: int) -> Study:
+    """It holds other classes' students too, so it is only for those who teach them all."""
+    found = get_object_or_404(desk.classroom.own_studies.all(), id=study)
+    taught = found.classrooms.filter(staff__user=desk.post.user, staff__teaches=True)
+    if taught.count() < found.classrooms.count():
+        raise PermissionDenied("This study includes classes that you don't teach.")
+    return found
+
+
+@at_desk(teacher=True)
+def listing(request: HttpRequest, desk: Desk) -> HttpResponse:
+    return render(
+        request,
+        "studies.html",
+        {"desk": desk, "studies": desk.classroom.own_studies.order_by("-id")},
+    )
+
+
+@at_desk(teacher=True)
+def edit(request: HttpRequest, desk: Desk, study: int = 0) -> HttpResponse:
+    found = _study(desk, study) if study else Study(classroom=desk.classroom)
+
+    def act(form: StudyForm) -> HttpResponse:
+        return redirect("study", desk.classroom.id, form.store().id)
+
+    form = StudyForm(desk, found, **posted(request))
+    intro = "Nothing is shown to students until you start it. It needs a course with a quiz."
+    return form_page(
+        request,
+        form,
+        act,
+        desk=desk,
+        template="study_form.html",
+        title="Set up a study",
+        intro=intro,
+        submit="Save",
+    )
+
+
+class PowerForm(forms.Form):
+    students = forms.IntegerField(label="Students who take part", min_value=4, max_value=20_000)
+    effect = forms.FloatField(
+        label="Effect, in standard deviations",
+        min_value=0,
+        max_value=3,
+        help_text="0.2 is small, and 0.5 is large for a change in teaching.",
+    )
+
+
+@at_desk(teacher=True)
+def study(request: HttpRequest, desk: Desk, study: int) -> HttpResponse:
+    found = _study(desk, study)
+    context: dict[str, object] = {"desk": desk, "study": found}
+    if found.status == "draft":
+        from tutorloop.studies import design
+
+        size = Enrolment.objects.filter(classroom__studies=found, active=True).count()
+        form = PowerForm(
+            request.GET or {"students": min(max(size, 4), 20_000), "effect": 0.4}, label_suffix=""
+        )
+        classes = found.classrooms.count() * (found.design == "class")
+        context |= {"form": form, "assumes": design}
+        if form.is_valid():
+            context["power"] = design.power(
+                **form.cleaned_data, conditions=found.conditions.count(), classes=classes
+            )
+    else:
+        waiting = (
+            found.participants.filter(guardian=None, left="")
+            if found.guardian
+            else Participant.objects.none()
+        )
+        page = page_of(
+            request, waiting.select_related("student").order_by("student__name", "id"), 50
+        )
+        links = [
+            (p, full_link(request, reverse("guardian", args=[p.id, guardian_key(p.id)])))
+            for p in page
+        ]
+        context |= {
+            "page": page,
+            "links": links,
+            "assigned": found.participants.exclude(condition=None).count(),
+        }
+    return render(request, "study.html", context)
+
+
+@require_POST
+@at_desk(teacher=True)
+def change(request: HttpRequest, desk: Desk, study: int) -> HttpResponse:
+    found, action = _study(desk, study), request.POST.get("do", "")
+    try:
+        if action == "start":
+            studies.start(found)
+        elif action == "close" and found.status == "open":
+            Study.objects.filter(id=found.id).update(status="closed")
+        elif action == "delete" and found.status == "draft":
+            found.delete()
+            return redirect("studies", desk.classroom.id)
+        elif action.isdecimal() and len(action) < 13:
+            person = get_object_or_404(found.participants.filter(left=""), id=action)
+            Participant.objects.filter(id=person.id).update(guardian=True)
+            desk.note(f"Recorded a guardian's written consent to “{found.title}”.", person.student)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("study", desk.classroom.id, study)
+
+
+@at_desk(teacher=True)
+def report(request: HttpRequest, desk: Desk, study: int, kind: str = "") -> HttpResponseBase:
+    from tutorloop.studies.report import sections
+    from tutorloop.web.study_data import gather
+
+    if (found := _study(desk, study)).status == "draft":
+        raise Http404
+    (data, log), name = gather(found), f"{'simulated-' * desk.classroom.simulated}study.{kind}"
+    if kind == "csv":
+        return download(name, csv_lines(data.rows()))
+    notes = ["Simulated. These students were made by a program."] * (
+        desk.classroom.simulated and bool(kind)
+    )
+    if found.status == "open":
+        notes.append(
+            "This study is still running. Stopping it because of what you see here would"
+            " make the p-values too small."
+        )
+    parts = [*(reports.element("p", note, kind="banner") for note in notes), *sections(data, log)]
+    if kind:
+        return download(name, reports.page(found.title, parts).encode())
+    return render(
+        request, "study_report.html", {"desk": desk, "study": found, "report": "".join(parts)}
+    )

@@ -1,0 +1,179 @@
+"""The form that sets a study up."""
+
+from typing import Any
+
+from django import forms
+
+from tutorloop.errors import InputError
+from tutorloop.web import catalogue, sql, surveys
+from tutorloop.web.access import Desk
+from tutorloop.web.models import Classroom, Study
+from tutorloop.web.views.shared import Ticks
+from tutorloop.web.views.teaching import PACERS, TACTICIANS
+
+MAX_CONDITIONS = 4
+_FROZEN = {"frozen": "What this class has learned so far, kept as it is"}
+_FORMATS = {
+    "": "As the lesson has them",
+    "words": "In their own words",
+    "choices": "Multiple choice",
+}
+_PARTS = ("name", "course", "pacing", "tactics", "format", "link")
+
+
+def _lines(rows: int) -> forms.Textarea:
+    return forms.Textarea({"rows": rows})
+
+
+class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
+    ceiling = forms.IntegerField(
+        label="Exclude pre-test scores from (%)", required=False, min_value=1, max_value=100
+    )
+    delay_days = forms.IntegerField(
+        label="Repeat the post-test after (days)", required=False, min_value=1, max_value=365
+    )
+    least_minutes = forms.IntegerField(
+        label="Flag study shorter than (minutes)",
+        required=False,
+        min_value=1,
+        max_value=600,
+        help_text="They stay in the main analysis, and it is repeated without them.",
+    )
+
+    class Meta:
+        model = Study
+        fields = [
+            "title",
+            "consent",
+            "guardian",
+            "screening",
+            "ceiling",
+            "design",
+            "delay_days",
+            "least_minutes",
+            "survey",
+        ]
+        widgets = {"consent": _lines(6), "screening": _lines(2), "survey": _lines(4)}
+        labels = {
+            "consent": "What students and guardians agree to",
+            "guardian": "A guardian must agree too",
+        }
+        help_texts = {
+            "consent": "Say what it is for, what is recorded, and whom to contact."
+            " The page adds that taking part is a free choice.",
+            "screening": "One question a line, with a * on answers that let a student in:"
+            " Have you studied this before? | Yes | No*",
+            "survey": "One a line. agree: The pace suited me."
+            " Or choice: What helped most? | Hints | Examples. Or open: Anything else?",
+        }
+
+    def __init__(self, desk: Desk, study: Study, **arguments: Any) -> None:
+        super().__init__(instance=study, **arguments)
+        course, room, fields = desk.course, desk.classroom, self.fields
+        lessons, quizzes = (
+            [(n, course.lessons[n].title) for n in course.order if course.lessons[n].quiz == q]
+            for q in (False, True)
+        )
+        taught = Classroom.objects.filter(
+            staff__user=desk.post.user, staff__teaches=True, archived=False
+        )
+        rooms = taught.filter(course=room.course, simulated=room.simulated).values_list(
+            "id", "name"
+        )
+        fields["classrooms"] = forms.TypedMultipleChoiceField(
+            label="Classes", coerce=int, choices=rooms, widget=Ticks
+        )
+        fields["pretest"] = forms.ChoiceField(label="Pre-test", choices=quizzes)
+        fields["lessons"] = forms.MultipleChoiceField(choices=lessons, widget=Ticks)
+        fields["posttest"] = forms.ChoiceField(label="Post-test", choices=quizzes)
+        self.order_fields(
+            [
+                "title",
+                "classrooms",
+                "consent",
+                "guardian",
+                "screening",
+                "pretest",
+                "ceiling",
+                "lessons",
+                "design",
+                "posttest",
+            ]
+        )
+        fields = self.fields  # ordering made a new one
+        self.initial = dict(self.initial) | {
+            "classrooms": [room.id],
+            "posttest": quizzes and quizzes[-1][0],
+            "lessons": [n for n, _ in lessons],
+        }
+        courses = [(c.slug, c.version.title) for c in catalogue.offered_to(desk.post.user)]
+        for at in range(MAX_CONDITIONS):
+            needed = at < 2
+            fields[f"name{at}"] = forms.CharField(label="Name", max_length=60, required=needed)
+            fields[f"course{at}"] = forms.ChoiceField(
+                label="Course, or a variant of it",
+                choices=courses,
+                initial=room.course_id,
+                required=needed,
+            )
+            fields[f"pacing{at}"] = forms.ChoiceField(
+                label="Pacing", choices=(PACERS | _FROZEN).items(), initial="fixed", required=needed
+            )
+            fields[f"tactics{at}"] = forms.ChoiceField(
+                label="Ask or tell",
+                choices=(TACTICIANS | _FROZEN).items(),
+                initial="fixed",
+                required=needed,
+            )
+            fields[f"format{at}"] = forms.ChoiceField(
+                label="Open questions", choices=_FORMATS.items(), required=False
+            )
+            fields[f"link{at}"] = forms.URLField(
+                label="Or a link to outside material, in place of the tutor",
+                max_length=1000,
+                required=False,
+                assume_scheme="https",
+            )
+        if study.pk:
+            self.initial |= {
+                name: getattr(study, name) for name in ("pretest", "lessons", "posttest")
+            }
+            self.initial["classrooms"] = list(study.classrooms.values_list("id", flat=True))
+            for at, row in enumerate(study.conditions.values(*_PARTS)):
+                self.initial |= {f"{name}{at}": value for name, value in row.items()}
+
+    def general(self) -> list[forms.BoundField]:
+        return [field for field in self if not field.name[-1].isdecimal()]
+
+    def conditions(self) -> list[list[forms.BoundField]]:
+        return [[self[f"{name}{at}"] for name in _PARTS] for at in range(MAX_CONDITIONS)]
+
+    def store(self) -> Study:
+        typed, study = self.cleaned_data, self.instance
+        surveys.screening(typed["screening"]), surveys.survey(typed["survey"])
+        rows = [{name: typed[f"{name}{at}"] for name in _PARTS} for at in range(MAX_CONDITIONS)]
+        rows = [row for row in rows if row["name"]]
+        if len({row["name"].casefold() for row in rows}) < len(rows):
+            raise InputError("Give each condition a different name.")
+        if typed["design"] == "both" and len(rows) != 2:
+            raise InputError("For each student to get both, there must be two conditions.")
+        if typed["design"] == "class" and len(typed["classrooms"]) < 2 * len(rows):
+            raise InputError(
+                "Assigning by class needs two classes for each condition, or a class's own"
+                " ways can't be told from the condition."
+            )
+        study.pretest, study.lessons, study.posttest = (
+            typed[name] for name in ("pretest", "lessons", "posttest")
+        )
+        with sql.writing():
+            if Study.objects.filter(id=study.pk).exclude(status="draft").exists():
+                raise InputError("It has started, so it can't be changed.")
+            study.save()
+            study.classrooms.set(typed["classrooms"])
+            study.conditions.all().delete()
+            for row in rows:
+                study.conditions.create(
+                    course_id=row.pop("course") or study.classroom.course_id, **row
+                )
+        saved: Study = study
+        return saved

@@ -1,0 +1,105 @@
+"""A student's way through a study, and their guardian's consent."""
+
+import time
+from random import Random
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.crypto import constant_time_compare
+
+from tutorloop.web import studies, surveys
+from tutorloop.web.access import for_students
+from tutorloop.web.models import Participant, Study
+from tutorloop.web.passwords import keyed
+from tutorloop.web.views.learning import seat_in
+from tutorloop.web.views.shared import posted
+
+
+def guardian_key(participant: int) -> str:
+    return keyed("guardian", str(participant))[:32]
+
+
+def _form(
+    request: HttpRequest, study: Study, person: Participant, stage: str
+) -> tuple[forms.Form, list[surveys.Item]]:
+    items = surveys.screening(study.screening) if stage == "screening" else studies.questions(study)
+    form, random = forms.Form(**posted(request)), Random(f"{study.seed}:{person.id}:{stage}")
+    for at, item in enumerate(items):
+        form.fields[f"q{at}"] = surveys.field_for(item, random, required=stage == "screening")
+    return form, items
+
+
+@for_students
+def take_part(request: HttpRequest, classroom: int, study: int) -> HttpResponse:
+    seat = seat_in(request, classroom)
+    found = get_object_or_404(seat.classroom.studies.exclude(status="draft"), id=study)
+    person = found.participants.filter(student=seat).first()
+    stage = studies.stage_of(found, person) if found.status == "open" else "closed"
+    if person and stage == "material" and not person.condition_id:
+        studies.enter(found, person)
+        stage = studies.stage_of(found, person)
+    # A button on a page that was drawn at an earlier stage does nothing.
+    action = request.POST.get("do", "") if request.POST.get("stage") == stage else ""
+    context: dict[str, object] = {"study": found, "stage": stage, "person": person}
+    if action == "lessons" and stage in ("out", "guardian", "closed", "done"):
+        return redirect("chat", studies.teach_anyway(found, seat))
+    if stage == "consent" and action in ("agree", "decline"):
+        found.participants.get_or_create(
+            student=seat, defaults={"left": "declined" * (action == "decline")}
+        )
+    elif person and action == "withdraw":
+        studies.leave(person, person.left or "withdrew")
+    elif person and stage in ("screening", "survey"):
+        context["form"], items = _form(request, found, person, stage)
+        _answer(person, stage, items, context["form"], sent=action == "send")
+    elif person and stage in (*studies.TESTS, *studies.MATERIALS):
+        visit = (
+            studies.visit(found, person, stage, time.time())
+            if action == "begin"
+            else person.visits.filter(stage=stage).first()
+        )
+        if visit and visit.work_id and action == "begin":
+            return redirect("chat", visit.work_id)
+        if visit and action == "finish" and stage in studies.MATERIALS:
+            person.visits.filter(id=visit.id).update(left=time.time())
+        context |= {
+            "visit": visit,
+            "condition": stage in studies.MATERIALS and studies.condition_at(person, stage),
+        }
+    elif person and stage == "wait":
+        context["opens"] = studies.delayed_from(found, person)
+    form = context.get("form")
+    if request.method == "POST" and not (
+        action == "send" and isinstance(form, forms.Form) and form.errors
+    ):
+        return redirect(request.path)
+    return render(request, "take_part.html", context)
+
+
+def _answer(
+    person: Participant, stage: str, items: list[surveys.Item], form: object, *, sent: bool
+) -> None:
+    if not (sent and isinstance(form, forms.Form) and form.is_valid()):
+        return
+    answers = dict(zip(items, form.cleaned_data.values(), strict=True))
+    if stage == "survey":
+        person.answers = {item.column: answer for item, answer in answers.items()}
+    else:  # only the outcome is kept
+        person.screened = all(answer in item.admits for item, answer in answers.items())
+        person.left = "" if person.screened else "screened"
+    person.save(update_fields=["answers", "screened", "left"])
+
+
+def guardian(request: HttpRequest, participant: int, key: str) -> HttpResponse:
+    """The link goes to the teacher, never to the student, who could otherwise answer it."""
+    if not constant_time_compare(key, guardian_key(participant)):
+        raise Http404
+    person = get_object_or_404(Participant.objects.filter(study__guardian=True), id=participant)
+    if request.method == "POST" and not person.left:
+        agrees = request.POST.get("do") == "agree"
+        Participant.objects.filter(id=person.id).update(guardian=agrees)
+        if not agrees:
+            studies.leave(person, "refused")
+        return redirect(request.path)
+    return render(request, "guardian.html", {"study": person.study, "person": person})

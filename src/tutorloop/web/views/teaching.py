@@ -1,0 +1,251 @@
+"""How the tutor teaches a class: what it has learned, and the teacher's say in it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+
+from tutorloop import charts
+from tutorloop.course import Lesson
+from tutorloop.dialogue.pacing import actions_of
+from tutorloop.policies import PACING, TACTICS
+from tutorloop.policies.rules import Tactic
+from tutorloop.tables import csv_lines
+from tutorloop.web import jobs, sql, tutors
+from tutorloop.web.access import Desk, at_desk
+from tutorloop.web.models import Classroom
+from tutorloop.web.views.shared import download, posted
+
+ACTIONS = dict(
+    zip(PACING, ("Explain and practise", "Explain only", "Practise only", "Neither"), strict=True)
+)
+PACERS = {
+    "default": "Learn what works",
+    "fixed": "Paused: always explain and practise",
+    "paper": "Learn as MathBot does, after 30 students at random",
+    "uniform": "Choose at random",
+}
+TACTICIANS = {
+    "default": "Explore until there is evidence for a rule",
+    "fixed": "Paused: always ask",
+    "paper": "Greedy search, which always finds a rule",
+    "uniform": "Choose at random",
+}
+_LEVELS = {"Low": 1, "Middle": 3, "High": 5}
+_POLICY_NAMES = {
+    "default": "Learning",
+    "paper": "MathBot's",
+    "uniform": "At random",
+    "fixed": "In full",
+}
+
+
+class PacingForm(forms.ModelForm):  # type: ignore[type-arg]
+    pacing = forms.ChoiceField(label="How to choose", choices=PACERS.items())
+    worth = forms.IntegerField(
+        label="Seconds of study that a right answer is worth",
+        min_value=10,
+        max_value=3600,
+        help_text="How long a student should spend to get a lesson's check right rather than wrong."
+        " More gives fuller lessons, and less gives quicker ones.",
+    )
+
+    class Meta:
+        model = Classroom
+        fields = ["pacing", "worth"]
+
+
+class TacticsForm(forms.ModelForm):  # type: ignore[type-arg]
+    tactics = forms.ChoiceField(label="How to choose", choices=TACTICIANS.items())
+
+    class Meta:
+        model = Classroom
+        fields = ["tactics"]
+
+
+def _save(
+    request: HttpRequest, desk: Desk, form: Any, point: str, options: dict[str, list[str]]
+) -> bool:
+    """The form, and a pin for each subject that has one of its options chosen."""
+    if request.method == "POST" and not desk.post.teaches:
+        raise PermissionDenied("Only this class's teachers can do that.")
+    if not form.is_valid():
+        return False
+    with sql.writing():
+        form.save(commit=False).save(update_fields=form.Meta.fields)
+        desk.classroom.pins.filter(point=point).delete()
+        for subject, allowed in options.items():
+            if (action := request.POST.get(f"pin-{subject}")) in allowed:
+                desk.classroom.pins.create(point=point, subject=subject, action=action or "")
+        jobs.soon("teaching.pace" if point == "pacing" else "teaching.tactics", desk.classroom.id)
+        desk.note(
+            f"Changed how the tutor teaches: {', '.join(map(str, form.cleaned_data.values()))}."
+        )
+    messages.success(request, "Saved.")
+    return True
+
+
+def _stored(desk: Desk, point: str, method: str) -> tuple[dict[str, Any], dict[str, str]]:
+    report = (
+        desk.classroom.fitted.filter(name=point, basis=method)
+        .values_list("report", flat=True)
+        .first()
+    )
+    pins = desk.classroom.pins.filter(point=point).values_list("subject", "action")
+    return (report or {}).get("learned", {}), dict(pins)
+
+
+def _leanings(desk: Desk, lesson: Lesson, learned: dict[str, Any]) -> list[str]:
+    """By level: the action that it favours, and how often it takes it."""
+    allowed, room = actions_of(lesson), desk.classroom
+    if room.pacing == "fixed":
+        return [ACTIONS[allowed[0]]] * len(_LEVELS)
+    if lesson.id not in learned and room.pacing != "default":
+        return ["At random"] * len(_LEVELS)
+    table = learned.get(lesson.id) or tutors.first_chances(tuple(allowed), room.worth)
+    rows = (table[level] for level in _LEVELS.values())
+    return [f"{ACTIONS[PACING[int(np.argmax(row))]]}, {max(row):.0%}" for row in rows]
+
+
+@at_desk()
+def pacing(request: HttpRequest, desk: Desk) -> HttpResponse:
+    course = desk.course
+    lessons = [course.lessons[name] for name in course.order]
+    lessons = [
+        one for one in lessons if not one.quiz and one.has_check and len(actions_of(one)) > 1
+    ]
+    form = PacingForm(instance=Classroom.objects.get(id=desk.classroom.id), **posted(request))
+    if _save(request, desk, form, "pacing", {one.id: actions_of(one) for one in lessons}):
+        return redirect("pacing", desk.classroom.id)
+    learned, pins = _stored(desk, "pacing", desk.classroom.pacing)
+    rows = [
+        {
+            "lesson": lesson,
+            "leanings": _leanings(desk, lesson, learned),
+            "options": [(action, ACTIONS[action]) for action in actions_of(lesson)],
+            "pin": pins.get(lesson.id),
+        }
+        for lesson in lessons
+    ]
+    shares = [
+        (course.lessons[n].title, np.mean(t, 0).tolist())
+        for n, t in learned.items()
+        if n in course.lessons
+    ]
+    chart = shares and charts.shares(
+        shares, list(ACTIONS.values()), "How often each action is taken in each lesson"
+    )
+    context = {"desk": desk, "form": form, "rows": rows, "levels": _LEVELS, "chart": chart}
+    return render(request, "pacing.html", context)
+
+
+@at_desk(teacher=True)
+def rewards(request: HttpRequest, desk: Desk) -> HttpResponse:
+    from tutorloop.studies import report, stats
+    from tutorloop.web import decisions
+
+    work, worth = decisions.class_work(desk.classroom), desk.classroom.worth
+    taken, groups = decisions.lessons_taken(work, desk.course), defaultdict(list)
+    for row in taken:
+        groups[_POLICY_NAMES.get(row.decision.policy.partition("/")[0], "Pinned")].append(row)
+    means = {
+        name: stats.mean(
+            np.array([row.reward(worth) for row in rows]), np.array([row.student for row in rows])
+        )
+        for name, rows in groups.items()
+    }
+    points = [(name, mean.value or 0, mean.low, mean.high) for name, mean in means.items()]
+    log = decisions.as_log(taken, worth)
+    context = {
+        "desk": desk,
+        "means": [
+            (name, mean.n, report.interval(mean._asdict(), ".0f")) for name, mean in means.items()
+        ],
+        "chart": points and charts.intervals(points, ".0f", "Reward, which the table below gives"),
+        "others": "".join(report.policies(log)) if log else "",
+    }
+    return render(request, "rewards.html", context)
+
+
+@at_desk()
+def tactics(request: HttpRequest, desk: Desk) -> HttpResponse:
+    steps = Counter(s.topics[0] for s in desk.course.sections.values() if s.kind == "step")
+    form = TacticsForm(instance=Classroom.objects.get(id=desk.classroom.id), **posted(request))
+    if _save(request, desk, form, "tactic", {skill: list(TACTICS) for skill in steps}):
+        return redirect("tactics", desk.classroom.id)
+    learned, pins = _stored(desk, "tactic", desk.classroom.tactics)
+    rows = [
+        {
+            "skill": skill,
+            "tactic": skill in learned and msgspec.convert(learned[skill], Tactic),
+            "pin": pins.get(skill),
+        }
+        for skill in steps
+    ]
+    context = {
+        "desk": desk,
+        "form": form,
+        "rows": rows,
+        "tested": tutors.has_tests(desk.classroom.id),
+    }
+    return render(request, "tactics.html", context)
+
+
+@at_desk(teacher=True)
+def export(request: HttpRequest, desk: Desk, kind: str) -> HttpResponseBase:
+    """In the forms that `study evaluate` and `tactics induce` read. Students are only numbered."""
+    from tutorloop.web import decisions
+
+    def lessons() -> Iterator[list[object]]:
+        yield [
+            "student",
+            "subject",
+            "action",
+            "reward",
+            "propensity",
+            *decisions.CONTEXT,
+            *(f"chance:{a}" for a in PACING),
+        ]
+        taken = decisions.lessons_taken(decisions.class_work(desk.classroom), desk.course)
+        for who, row in zip(decisions.numbered([row.student for row in taken]), taken, strict=True):
+            made, odds = (
+                row.decision,
+                dict(zip(row.decision.allowed, row.decision.chances, strict=True)),
+            )
+            facts = [
+                *(made.context.get(name, "") for name in decisions.CONTEXT),
+                *(odds.get(a, 0) for a in PACING),
+            ]
+            yield [
+                who,
+                made.lesson,
+                made.action,
+                round(row.reward(desk.classroom.worth), 1),
+                made.propensity,
+                *facts,
+            ]
+
+    def steps() -> Iterator[list[object]]:
+        found = decisions.class_steps(desk.classroom, desk.course)
+        yield ["student", "skill", "action", "propensity", "pretest", "posttest", *found.names]
+        figures = np.column_stack([found.propensity, found.pretest, found.posttest, found.features])
+        for who, skill, asked, row in zip(
+            found.student, found.skill, found.asked, figures.tolist(), strict=True
+        ):
+            yield [
+                int(who),
+                found.skills[skill],
+                TACTICS[not asked],
+                *("" if x != x else x for x in row),
+            ]
+
+    name = f"{'simulated-' * desk.classroom.simulated}{kind}.csv"
+    return download(name, csv_lines(lessons() if kind == "pacing" else steps()))

@@ -1,0 +1,270 @@
+"""A class's pacing and tactics, and studies from set-up to report."""
+
+import re
+
+import pytest
+from school import Person, Talk, later, run_jobs, text_of
+
+from tutorloop import events
+from tutorloop.tables import parse_table
+from tutorloop.web import catalogue, decisions, jobs, models, simulated, terms
+
+PACED = """
+    ## Explain
+
+    Adding puts amounts together.
+
+    ## Check: sum
+
+    let: a = 100..900
+
+    What is @{a} + 1?
+
+    - right `a + 1`
+"""
+STEPS = "---\nskills: adding\n---\n## Problem: p\nSums.\n" + "".join(
+    f"### Step: s{n}\n{n} + 10?\n- right `{n + 10}`\n- tell: {n + 10}.\n" for n in range(8)
+)
+
+
+@pytest.fixture
+def room(school):
+    school.update("paced.md", PACED)
+    school.update("steps.md", STEPS)
+    return school
+
+
+def decided(talk):
+    return [
+        events.decode(row.data)
+        for row in talk.stored.event_set.filter(kind="decided").order_by("id")
+    ]
+
+
+def test_a_class_learns_its_pacing_from_the_log_and_the_teacher_has_the_last_word(room):
+    homework = room.assign(lessons=["paced"])
+    room.teacher.submit(room.url + "teaching", pacing="uniform", worth=150)
+    for _ in range(40):  # only those who are given no explanation get it right
+        talk = room.begin(room.student(), homework)
+        while not talk.done:
+            talk.say("1") if "explain" in decided(talk)[0].action else talk.answer()
+    room.teacher.submit(room.url + "teaching", pacing="default", worth=150)
+    run_jobs()
+    first = room.classroom.fitted.get(name="pacing").report
+    made = decided(room.begin(room.student(), homework))[0]
+    assert sum(made.chances[2:]) > 0.95 and made.propensity in made.chances
+    jobs.run.call("teaching.pace", room.classroom.id)
+    assert room.classroom.fitted.get(name="pacing").report == first
+    assert "What it has learned" in room.teacher.read(room.url + "teaching")
+    assert "Doubly robust" in room.teacher.read(room.url + "teaching/rewards")
+    for fields, action in (
+        ({"pacing": "fixed"}, "explain+practice"),
+        ({"pacing": "default", "pin-paced": "explain"}, "explain"),
+    ):
+        room.teacher.submit(room.url + "teaching", worth=150, **fields)
+        made = decided(room.begin(room.student(), homework))[0]
+        assert (made.action, made.propensity) == (action, 1)
+
+
+def test_skipping_and_dropping_out_are_never_quicker_than_trying(room, monkeypatch):
+    room.teacher.submit(
+        room.url + "teaching", pacing="default", worth=150, **{"pin-paced": "neither"}
+    )
+    homework = room.assign(lessons=["paced"])
+    skips, tries, leaves = (room.begin(room.student(), homework) for _ in range(3))
+    skips.say("skip")
+    later(monkeypatch, 100)
+    tries.answer()
+
+    def rewards():
+        taken = decisions.lessons_taken(
+            decisions.class_work(room.classroom), catalogue.load(leaves.stored.version_id)
+        )
+        return [round(row.reward(150), -1) for row in taken]
+
+    assert rewards() == [-100, 50]
+    later(monkeypatch, 2 * 86400)
+    assert rewards() == [-100, 50, -100]
+
+
+def test_steps_are_told_only_where_that_can_be_learned_from(room):
+    homework = room.assign(lessons=["steps"])
+    assert {e.propensity for e in decided(room.begin(room.student(), homework).finish())} == {1}
+    tests, student = [room.assign(kind) for kind in ("pretest", "posttest")], room.student()
+    talks = [room.begin(student, item).finish() for item in (tests[0], homework, tests[1])]
+    assert {(e.propensity, "mastery" in e.context) for e in decided(talks[1])} == {(0.5, True)}
+    assert talks[1].work.first == 1
+    run_jobs()
+    assert "needs both tests from 20" in room.teacher.read(room.url + "teaching/tactics")
+    table = parse_table(
+        "s.csv", b"".join(room.teacher.get(room.url + "teaching/steps.csv")), [["posttest"]]
+    )
+    assert table.figures(["posttest"]) == [1] * 8
+    rule = {"when": [{"feature": "step", "above": True, "threshold": 4}], "action": "tell"}
+    tactic = {"adopted": True, "rules": [rule], "students": 99, "evidence": ""}
+    room.classroom.fitted.filter(name="tactic").update(
+        id=10**6 + room.classroom.id, report={"learned": {"adding": tactic}}
+    )
+    assert "If the step's number is over 4, tell." in room.teacher.read(
+        room.url + "teaching/tactics"
+    )
+    made = decided(room.begin(room.student(), homework).finish())
+    assert [e.chances[0] for e in made] == pytest.approx([0.5] * 4 + [0.1] * 4)
+
+
+def fields(room, **changes):
+    usual = {
+        "title": "Pace",
+        "consent": "We <b>study</b> pace.",
+        "classrooms": room.classroom.id,
+        "design": "student",
+    }
+    usual |= {"pretest": "quiz", "posttest": "quiz", "lessons": ["paced", "steps"]}
+    for at, name in enumerate(("Full", "Random")):
+        usual |= {
+            f"name{at}": name,
+            f"course{at}": room.course.slug,
+            f"pacing{at}": ("fixed", "uniform")[at],
+            f"tactics{at}": "fixed",
+        }
+    return usual | changes
+
+
+def begun(room, **changes):
+    url = room.teacher.submit(room.url + "studies/new", **fields(room, **changes))
+    assert "of simulated studies" in room.teacher.read(url)
+    room.teacher.submit(url + "/change", do="start")
+    room.study, room.page = models.Study.objects.get(id=url.rpartition("/")[2]), url
+
+
+class Taker:
+    def __init__(self, room):
+        self.person = room.student()
+        self.url = f"/my/{room.classroom.id}/studies/{room.study.id}"
+
+    @property
+    def stage(self):
+        return re.search(r'name="stage" value="(\w+)"', self.person.read(self.url))[1]
+
+    def does(self, action, **more):
+        return self.person.submit(self.url, stage=self.stage, do=action, **more)
+
+    def chats(self, action="begin"):
+        return Talk(self.person, self.does(action))
+
+
+def test_a_whole_study(room, monkeypatch):
+    survey = "agree: It suited me\nchoice: Best part? | Hints | Sums\nopen: More?"
+    begun(room, guardian="on", screening="Seen it? | Yes | No*", delay_days=7, survey=survey)
+    room.update("paced.md", PACED.replace("amounts", "CHANGED"))
+    one = Taker(room)
+    assert "<b>" not in one.person.get(one.url).content.decode()
+    one.does("agree")
+    assert "/guardian/" not in one.person.read(one.url)
+    link = re.search(r"/guardian/\d+/\w+", room.teacher.read(room.page))[0]
+    Person().submit(link, do="agree")
+    one.does("send", q0="No")
+    pretest = one.chats()
+    pretest.say("0", "0")
+    material = one.chats()
+    assert (
+        material.stored.version_id
+        == room.study.version_id
+        != models.Course.objects.get(slug=room.course.slug).version_id
+    )
+    assert material.stored.pretest == 0
+    material.finish(), one.chats().finish()
+    one.does("send", q0=5, q1="Sums", q2="=<script>")
+    assert one.stage == "wait"
+    later(monkeypatch, 8 * 86400)
+    one.person.force_login(one.person.user), room.teacher.force_login(room.teacher.user)
+    one.chats().finish()
+    assert one.stage == "done"
+    data = b"".join(room.teacher.get(room.page + "/study.csv"))
+    table = parse_table("s.csv", data, [["posttest"]])
+    assert [
+        table.figures([name])
+        for name in ("pretest", "posttest", "delayed", "dropped_out", "agree:It suited me")
+    ] == [[0], [1], [1], [0], [5]]
+    assert b"'=<script>" in data and b"Learner" not in data
+    assert "<script" not in room.teacher.get(room.page + "/study.html").content.decode()
+    Person().submit(link, do="decline")
+    table = parse_table(
+        "s.csv", b"".join(room.teacher.get(room.page + "/study.csv")), [["posttest"]]
+    )
+    assert (table.column(["posttest"]), len(table.column(["condition"]))) == ([""], 1)
+    assert "started, so it can't" in text_of(room.teacher.post(room.page + "/edit", fields(room)))
+
+
+def test_whoever_is_not_in_it_is_still_taught(room):
+    begun(room, screening="Seen it? | Yes | No*", ceiling=100)
+    declines, screened, expert, withdraws = (Taker(room) for _ in range(4))
+    declines.does("decline")
+    for taker in (screened, expert, withdraws):
+        taker.does("agree")
+        taker.does("send", q0="Yes" if taker is screened else "No")
+    expert.chats().finish()
+    withdraws.chats().say("0", "0")
+    withdraws.does("withdraw")
+    for taker in (declines, screened, expert, withdraws):
+        assert taker.stage == "out"
+        assert taker.chats("lessons").work.condition is None
+    page = re.sub(r"<[^>]+>", " ", room.teacher.read(room.page + "/report"))
+    assert re.search(
+        r"Invited\s+4.*Declined\s+1.*Screened out\s+1.*pre-test\s+1.*withdrew later\s+1", page
+    )
+
+
+def test_both_conditions_in_random_order_with_outside_material(room):
+    begun(room, design="both", link1="https://videos.test/a")
+    orders, scales = [], set()
+    for _ in range(8):
+        taker = Taker(room)
+        taker.does("agree"), taker.chats().finish()
+        for _ in range(2):
+            url = taker.does("begin")
+            orders.append("/chat/" in url)
+            Talk(taker.person, url).finish() if orders[-1] else taker.does("finish")
+            taker.chats().finish()
+        scales.add(tuple(re.findall(r'name="q0" value="([^"]+)"', taker.person.read(taker.url))))
+        taker.does("send", q0="Full")
+    assert sum(orders[::2]) == 4 and sum(orders) == 8 and len(scales) > 1
+    assert "Which way of learning did you prefer?" in room.teacher.read(room.page + "/report")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"design": "class"}, "two classes for each condition"),
+        ({"name1": "full"}, "a different name"),
+        ({"screening": "Seen it? | Yes | No"}, "put a \\*"),
+        ({"survey": "How was it?"}, "with agree:"),
+        ({"link1": "javascript:alert(1)"}, "valid URL"),
+    ],
+)
+def test_a_faulty_design_is_refused_and_what_was_typed_is_kept(room, change, message):
+    page = text_of(room.teacher.post(room.url + "studies/new", fields(room, **change)))
+    assert re.search(message, page) and "We <b>study</b> pace." in page
+
+
+def test_a_simulated_study_by_class(room):
+    rooms = [simulated.simulate_class(room.teacher.user, room.course, 6, seed) for seed in range(4)]
+    room.classroom, room.url = rooms[0], f"/classes/{rooms[0].id}/"
+    begun(
+        room,
+        design="class",
+        classrooms=[one.id for one in rooms],
+        pacing1="default",
+        tactics1="default",
+    )
+    assert simulated.simulate_study(room.study) == 24
+    run_jobs()
+    pairs = set(
+        room.study.participants.exclude(condition=None).values_list(
+            "student__classroom", "condition__name"
+        )
+    )
+    assert sorted(name for _, name in pairs) == ["Full", "Full", "Random", "Random"]
+    page = room.teacher.get(room.page + "/study.html").content.decode()
+    assert all(words in page for words in ("Simulated", "each counts once", "F(1, 2)", "Codebook"))
+    assert not terms.copy_class(rooms[0], room.teacher.user, "Real", 1).fitted.exists()
