@@ -9,7 +9,8 @@ from msgspec import Struct
 # draw of one whose answer was shown.
 Role = Literal["main", "practice", "retry", "detour"]
 # `taught` is a step that the tutor chose to tell; `told` is an answer that the student ran out on.
-Outcome = Literal["solved", "told", "skipped", "taught", "unsure", "missed"]
+# `passed` is a step that the student got past by giving a later one's answer.
+Outcome = Literal["solved", "told", "skipped", "taught", "passed", "unsure", "missed"]
 
 
 class _Event(Struct, frozen=True, tag_field="kind", tag=str.lower):
@@ -101,6 +102,14 @@ class Closed(_Event, frozen=True):
     seconds: float
 
 
+class Worded(_Event, frozen=True):
+    """What a language model wrote. It was shown unless there is an objection."""
+
+    model: str
+    text: str
+    objection: str
+
+
 class Flagged(_Event, frozen=True):
     question: str
     reason: Literal["dispute", "question", "distress"]
@@ -134,7 +143,7 @@ class Overridden(_Event, frozen=True):
 
 Event = (
     Entered | Finished | Jumped | Decided | Asked | Answered | Observed | Helped | Closed
-    | Paced | Excused | Flagged | Replied | Regraded | Overridden
+    | Paced | Excused | Worded | Flagged | Replied | Regraded | Overridden
 )  # fmt: skip
 # The fields that hold what someone typed.
 FREE_TEXT = ("reply", "reading", "text")

@@ -111,7 +111,7 @@ class Sheet(Struct, omit_defaults=True):
         elif isinstance(event, events.Answered):
             self.struggle += event.verdict == "incorrect"
         elif event.role != "detour":
-            self.struggle = 0 if event.outcome == "solved" else self.struggle + 1
+            self.struggle = 0 if event.outcome in ("solved", "passed") else self.struggle + 1
 
 
 _DECODER = msgspec.json.Decoder(Sheet)
@@ -149,6 +149,9 @@ def _closed(line: Line, event: events.Closed, quiz: bool, first_run: bool) -> No
         if event.outcome == "taught":  # the tutor's choice, so it must not cost the student
             line.earned = True
             _score(line, True, first_run)
+        elif event.outcome == "passed":
+            line.earned = True
+            _score(line, event.unaided, first_run)
         elif not (line.attempts or quiz):
             _score(line, False, first_run)
         if line.outcome == "open":

@@ -21,6 +21,7 @@ AUDIENCES = [
     (set(), "take_turn read_conversation preview_reply read_news"),  # without a token
     (EVERYONE - {"guest"}, "password"),
     (EVERYONE - STUDENTS - {"guest", "outsider"}, "toggle-names"),
+    (STUDENTS | {"outsider"}, "profile"),
     ({"admin"}, "admin account"),
     (ANY_TEACHER, "courses new-class"),
     (TEACHERS, "download-course try-course begin_conversation"),

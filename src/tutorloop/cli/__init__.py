@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tutorloop.cli import courses, exams, marking, serving, studies, tracing
+from tutorloop.cli import courses, exams, marking, serving, studies, tracing, tuning
 from tutorloop.errors import InputError
 
 app = typer.Typer(
@@ -32,6 +32,7 @@ app.add_typer(tracing.app, name="trace")
 app.add_typer(exams.app, name="exam")
 app.add_typer(studies.tactics, name="tactics")
 app.add_typer(studies.study, name="study")
+app.add_typer(tuning.app, name="tune")
 
 
 def main() -> None:

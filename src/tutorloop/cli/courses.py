@@ -16,12 +16,18 @@ def chat(
     course: CourseName,
     lesson: Annotated[str | None, typer.Option(help="Start at this lesson.")] = None,
     seed: Annotated[int | None, typer.Option(help="Draw the same numbers every time.")] = None,
+    interests: Annotated[str, typer.Option(help="What you are into, such as baking.")] = "",
+    style: Annotated[
+        list[str] | None,
+        typer.Option(help="sensory or intuitive, active or reflective, sequential or global."),
+    ] = None,
 ) -> None:
     """Take a course in the terminal. Nothing is stored."""
     from tutorloop.cli.terminal import converse
     from tutorloop.course import load_course
+    from tutorloop.socratic.profiles import profile_from
 
-    converse(load_course(course), lesson, seed)
+    converse(load_course(course), lesson, seed, profile_from(interests, style or ()))
 
 
 def new(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
@@ -59,16 +65,16 @@ def check(course: CourseName, json: Json = False) -> None:
 
 
 def import_(
-    source: Annotated[Path, typer.Argument(help="An OATutor content folder, .zip or .tar.gz.")],
+    source: Annotated[Path, typer.Argument(help="OATutor content, or GSM8K-style .jsonl.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the course.")],
     json: Json = False,
 ) -> None:
-    """Turn OATutor content into a course."""
+    """Turn existing material into a course."""
     from tutorloop.authoring.new import refuse_to_overwrite, write_course
-    from tutorloop.importers.oatutor import import_oatutor
+    from tutorloop.importers.sources import import_source
 
     refuse_to_overwrite(output)
-    result = import_oatutor(source, lambda lessons: progress(lessons, "Importing"))
+    result = import_source(source, lambda lessons: progress(lessons, "Importing"))
     write_course(output, result.files)
     if json:
         skipped, notes = ([r._asdict() for r in group] for group in (result.skipped, result.notes))

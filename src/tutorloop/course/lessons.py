@@ -37,6 +37,7 @@ SECTION_SETTINGS = (
     "credit",
     "difficulty",
     "format",
+    "guided",
 )
 _ASKING = ("question", "check", "step")
 # In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
@@ -204,7 +205,9 @@ class LessonReader:
             if value.lower() not in FORMATS:
                 raise Mistake(f"I can't use “format: {value}”.", "Use words or choices.")
             fields[name] = value.lower()
-        elif name == "shuffle":
+        elif name == "guided" and block.kind != "problem":
+            raise Mistake("Only a problem can be guided.", "Move this line under “## Problem”.")
+        elif name in ("shuffle", "guided"):
             fields[name] = _yes_or_no(name, value)
         else:
             fields[name] = setting.items() if name == "skills" else value

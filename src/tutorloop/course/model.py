@@ -92,6 +92,7 @@ class Section:
     when: Condition | None = None
     skills: tuple[str, ...] = ()
     credit: str = ""
+    guided: bool = False  # a word problem, whose last step is its answer
     difficulty: int = 1  # its weight in a score
 
     @property

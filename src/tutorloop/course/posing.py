@@ -19,6 +19,7 @@ from tutorloop.marking.verdicts import NotMarkable
 from tutorloop.maths import MathsError
 from tutorloop.maths.nodes import Budget
 from tutorloop.render import escape, render
+from tutorloop.socratic.numbers import value_of
 
 MAX_DRAWS = 200
 
@@ -60,6 +61,11 @@ class Posed:
         if self.keys:
             return self.keys[0].markdown()
         return f"**{escape(self.right_reply)}**"
+
+    @cached_property
+    def number(self) -> float | None:
+        """The right answer, if it is one real number."""
+        return value_of(self.keys[0].text()) if self.keys else None
 
     @property
     def unlettered_answer(self) -> str:

@@ -4,9 +4,10 @@ import re
 
 from tutorloop import events
 from tutorloop.course.glossary import Passage, glossary_of
-from tutorloop.course.posing import Posed, pose
+from tutorloop.course.posing import Posed
 from tutorloop.course.template import fill
-from tutorloop.dialogue.turn import Turn
+from tutorloop.dialogue.asking import open_questions
+from tutorloop.dialogue.turn import Cue, Turn
 from tutorloop.marking.freetext.words import terms_in
 from tutorloop.marking.intents import intent_of
 from tutorloop.render import render
@@ -40,7 +41,7 @@ def respond(turn: Turn, reply: str) -> bool:
     # Where an answer is awaited, "is it the pulse?" is one.
     if not (named or _ASKS.fullmatch(text) or (not asking and _POLAR.fullmatch(text))):
         return False
-    glossary, open_now = glossary_of(turn.course), _open_questions(turn)
+    glossary, open_now = glossary_of(turn.course), open_questions(turn)
     passage = glossary.define(named[named.lastindex or 1]) if named else None
     if not passage and _is_something_else(text, open_now[-1] if asking else None):
         return False
@@ -49,7 +50,10 @@ def respond(turn: Turn, reply: str) -> bool:
         return True
     asked = set() if passage else set(glossary.terms(text))
     passage = passage or glossary.search(text)
-    if any(_gives_away(posed, asked, passage) for posed in open_now):
+    held_back = any(_gives_away(posed, asked, passage) for posed in open_now)
+    if not (held_back or passage):
+        turn.cue = Cue(len(turn.messages) + 1, "aside")
+    if held_back:
         turn.say(turn.phrase("aside.held-back"))
     elif passage:
         turn.log(events.Helped(*turn.stamp, turn.frame.at if asking else "", "answer"))
@@ -64,17 +68,6 @@ def respond(turn: Turn, reply: str) -> bool:
     else:
         turn.say(turn.phrase("pause.ask"))
     return True
-
-
-def _open_questions(turn: Turn) -> list[Posed]:
-    frames = ((turn.course.sections.get(frame.at), frame) for frame in turn.state.stack)
-    return [
-        pose(part, frame.values, frame.order)
-        for section, frame in frames
-        if section
-        for part in (section, *section.steps[max(frame.position - len(section.prose), 0) :])
-        if part.question
-    ]
 
 
 def _is_something_else(text: str, posed: Posed | None) -> bool:

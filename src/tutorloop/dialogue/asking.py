@@ -15,7 +15,7 @@ def ask(turn: Turn, section: Section) -> None:
     """Put the question, for the first time or after a detour."""
     frame, lead = turn.frame, ""
     if not frame.begun:
-        _open(turn, section)
+        begin(turn, section)
     elif all(message.kind != "lesson" for message in turn.messages):  # not just resumed
         lead = turn.phrase("question.back") + "\n\n"
     frame.waiting = True
@@ -27,7 +27,7 @@ def ask(turn: Turn, section: Section) -> None:
 
 def teach(turn: Turn, step: Section) -> None:
     """Tell a step instead of asking it."""
-    _open(turn, step)
+    begin(turn, step)
     turn.say(posed_now(turn, step).prompt)
     tell(turn, step, "taught", turn.phrase("tell.taught"))
 
@@ -36,7 +36,7 @@ def posed_now(turn: Turn, section: Section) -> Posed:
     return pose(section, turn.frame.values, turn.frame.order)
 
 
-def _open(turn: Turn, section: Section) -> None:
+def begin(turn: Turn, section: Section) -> None:
     assert section.question
     frame = turn.frame
     frame.begun, frame.asked_at = True, turn.given.time
@@ -54,6 +54,23 @@ def _open(turn: Turn, section: Section) -> None:
 def problem_of(turn: Turn) -> Section | None:
     is_step = turn.course.sections[turn.frame.at].kind == "step"
     return turn.course.sections[turn.state.stack[-2].at] if is_step else None
+
+
+def is_guided(turn: Turn) -> bool:
+    problem = problem_of(turn)
+    return bool(problem and problem.guided and not turn.lesson.quiz)
+
+
+def open_questions(turn: Turn) -> list[Posed]:
+    """Those that are being asked, and the steps still to come in their problems."""
+    frames = ((turn.course.sections.get(frame.at), frame) for frame in turn.state.stack)
+    return [
+        pose(part, frame.values, frame.order)
+        for section, frame in frames
+        if section
+        for part in (section, *section.steps[max(frame.position - len(section.prose), 0) :])
+        if part.question
+    ]
 
 
 def problem_text(turn: Turn) -> str:
@@ -83,7 +100,7 @@ def tell(turn: Turn, section: Section, outcome: events.Outcome, lead: str) -> No
 
 def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
     posed, frame = posed_now(turn, section), turn.state.stack.pop()
-    unaided = outcome == "solved" and frame.attempts == 1 and not frame.helped
+    unaided = (outcome, frame.attempts) in (("solved", 1), ("passed", 0)) and not frame.helped
     seconds = round(turn.given.time - frame.asked_at, 3)
     skills = list(section.skills)
     turn.log(
@@ -113,7 +130,7 @@ def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
         record = turn.record
         record.asked, record.right = record.asked + 1, record.right + unaided
         record.streak = record.streak + 1 if unaided else 0
-    for verb, happened in (("solved", outcome == "solved"), ("missed", not unaided)):
+    for verb, happened in (("solved", outcome in ("solved", "passed")), ("missed", not unaided)):
         if (fact := f"{verb} {section.address}") in turn.state.history:
             turn.state.history.remove(fact)
         if happened:

@@ -9,12 +9,15 @@ from tutorloop.dialogue import (
     asides,
     drills,
     flow,
+    guiding,
     navigation,
+    own_problem,
     pacing,
     pauses,
     questions,
     quiz,
     teacher,
+    wording,
 )
 from tutorloop.dialogue.inputs import MAX_REPLY, Input, Jump, Reply, Start, Tutor
 from tutorloop.dialogue.state import Frame, Plan, State
@@ -29,7 +32,7 @@ _WHOLE_COURSE = Plan()
 def step(
     course: Course, state: State, given: Input, tutor: Tutor = _DEFAULT_TUTOR
 ) -> tuple[State, list[Message], list[Event]]:
-    """The same arguments always give the same result, and `state` is left as it was."""
+    """Without a model, the same arguments give the same result, and `state` is left as it was."""
     _refuse_misuse(course, state, given)
     turn = Turn(course, State.loads(state.dumps()), given, tutor)
     pacing.count_time(turn)
@@ -40,16 +43,21 @@ def step(
     elif quiz.is_late(turn):
         quiz.time_up(turn)
     elif isinstance(given, Jump):
+        turn.state.own_problem = ""
         navigation.jump(turn, given.lesson)
     elif not any(
-        deal(turn, given.text) for deal in (navigation.respond, quiz.go_back, asides.respond)
+        deal(turn, given.text)
+        for deal in (own_problem.respond, navigation.respond, quiz.go_back, asides.respond)
     ):
         section = course.sections.get(turn.frame.at)
         if section and section.question:
             questions.respond(turn, section, given.text)
+        elif section and section.guided and turn.frame.position > len(section.prose):
+            guiding.hear_reflection(turn, given.text)
         else:
             pauses.respond(turn, given.text)
     flow.play(turn)
+    wording.apply(turn)
     turn.state.turn += 1
     return turn.state, turn.messages, turn.events
 

@@ -38,7 +38,9 @@ def praise(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> N
     else:
         at_once = frame.attempts == 1 and not frame.helped
         turn.say(turn.phrase("right.at-once" if at_once else "right.in-the-end"), "right")
-    if mark.line:
+    if mark.detail:
+        turn.say(turn.phrase("guided.despite", detail=escape(mark.detail)), "hint")
+    elif mark.line:
         turn.say(turn.phrase("working.despite", line=mark.line), "hint")
 
 
@@ -51,7 +53,7 @@ def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
     if text:
         turn.speak(text, frame.values, "wrong")
     elif mark.note and not mark.line and not _is_out(turn, section):
-        turn.say(turn.phrase(f"note.{mark.note}"), "wrong")
+        turn.say(turn.phrase(f"note.{mark.note}", detail=escape(mark.detail)), "wrong")
     elif not mark.line:
         otherwise(turn, section, shrugged=False)
         return

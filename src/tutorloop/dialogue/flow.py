@@ -3,7 +3,7 @@
 from tutorloop import events
 from tutorloop.course import Lesson, Section
 from tutorloop.course.posing import draw, pose
-from tutorloop.dialogue import asking, drills, navigation, pacing, quiz, tactics
+from tutorloop.dialogue import asking, drills, guiding, navigation, pacing, quiz, tactics
 from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Turn
 from tutorloop.render import escape
@@ -113,7 +113,7 @@ def _applies(turn: Turn, section: Section) -> bool:
 
 
 def _prose(turn: Turn, section: Section) -> None:
-    frame = turn.frame
+    frame, guided = turn.frame, section.guided and not turn.lesson.quiz
     if frame.position == 0:
         turn.remember("seen", section.address)
     if frame.begun:  # a pause, held back until the paragraph's detours were over
@@ -125,16 +125,21 @@ def _prose(turn: Turn, section: Section) -> None:
         turn.speak(text, frame.values, "question" if section.steps else "say")
     elif (at := frame.position - len(section.prose)) < len(section.steps):
         frame.position += 1
-        _step(turn, section.steps[at], at)
+        if guided and not at:
+            guiding.introduce(turn, section)
+        _step(turn, section.steps[at], at, guided=guided)
+    elif guided and at == len(section.steps) and frame.role == "main":
+        frame.position += 1
+        guiding.reflect(turn)
     else:
         turn.state.stack.pop()
 
 
-def _step(turn: Turn, step: Section, number: int) -> None:
+def _step(turn: Turn, step: Section, number: int, *, guided: bool) -> None:
     problem = turn.frame
     if not _applies(turn, step):
         return
     turn.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
     if problem.role == "main" and turn.state.plan.mode == "learn" and not turn.lesson.quiz:
-        if tactics.decide(turn, step, number) == "tell":
+        if not guided and tactics.decide(turn, step, number) == "tell":
             asking.teach(turn, step)

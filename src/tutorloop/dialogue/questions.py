@@ -6,15 +6,16 @@ from tutorloop import events
 from tutorloop.course import Section
 from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
-from tutorloop.dialogue import carrying, feedback, pacing, support
-from tutorloop.dialogue.asking import give_up, posed_now, problem_of, problem_text
+from tutorloop.dialogue import carrying, feedback, guiding, pacing, support
+from tutorloop.dialogue.asking import give_up, is_guided, posed_now, problem_of, problem_text
 from tutorloop.dialogue.marker import mark_from
-from tutorloop.dialogue.turn import Turn
+from tutorloop.dialogue.turn import Message, Turn
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.intents import Intent, intent_of
 from tutorloop.render import escape
 
 MARKER = "rules/1"  # for whatever is not in a student's own words
+GUIDE = "guide/1"  # for working, and for answers to a later step
 _REQUESTS = (
     Intent.HINT,
     Intent.EXPLAIN,
@@ -33,6 +34,8 @@ def respond(turn: Turn, section: Section, reply: str) -> None:
     mark, branch = posed.mark(reply, problem_text(turn))
     if intent and _is_request(posed, intent, mark, reply):
         _request(turn, section, intent)
+    elif posed.keys and is_guided(turn):
+        _guided_answer(turn, section, reply, mark, branch)
     elif (
         posed.question.type != "text"
         or mark.matched is not None
@@ -44,10 +47,21 @@ def respond(turn: Turn, section: Section, reply: str) -> None:
         _answer(turn, section, reply, mark, branch, judged.marker)
     else:
         _answer(turn, section, reply, mark, branch, "wording/1")
-    if turn.state.stack[-1] is not frame:
+    if turn.frame is not frame:
         frame.waiting = False  # so that it is put again when a detour returns
     elif frame.stalls >= support.MAX_STALLS:
         give_up(turn, section, "told", "tell.stalled")
+
+
+def _guided_answer(
+    turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch | None
+) -> None:
+    step, read = guiding.read(turn, section, reply, mark)
+    if read is not mark:
+        branch = None if read.matched is None else posed_now(turn, step).options[read.matched][0]
+    # Or trying sums as another route would be a way to guess for free.
+    turn.frame.helped |= read.verdict == Verdict.CORRECT and "route" in turn.frame.used
+    _answer(turn, step, reply, read, branch, MARKER if read is mark else GUIDE)
 
 
 def _is_request(posed: Posed, intent: Intent, mark: Mark, reply: str) -> bool:
@@ -65,7 +79,13 @@ def _is_request(posed: Posed, intent: Intent, mark: Mark, reply: str) -> bool:
 
 def _request(turn: Turn, section: Section, intent: Intent) -> None:
     frame = turn.frame
-    if intent in (Intent.SKIP, Intent.REVEAL) or (intent == Intent.DONT_KNOW and turn.lesson.quiz):
+    if intent == Intent.SKIP and is_guided(turn):
+        guiding.skip(turn, section)
+    elif intent == Intent.REVEAL and is_guided(turn) and _hint_instead(turn, section):
+        turn.observe(section, False)
+    elif intent in (Intent.SKIP, Intent.REVEAL) or (
+        intent == Intent.DONT_KNOW and turn.lesson.quiz
+    ):
         skipped = intent == Intent.SKIP
         give_up(turn, section, "skipped" if skipped else "told", f"tell.{intent}")
     elif intent == Intent.DONT_KNOW:
@@ -81,6 +101,14 @@ def _request(turn: Turn, section: Section, intent: Intent) -> None:
         turn.say(turn.phrase("quiz.no-help" if intent in _REQUESTS else "question.go-ahead"))
     else:
         _help(turn, section, intent)
+
+
+def _hint_instead(turn: Turn, section: Section) -> bool:
+    """A guided step is told only once its ladder has been climbed."""
+    at = len(turn.messages)
+    if hinted := support.hint(turn, section):
+        turn.messages.insert(at, Message(turn.phrase("guided.not-yet")))
+    return hinted
 
 
 def _help(turn: Turn, section: Section, intent: Intent) -> None:

@@ -98,6 +98,7 @@ class State(Struct, omit_defaults=True):
     studied: float = 0
     tallies: dict[str, Tally] = {}  # by skill, and under "" for all
     writing: bool = False  # the next reply is a message for the teacher
+    own_problem: str = ""  # one that the student brought, while they are on it
 
     @property
     def done(self) -> bool:

@@ -6,13 +6,38 @@ from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, draw, pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue.turn import Turn
+from tutorloop.socratic.numbers import numbers_in
 
 # After this many replies that lead nowhere, the tutor moves things on.
 MAX_STALLS = 6
+_DRAWS = 20  # to find an example in which no answer happens to appear
 
 
 def hint(turn: Turn, section: Section) -> bool:
-    """Give the next hint. False if there is none left."""
+    """Give the next rung of help. False if there is none left.
+
+    A guided problem's last rung is a worked example. For some students that comes first instead.
+    """
+    guided = turn.course.owner_of(section).guided
+    first = "example" not in turn.frame.used and "sensory" in turn.profile.styles
+    return (
+        (first and _example_once(turn, section))
+        or _written_hint(turn, section)
+        or (guided and _example_once(turn, section))
+    )
+
+
+def _example_once(turn: Turn, section: Section) -> bool:
+    frame = turn.frame
+    if "example" in frame.used:
+        return False
+    frame.used["example"] = 1
+    if shown := example(turn, section):
+        frame.helped, frame.waiting = True, False  # so that the question is put again
+    return shown
+
+
+def _written_hint(turn: Turn, section: Section) -> bool:
     assert section.question
     frame, hints = turn.frame, section.question.hints
     while frame.hints < len(hints):
@@ -77,15 +102,25 @@ def _worked_example(turn: Turn, section: Section) -> bool:
     current = asking[-1][1] if asking else draw(model, {}, turn.random, first=True)
     # With few possible answers, as with yes or no, it is enough that the question differs.
     secrets = [pose(part, current).answer for part in parts if pose(part, current).keys]
-    values = draw(model, {}, turn.random, avoid=secrets)
-    posed = [pose(part, values) for part in parts]
+    numbers = {pose(part, current).number for part in parts} if model.guided else set()
+    for _ in range(_DRAWS):
+        values = draw(model, {}, turn.random, avoid=secrets)
+        posed = [pose(part, values) for part in parts]
+        texts = [fill(text.source, values) for text in model.prose]
+        # Whoever likes ideas gets the calculations alone, to find the pattern in.
+        bare = model.guided and "intuitive" in turn.profile.styles
+        texts += [
+            text for part in posed for text in (part.prompt, worked_answer(turn, part))[bare:]
+        ]
+        if numbers.isdisjoint(numbers_in("\n".join(texts))):
+            break
+    else:
+        return False
     if values == current or any(part.answer in secrets for part in posed):
         return False
-    turn.say(turn.phrase("help.example"))
-    _recite(turn, model, values)
-    for part in posed:
-        turn.say(part.prompt)
-        turn.say(worked_answer(turn, part))
+    turn.say(turn.phrase("help.pattern" if bare else "help.example"))
+    for text in ["\n\n".join(texts)] if model.guided else texts:
+        turn.say(text)
     return True
 
 

@@ -18,6 +18,7 @@ from tutorloop.dialogue.inputs import Input, Tutor
 from tutorloop.dialogue.state import Frame, Record, State
 from tutorloop.maths import MathsError
 from tutorloop.render import render
+from tutorloop.socratic.profiles import Profile
 
 Kind = Literal["say", "lesson", "question", "right", "wrong", "hint", "tell", "care"]
 
@@ -32,10 +33,19 @@ PHRASES: dict[str, list[str]] = {
 class Message(NamedTuple):
     markdown: str
     kind: Kind = "say"
+    worded: bool = False  # by a language model
 
     @property
     def text(self) -> str:
         return render(self.markdown).text
+
+
+class Cue(NamedTuple):
+    """A place among the messages where a capable model may speak."""
+
+    at: int
+    task: Literal["say", "tie", "own", "aside"]
+    text: str = ""
 
 
 class Turn:
@@ -43,6 +53,11 @@ class Turn:
         self.course, self.state, self.given, self.tutor = course, state, given, tutor
         self.messages: list[Message] = []
         self.events: list[events.Event] = []
+        self.cue: Cue | None = None
+
+    @cached_property
+    def profile(self) -> Profile:
+        return self.tutor.profile()
 
     @cached_property
     def random(self) -> Random:

@@ -32,6 +32,8 @@ def view(course: Course, state: State) -> View:
     finished = [name for name, record in state.records.items() if record.finished]
     teacher = _buttons("teacher") if state.plan.teacher else []
     dispute = _buttons("dispute") if teacher and state.disputable else []
+    if state.own_problem:
+        return View("nothing", [], _buttons("leave"), "", 0, finished)
     if not state.stack:
         return View("nothing", [], dispute + teacher, "", 1, finished)
     root, frame = state.stack[0], state.stack[-1]
@@ -41,7 +43,8 @@ def view(course: Course, state: State) -> View:
         return View("nothing", [], _buttons("cancel"), *place)
     back = _buttons("back") if lesson.back and root.answered and frame.revisit != 0 else []
     if section is None or section.question is None:
-        help_ = _buttons("explain", "example") if section and not lesson.quiz else back
+        helps = section and not (lesson.quiz or section.guided)
+        help_ = _buttons("explain", "example") if helps else back
         return View("ready", _buttons("ready"), help_ + dispute + teacher, *place)
     if lesson.quiz:
         requests = _buttons("skip") + back
@@ -49,6 +52,7 @@ def view(course: Course, state: State) -> View:
         explains = any(other.kind == "explain" for other in lesson.path)
         # Not in the place of "Hint", where one tap too many would give the answer away.
         spent = frame.helped and frame.hints >= len(section.question.hints)
+        spent = spent and ("example" in frame.used or not course.owner_of(section).guided)
         requests = _buttons("dont-know", "reveal") if spent else _buttons("hint", "dont-know")
         requests += _buttons("practise") if is_unpractised(root, frame, section) else []
         requests += _buttons(*(["explain", "example"] if explains else []), "skip")

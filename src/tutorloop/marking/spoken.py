@@ -115,3 +115,8 @@ def _whole(found: re.Match[str]) -> str:
             group += _VALUES[word]
             room = 10 if _VALUES[word] >= 20 else 0
     return " ".join(map(str, [*numbers, total + group]))
+
+
+def number_words(text: str) -> str:
+    """Whole numbers as digits, and the rest of the prose as it was."""
+    return _WHOLE.sub(_whole, text)

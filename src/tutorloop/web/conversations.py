@@ -212,10 +212,13 @@ def _response(
     course: Course, state: State, messages: list[Message], awaiting: bool = False
 ) -> dict[str, object]:
     shown = []
-    for markdown, kind in messages:
+    for markdown, kind, worded in messages:
         text, html = render(catalogue.with_media(course, markdown))
         turn = state.turn - 1
-        shown.append({"role": "tutor", "kind": kind, "text": text, "html": html, "turn": turn})
+        shown.append(
+            {"role": "tutor", "kind": kind, "text": text, "html": html, "turn": turn}
+            | ({"worded": True} if worded else {})
+        )
     return {
         "turn": state.turn,
         "messages": shown,

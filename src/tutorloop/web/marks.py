@@ -11,7 +11,7 @@ from tutorloop.course import Course, Section
 from tutorloop.course.findings import Mistake
 from tutorloop.course.parameters import Values, draw_value
 from tutorloop.course.posing import pose
-from tutorloop.dialogue.questions import MARKER
+from tutorloop.dialogue.questions import GUIDE, MARKER
 from tutorloop.errors import InputError
 from tutorloop.maths import MathsError
 from tutorloop.web import catalogue, knowledge, progress, sql
@@ -77,7 +77,7 @@ def propose(desk: Desk, assignment: Assignment, question: Section, *, lower: boo
             # A choice's letter belongs to the old order, but its text still means the same.
             reply = (
                 event.reading
-                if asked.question.choices or asked.question.can_switch
+                if asked.question.choices or asked.question.can_switch or event.marker == GUIDE
                 else event.reply
             )
             if (key := (reply, *event.values.items())) not in marked:
@@ -87,7 +87,7 @@ def propose(desk: Desk, assignment: Assignment, question: Section, *, lower: boo
                 continue
             was, is_ = latest.get(turn, event.verdict) == "correct", result[0] == "correct"
             # Own words were judged by a model or a person, which no key overrules.
-            if was != is_ and (is_ or (lower and event.marker == MARKER)):
+            if was != is_ and (is_ or (lower and event.marker in (MARKER, GUIDE))):
                 stamp = (now, current.version, event.lesson)
                 regrades.append(
                     events.Regraded(*stamp, event.question, turn, *result, desk.post.user_id)

@@ -15,6 +15,7 @@ from tutorloop.web.models import (
     Enrolment,
     Event,
     Forecast,
+    Profile,
     Progress,
     Token,
     Trail,
@@ -71,7 +72,14 @@ def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
                 ],
             }
         )
-    account = {"username": user.username, "name": user.name, "last_sign_in": user.last_login}
+    account: dict[str, object] = {
+        "username": user.username,
+        "name": user.name,
+        "last_sign_in": user.last_login,
+    }
+    account["profile"] = (
+        Profile.objects.filter(user=user).values("interests", "styles", "strategy").first()
+    )
     return msgspec.json.format(msgspec.json.encode({"account": account, "classes": classes}))
 
 

@@ -30,6 +30,7 @@ class Message(BaseModel):
     text: str
     html: str
     turn: int
+    worded: bool = Field(False, description="A language model wrote it.")
 
 
 class View(BaseModel):

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 
+from tutorloop import llm
 from tutorloop.errors import InputError
 
 DATABASE = "tutorloop.sqlite3"
@@ -95,8 +96,10 @@ def run(folders: list[Path], options: Options) -> None:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    from tutorloop.web import models, passwords, workers
+    from tutorloop.web import models, passwords, voices, workers
 
+    if found := voices.setup():
+        print(f"Students' turns in classes may be worded by {found.model.name}.", flush=True)
     print(f"tutorloop is at {url}/ (data in {options.data}). Ctrl+C stops it.", flush=True)
     if not (options.demo or models.User.objects.filter(role="admin").exists()):
         link = f"{url}/setup/{passwords.setup_key()}"
@@ -109,7 +112,7 @@ def run(folders: list[Path], options: Options) -> None:
         options.port,
         interface=Interfaces.WSGI,
         workers=options.workers,
-        blocking_threads=THREADS,
+        blocking_threads=THREADS + llm.slots(),
         websockets=False,
         backlog=4096,
         log_level=LogLevels.error,

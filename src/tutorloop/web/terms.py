@@ -61,6 +61,7 @@ def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom
             row.pk, row._state.adding, row.classroom = None, True, new
             row.save()
     new.pacing, new.tactics, new.worth = old.pacing, old.tactics, old.worth
+    new.worded = old.worded
     new.previous = None if old.simulated else old
     new.save()
     return new

@@ -10,18 +10,19 @@ import numpy as np
 
 from tutorloop.course import Course
 from tutorloop.course.posing import Posed
-from tutorloop.dialogue import Tutor
+from tutorloop.dialogue import Tutor, Voice
 from tutorloop.dialogue.marker import Judged
 from tutorloop.policies import PACING, FixedPolicy, Odds, certain, pacing, uniform
 from tutorloop.policies.rules import Tactic
-from tutorloop.web import fitted, knowledge, markers, sql, turn_order
+from tutorloop.socratic.profiles import Profile
+from tutorloop.web import fitted, knowledge, markers, models, sql, turn_order, voices
 
 # Fewer than there are threads, so that maths and pages are served while these are busy.
 _SLOTS = threading.BoundedSemaphore(2)
 _PATIENCE = 1.5  # seconds, which is enough for a model to load
 _SEAT = (
     "SELECT e.id, COALESCE(s.classroom_id, c.id), a.id, s.id, COALESCE(a.pacing, c.pacing),"
-    " COALESCE(a.tactics, c.tactics), a.format, c.worth FROM {} JOIN web_classroom c"
+    " COALESCE(a.tactics, c.tactics), a.format, c.worth, a.styles FROM {} JOIN web_classroom c"
     " ON c.id = e.classroom_id LEFT JOIN web_condition a ON a.id = {}"
     " LEFT JOIN web_study s ON s.id = a.study_id WHERE {} = %s"
 )
@@ -36,6 +37,7 @@ class Seat(NamedTuple):
     tactics: str
     format: str | None
     worth: int
+    styles: bool | None  # nothing, outside a study
 
 
 def model_name(point: str, condition: int | None) -> str:
@@ -116,6 +118,14 @@ class ClassTutor:
             finally:
                 _SLOTS.release()
 
+    def profile(self) -> Profile:
+        seat = self.seat
+        return (
+            voices.profile_of(seat.student)
+            if seat and (seat.styles or not seat.study)
+            else Profile()
+        )
+
     def _shelf(self) -> markers.Shelf | None:
         if not (seat := self.seat):
             return None
@@ -161,8 +171,8 @@ def _pace(
     return Odds([odd / sum(odds) for odd in odds], "", facts)
 
 
-def _tutor(parts: ClassTutor) -> Tutor:
-    return Tutor(policy=parts, marker=parts)
+def _tutor(parts: ClassTutor, voice: Voice | None = None) -> Tutor:
+    return Tutor(parts, parts, parts.profile, voice)
 
 
 def tutor_for(course: Course, conversation: str, *, in_class: bool) -> Tutor:
@@ -171,10 +181,14 @@ def tutor_for(course: Course, conversation: str, *, in_class: bool) -> Tutor:
         "p.condition_id",
         "p.conversation_id",
     )
-    return _tutor(ClassTutor(course, query if in_class else "", [conversation]))
+    parts = ClassTutor(course, query if in_class else "", [conversation])
+    if not (in_class and voices.setup()):
+        return _tutor(parts)
+    seats = models.Enrolment.objects.filter(work=conversation).select_related("classroom")
+    return _tutor(parts, voices.voice_for(seats.first(), conversation))
 
 
 def first_tutor(course: Course, student: int | None, condition: int | None) -> Tutor:
-    """For a conversation's first turn, which is played before it is stored."""
+    """For a conversation's first turn, which is played in a transaction, so has no model."""
     query = _SEAT.format("web_enrolment e", "%s", "e.id")
     return _tutor(ClassTutor(course, query if student else "", [condition or 0, student or 0]))

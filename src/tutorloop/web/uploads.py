@@ -13,7 +13,7 @@ from django.core.files.uploadedfile import UploadedFile
 from tutorloop.authoring.new import write_course
 from tutorloop.errors import InputError
 from tutorloop.importers.archive import read_files
-from tutorloop.importers.oatutor import import_oatutor
+from tutorloop.importers.sources import import_source
 from tutorloop.web import catalogue
 from tutorloop.web.models import Version
 
@@ -61,9 +61,12 @@ def _store(packed: Path, base: str | None) -> tuple[str, list[str]]:
     if name.lower().endswith(".md"):
         files = (files_of(old) if old else {}) | {name: packed.read_bytes()}
     else:
-        files = read_files(packed, lambda path: "__MACOSX" not in path, MAX_UNPACKED)
-        if any("content-pool/" in path for path in files):
-            result = import_oatutor(packed)
+        archive = not name.lower().endswith((".jsonl", ".jsonl.gz"))
+        files = (
+            read_files(packed, lambda path: "__MACOSX" not in path, MAX_UNPACKED) if archive else {}
+        )
+        if not archive or any("content-pool/" in path for path in files):
+            result = import_source(packed)
             files = result.files
             remarks = [f"Skipped {r.source}: {r.reason}" for r in result.skipped]
             remarks += [f"{r.source}: {r.reason}" for r in result.notes]

@@ -50,4 +50,5 @@ def _route(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
 application = wrap_wsgi_with_proxy_headers(_route, trusted_hosts=["127.0.0.1", "::1"])
 follow_supervisor()
 get_resolver().check()  # imports the views now, rather than during the first student's request
+import_module("tutorloop.web.voices").warm_up()
 gc.freeze()

@@ -91,6 +91,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Profile",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("interests", models.TextField()),
+                ("styles", models.TextField()),
+                ("strategy", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Classroom",
             fields=[
                 (
@@ -108,6 +125,7 @@ class Migration(migrations.Migration):
                 ("pacing", models.CharField(default="default", max_length=10)),
                 ("tactics", models.CharField(default="default", max_length=10)),
                 ("worth", models.PositiveIntegerField(default=150)),
+                ("worded", models.BooleanField(default=True)),
                 (
                     "previous",
                     models.ForeignKey(
@@ -206,6 +224,7 @@ class Migration(migrations.Migration):
                 ("pacing", models.CharField(max_length=10)),
                 ("tactics", models.CharField(max_length=10)),
                 ("format", models.CharField(blank=True, max_length=10)),
+                ("styles", models.BooleanField(default=False)),
                 ("link", models.URLField(blank=True, max_length=1000)),
                 (
                     "course",
@@ -703,6 +722,31 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Usage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("calls", models.IntegerField(default=1)),
+                (
+                    "classroom",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to="web.classroom"
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to="web.enrolment"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="conversation",
             name="version",
@@ -989,6 +1033,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="turn",
             constraint=models.UniqueConstraint(fields=("conversation", "number"), name="one_turn"),
+        ),
+        migrations.AddConstraint(
+            model_name="usage",
+            constraint=models.UniqueConstraint(
+                fields=("classroom", "day", "student"), name="one_day"
+            ),
         ),
         migrations.AddConstraint(
             model_name="visit",

@@ -8,6 +8,7 @@ from tutorloop.web.models.classes import (
     Section,
     Staff,
     Trail,
+    Usage,
 )
 from tutorloop.web.models.courses import Course, Version
 from tutorloop.web.models.learning import (
@@ -20,7 +21,7 @@ from tutorloop.web.models.learning import (
     Label,
     Pin,
 )
-from tutorloop.web.models.people import Failure, Invitation, User
+from tutorloop.web.models.people import Failure, Invitation, Profile, User
 from tutorloop.web.models.studies import Condition, Participant, Study, Visit
 from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, Token, Turn
 
@@ -45,6 +46,7 @@ __all__ = [
     "Label",
     "Participant",
     "Pin",
+    "Profile",
     "Progress",
     "Review",
     "Section",
@@ -53,6 +55,7 @@ __all__ = [
     "Token",
     "Trail",
     "Turn",
+    "Usage",
     "User",
     "Version",
     "Visit",

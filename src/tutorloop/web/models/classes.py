@@ -22,6 +22,7 @@ class Classroom(models.Model):
     pacing = models.CharField(max_length=10, default="default")
     tactics = models.CharField(max_length=10, default="default")
     worth = models.PositiveIntegerField(default=150)  # of a right answer, in seconds
+    worded = models.BooleanField(default=True)  # by the language model, if the operator set one up
 
 
 class Section(models.Model):
@@ -129,3 +130,17 @@ class Trail(models.Model):
     student = models.ForeignKey(Enrolment, models.CASCADE, null=True)
     at = models.DateTimeField(auto_now_add=True)
     text = models.TextField()
+
+
+class Usage(models.Model):
+    """A student's calls to the language model on one day."""
+
+    classroom = models.ForeignKey(Classroom, models.CASCADE)
+    student = models.ForeignKey(Enrolment, models.CASCADE)
+    day = models.DateField()
+    calls = models.IntegerField(default=1)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["classroom", "day", "student"], name="one_day")
+        ]

@@ -43,3 +43,12 @@ class Failure(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["key", "at"], name="failures_by_key")]
+
+
+class Profile(models.Model):
+    """What a student chose to say about how they learn."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    interests = models.TextField()
+    styles = models.TextField()  # with spaces between them
+    strategy = models.TextField()

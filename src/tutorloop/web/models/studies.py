@@ -42,6 +42,7 @@ class Condition(models.Model):
     pacing = models.CharField(max_length=10)
     tactics = models.CharField(max_length=10)
     format = models.CharField(max_length=10, blank=True)
+    styles = models.BooleanField(default=False)  # students are taught by their profiles
     link = models.URLField(max_length=1000, blank=True)  # outside material, in place of the tutor
 
     class Meta:

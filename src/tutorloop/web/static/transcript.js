@@ -17,11 +17,12 @@ export function hurry() {
   wake();
 }
 
-function bubble({ role, kind, text, html }) {
+function bubble({ role, kind, text, html, worded }) {
   const speaker = element("span", { className: "unseen" }, kind === "teacher" ? "" : role === "tutor" ? "Tutor: " : "You: ");
   // The server builds a tutor's HTML from Markdown, with the author's own tags escaped.
   const body = role === "tutor" ? element("div", { innerHTML: html }) : element("div", {}, text);
   const made = element("div", { className: `message ${kind}` }, body);
+  made.classList.toggle("worded", Boolean(worded));
   if (kind === "lesson") Object.assign(made, { role: "heading", ariaLevel: 2 });
   else made.prepend(speaker);
   return made;

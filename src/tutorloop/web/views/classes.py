@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from tutorloop import grading
 from tutorloop.errors import InputError
-from tutorloop.web import accounts, catalogue, homework, records, terms
+from tutorloop.web import accounts, catalogue, homework, records, terms, voices
 from tutorloop.web.access import Desk, at_desk, for_roles, for_teachers, user_of
 from tutorloop.web.models import Assignment, Progress
 from tutorloop.web.views.joining import full_link
@@ -100,13 +100,21 @@ def settings(request: HttpRequest, desk: Desk) -> HttpResponse:
             form.cleaned_data["name"],
             form.cleaned_data["time_zone"],
         )
-        classroom.save(update_fields=["name", "time_zone"])
+        classroom.worded = form.cleaned_data.get("worded", classroom.worded)
+        classroom.save(update_fields=["name", "time_zone", "worded"])
         messages.success(request, "Saved.")
         return redirect("class-settings", classroom.id)
 
+    form = ClassForm(initial=vars(classroom), **posted(request))
+    if found := voices.setup():
+        form.fields["worded"] = forms.BooleanField(
+            label=f"Let the language model ({found.model.name}) word the tutor's feedback",
+            required=False,
+            help_text="It never marks, and you can read all that it says in each transcript.",
+        )
     return form_page(
         request,
-        ClassForm(initial=vars(classroom), **posted(request)),
+        form,
         act,
         template="class_settings.html",
         desk=desk,

@@ -26,6 +26,7 @@ from tutorloop.web.views.shared import form_page, posted
 OUTCOMES = {
     "unaided": "Right at once",
     "helped": "Right with help or another try",
+    "passed": "Went straight to a later step",
     "taught": "Told by the tutor's choice",
     "unsure": "Waiting for a mark",
     "missed": "Wrong",

@@ -18,7 +18,7 @@ _FORMATS = {
     "words": "In their own words",
     "choices": "Multiple choice",
 }
-_PARTS = ("name", "course", "pacing", "tactics", "format", "link")
+_PARTS = ("name", "course", "pacing", "tactics", "format", "styles", "link")
 
 
 def _lines(rows: int) -> forms.Textarea:
@@ -127,6 +127,9 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
             )
             fields[f"format{at}"] = forms.ChoiceField(
                 label="Open questions", choices=_FORMATS.items(), required=False
+            )
+            fields[f"styles{at}"] = forms.BooleanField(
+                label="Teach to each student's interests and style", required=False
             )
             fields[f"link{at}"] = forms.URLField(
                 label="Or a link to outside material, in place of the tutor",

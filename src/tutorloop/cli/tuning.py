@@ -1,0 +1,279 @@
+"""Commands that train and score a tutor model. Each long one carries on where it was stopped."""
+
+import json as jsonlib
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from random import Random
+from statistics import fmean
+from typing import Annotated, Any
+
+import typer
+
+from tutorloop.cli.output import Json, Output, count, print_json, progress
+from tutorloop.jsonl import as_lines, read_lines
+
+app = typer.Typer(
+    help="Synthesise dialogues, train a tutor on them, and score it.", no_args_is_help=True
+)
+
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_PATIENCE = 600  # seconds for one reply
+
+
+class Variant(StrEnum):
+    FULL = "full"
+    NO_SIMULATION = "no-simulation"
+    NO_SOCRATIC = "no-socratic"
+
+
+Dialogues = Annotated[Path, typer.Argument(help="Dialogues, as JSON lines.")]
+Problems = Annotated[Path, typer.Argument(help="GSM8K-style JSON lines.")]
+Name = Annotated[
+    str, typer.Option(help="A Hugging Face name or folder, or the server's name for it.")
+]
+Url = Annotated[str, typer.Option(help="An OpenAI-compatible server, up to /v1.")]
+Adapters = Annotated[list[Path], typer.Option("--adapter", help="A folder that train wrote.")]
+Limit = Annotated[int, typer.Option(min=1, help="At most this many.")]
+
+
+def _show(found: dict[str, Any], json: bool) -> None:
+    if json:
+        print_json(**found)
+    for name, value in {} if json else found.items():
+        print(
+            f"{name}:"
+            f" {', '.join(f'{k} {v}' for k, v in value.items()) if isinstance(value, dict) else value}"
+        )
+
+
+def _remembered(path: Path) -> Callable[[object, Callable[[], Any]], Any]:
+    """Results by key, each appended to a file as soon as it is worked out."""
+    done = dict(read_lines(path, tuple[str, Any])) if path.exists() else {}
+    path.write_bytes(as_lines(done.items()))
+
+    def get(parts: object, work: Callable[[], Any]) -> Any:
+        if (key := jsonlib.dumps(parts)) not in done:
+            done[key] = work()
+            with path.open("ab") as stream:
+                stream.write(as_lines([(key, done[key])]))
+        return done[key]
+
+    return get
+
+
+def _contestants(adapters: list[Path]) -> dict[str, tuple[str, str, float]]:
+    """Each one's model, prompt and age. The baseline is the untuned model, given the persona."""
+    recipes = {folder: jsonlib.loads((folder / "recipe.json").read_bytes()) for folder in adapters}
+    tuned = {
+        str(f): (str(f), r["variant"], (f / "recipe.json").stat().st_mtime)
+        for f, r in recipes.items()
+    }
+    return {"base": (recipes[adapters[0]]["model"], "no-simulation", 0), **tuned}
+
+
+@app.command()
+def synthesise(
+    problems: Problems,
+    output: Output,
+    model: Name = SMALL,
+    url: Url = "",
+    limit: Limit = 1500,
+    json: Json = False,
+) -> None:
+    """Have a tutor agent and a student agent talk each problem through."""
+    from tutorloop import llm
+    from tutorloop.importers.gsm8k import read_problems
+    from tutorloop.tables import check_place, save
+    from tutorloop.tuning import dialogues, synthesis
+
+    check_place(output, problems)
+    pairs, agent = read_problems(problems)[:limit], llm.open_model(model, url, _PATIENCE)
+    made = read_lines(output, dialogues.Dialogue) if output.exists() else []
+    for number in progress(range(len(made), len(pairs)), "Synthesising"):
+        made.append(synthesis.synthesise(agent, agent, pairs, number))
+        save(output, as_lines(made))
+    _show(dialogues.statistics(made), json)
+
+
+@app.command()
+def mathdial(
+    source: Annotated[Path, typer.Argument(help="One of MathDial's files.")],
+    output: Output,
+    json: Json = False,
+) -> None:
+    """Read MathDial's dialogues."""
+    from tutorloop.tables import check_place, save
+    from tutorloop.tuning import dialogues
+
+    check_place(output, source)
+    save(output, as_lines(made := list(dialogues.from_mathdial(source))))
+    _show(dialogues.statistics(made), json)
+
+
+@app.command()
+def review(
+    file: Dialogues,
+    auto: Annotated[bool, typer.Option("--auto", help="Go by the checks alone.")] = False,
+) -> None:
+    """Keep or reject each dialogue that has not been reviewed."""
+    from tutorloop.tables import save
+    from tutorloop.tuning import dialogues, judging
+
+    made = read_lines(file, dialogues.Dialogue)
+    try:
+        for one in (one for one in made if one.keep is None):
+            faults = one.faults()
+            if not auto:
+                print(
+                    f"\n{one.problem}\n\n{judging.transcript(one)}\n\nChecks:"
+                    f" {', '.join(faults) or 'passed'}"
+                )
+            one.keep = not faults if auto else typer.confirm("Keep it?", not faults)
+    finally:
+        save(file, as_lines(made))
+    print(f"Kept {count(len(dialogues.kept(made)), 'dialogue')} of {len(made):,}.")
+
+
+@app.command()
+def stats(file: Dialogues, json: Json = False) -> None:
+    """Describe the data, and its split by problem."""
+    from tutorloop.tuning import dialogues
+
+    _show(dialogues.statistics(read_lines(file, dialogues.Dialogue)), json)
+
+
+@app.command()
+def train(
+    file: Dialogues,
+    output: Output,
+    model: Name = SMALL,
+    variant: Annotated[
+        Variant, typer.Option(help="The last two are the ablations.")
+    ] = Variant.FULL,
+    epochs: Annotated[int, typer.Option(min=1)] = 1,
+    steps: Annotated[int, typer.Option(min=0, help="In place of epochs.")] = 0,
+    length: Annotated[int, typer.Option(min=16, help="Tokens of each dialogue.")] = 1024,
+    rank: Annotated[int, typer.Option(min=1)] = 32,
+    alpha: Annotated[int, typer.Option(min=1)] = 32,
+    rate: Annotated[float, typer.Option(min=0)] = 3e-4,
+    warm_up: Annotated[float, typer.Option(min=0, max=1)] = 0.01,
+    json: Json = False,
+) -> None:
+    """Train a LoRA adapter on the training part."""
+    from tutorloop.artifacts import require_ml
+    from tutorloop.tuning import dialogues
+
+    require_ml("Training")
+    from tutorloop.tuning import training
+
+    rows = dialogues.kept(read_lines(file, dialogues.Dialogue), "train")
+    recipe = training.Recipe(
+        model, variant.value, epochs, steps, length, rank, alpha, rate, warm_up
+    )
+    losses = training.train(rows, output, recipe, lambda steps: progress(steps, "Training"))
+    _show(
+        {
+            "steps": len(losses),
+            "first_loss": round(fmean(losses[:10]), 3),
+            "last_loss": round(fmean(losses[-10:]), 3),
+        },
+        json,
+    )
+
+
+@app.command()
+def evaluate(file: Dialogues, adapters: Adapters, limit: Limit = 300, json: Json = False) -> None:
+    """Score adapters and their base model against the test part's tutor turns."""
+    from functools import partial
+
+    from tutorloop import llm
+    from tutorloop.errors import InputError
+    from tutorloop.tuning import dialogues, scoring
+
+    cases = scoring.cases(dialogues.kept(read_lines(file, dialogues.Dialogue), "test"), limit)
+    if not cases:
+        raise InputError(f"{file} has no dialogue in its test part. Add more.")
+    contestants, found = _contestants(adapters), {}
+    remembered = _remembered(adapters[0] / "replies.jsonl")
+    for name, (model, variant, age) in contestants.items():
+        tutor = llm.open_model(model, seconds=_PATIENCE)
+        replies = [
+            remembered(
+                [model, age, one.system(variant), one.turns[:at]],
+                partial(scoring.reply, tutor, one, at, variant),
+            )
+            for one, at in progress(cases, name)
+        ]
+        found[name] = scoring.scores(replies, [one.turns[at][1] for one, at in cases])
+        found[name]["gain_percent"] = round(
+            100 * (found[name]["mean"] / found["base"]["mean"] - 1), 1
+        )
+    _show({"turns": len(cases), "meteor_synonyms": scoring.has_wordnet(), **found}, json)
+
+
+@app.command()
+def judge(
+    problems: Problems,
+    adapters: Adapters,
+    model: Name = SMALL,
+    url: Url = "",
+    limit: Limit = 30,
+    turns: Annotated[int, typer.Option(min=1, help="Of each dialogue.")] = 5,
+    json: Json = False,
+) -> None:
+    """Have a model play unseen personas with each tutor, and then rank the tutors."""
+    from functools import partial
+
+    from tutorloop import llm
+    from tutorloop.importers.gsm8k import read_problems
+    from tutorloop.tuning import dialogues, judging, synthesis
+
+    agent, contestants = llm.open_model(model, url, _PATIENCE), _contestants(adapters)
+    remembered = _remembered(adapters[0] / "judged.jsonl")
+    places: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    duels: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def talk(name: str, variant: str, problem: str, solution: str, persona: str) -> str:
+        about = dialogues.Dialogue(
+            problem, 0, persona, synthesis.strategy_of(agent, persona), [], ""
+        )
+        tutor = llm.open_model(name, seconds=_PATIENCE)
+        return judging.transcript(
+            synthesis.converse(
+                tutor, agent, problem, solution, persona, about.system(variant), turns
+            )
+        )
+
+    for number, pair in enumerate(progress(read_problems(problems)[:limit], "Judging")):
+        persona = synthesis.UNSEEN_PERSONAS[number % len(synthesis.UNSEEN_PERSONAS)]
+        talks = {
+            name: remembered([*who, model, turns, pair], partial(talk, *who[:2], *pair, persona))
+            for name, who in contestants.items()
+        }
+        for criterion in judging.CRITERIA:
+            order = Random(f"{number}{criterion}")
+            ranking = remembered(
+                [model, criterion, talks],
+                partial(judging.rank, agent, criterion, persona, talks, order),
+            )
+            for place, name in enumerate(ranking or (), 1):
+                places[criterion][name].append(place)
+            pair_up = partial(
+                judging.duel,
+                agent,
+                criterion,
+                persona,
+                talks[str(adapters[0])],
+                talks["base"],
+                number,
+            )
+            duels[f"{criterion} against the base"][
+                remembered([model, criterion, talks, "duel"], pair_up)
+            ] += 1
+    ranks = {
+        f"{c} mean rank": {name: round(fmean(p), 2) for name, p in by.items()}
+        for c, by in places.items()
+    }
+    _show({**ranks, **duels}, json)

@@ -1,0 +1,1 @@
+"""Trains a tutor: synthesising dialogues, LoRA, and scoring."""

@@ -1,0 +1,122 @@
+"""A student's interests and way of learning."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from tutorloop import llm
+from tutorloop.dialogue import Voice
+from tutorloop.socratic import guard, profiles
+from tutorloop.web import voices
+from tutorloop.web.access import for_students, user_of
+from tutorloop.web.models import Profile
+from tutorloop.web.views.shared import form_page, posted
+
+
+class ProfileForm(forms.Form):
+    interests = forms.CharField(
+        label="What are you into?",
+        required=False,
+        max_length=profiles.MAX_INTERESTS,
+        help_text="Such as football, baking or space. Leave out names and anything private.",
+    )
+    about = forms.CharField(
+        label="Describe how you like to learn",
+        required=False,
+        max_length=profiles.MAX_ABOUT,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="A language model reads this, and answers the questions below that you"
+        " leave open. It isn't kept.",
+    )
+    strategy = forms.CharField(
+        label="How the tutor will teach you",
+        required=False,
+        max_length=profiles.MAX_STRATEGY,
+        widget=forms.Textarea({"rows": 5}),
+        help_text="It is written from your answers, and you can change it.",
+    )
+
+    def __init__(self, stored: Profile, has_model: bool, **arguments: Any) -> None:
+        super().__init__(initial=vars(stored), **arguments)
+        for name, sides in profiles.DIMENSIONS.items():
+            self.fields[name] = forms.ChoiceField(
+                label=profiles.QUESTIONS[name],
+                required=False,
+                choices=[
+                    *((key, side.preference) for key, side in sides.items()),
+                    ("", "I don't mind"),
+                ],
+                initial=next((key for key in sides if key in stored.styles.split()), ""),
+                widget=forms.RadioSelect,
+            )
+        self.order_fields(["interests", "about", *profiles.DIMENSIONS])
+        if not has_model:
+            del self.fields["about"]
+        if not (has_model and stored.strategy):  # only a model reads it
+            del self.fields["strategy"]
+
+
+def _from_description(voice: Voice, typed: dict[str, str]) -> tuple[tuple[str, ...], str]:
+    """What the student chose comes before what the model makes of them."""
+    description = profiles.without_names(
+        f"{typed['about']} {typed['interests']}".strip(), voice.names()
+    )
+    inferred = profiles.infer_styles(voice.model, description)
+    chosen = (
+        typed[name] or next((s for s in inferred if s in sides), "")
+        for name, sides in profiles.DIMENSIONS.items()
+    )
+    styles = tuple(filter(None, chosen))
+    strategy = profiles.write_strategy(voice.model, description, styles)
+    return styles, "" if guard.is_unsuitable(strategy) else strategy
+
+
+@for_students
+def profile(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    stored = Profile.objects.filter(user=user).first() or Profile(user=user)
+    seats = user.enrolment_set.filter(active=True, classroom__archived=False)
+    voice = next(filter(None, map(voices.voice_for, seats)), None)
+    if "delete" in request.POST:
+        Profile.objects.filter(user=user).delete()
+        messages.success(request, "Cleared. The tutor will teach you in its usual way.")
+        return redirect("profile")
+
+    def act(form: ProfileForm) -> HttpResponse:
+        typed = form.cleaned_data
+        styles = tuple(filter(None, (typed[name] for name in profiles.DIMENSIONS)))
+        strategy = typed["strategy"] if "strategy" in form.changed_data else ""
+        if voice and typed["about"]:
+            try:
+                styles, strategy = _from_description(voice, typed)
+            except llm.Unavailable:
+                raise llm.Unavailable(
+                    "Your description can't be read just now. Try later, or empty it and"
+                    " answer the questions."
+                ) from None
+        if form.has_changed():
+            stored.interests, stored.styles = " ".join(typed["interests"].split()), " ".join(styles)
+            stored.strategy = strategy or profiles.strategy_for(stored.interests, styles)
+            stored.save()
+        messages.success(request, "Saved.")
+        return redirect("profile")
+
+    intro = (
+        "This is up to you. It changes how the tutor starts a problem and what help it offers"
+        " first, and never your marks."
+    )
+    if stored.strategy and not voice:
+        intro += f" The tutor's plan for you: {stored.strategy}"
+    form = ProfileForm(stored, bool(voice), **posted(request))
+    return form_page(
+        request,
+        form,
+        act,
+        title="How you like to learn",
+        intro=intro,
+        submit="Save",
+        delete=stored.strategy and "Clear it all",
+    )

@@ -1,0 +1,146 @@
+"""The operator's language model, as a class may use it: within its caps, and with no names."""
+
+import logging
+import re
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import msgspec
+from django.db import connection
+from django.db.models import F, Sum
+from django.utils import timezone
+
+from tutorloop import llm
+from tutorloop.dialogue import Voice
+from tutorloop.socratic.profiles import Profile
+from tutorloop.web import models, sql, turn_order
+
+HISTORY = 6  # turns
+
+
+class Setup(NamedTuple):
+    model: llm.Model
+    slots: threading.BoundedSemaphore
+    per_student: int
+    per_class: int
+
+
+@cache
+def setup() -> Setup | None:
+    if not (model := llm.configured()):
+        return None
+    caps = (
+        llm.setting("TUTORLOOP_LLM_STUDENT_CAP", 100),
+        llm.setting("TUTORLOOP_LLM_CLASS_CAP", 5000),
+    )
+    return Setup(model, threading.BoundedSemaphore(llm.slots()), *caps)
+
+
+def warm_up() -> None:
+    """A local model takes longer to load than a turn may wait."""
+
+    def load(model: llm.Local) -> None:
+        try:
+            model.chat([{"role": "user", "content": "Hello."}], 1)
+        except llm.Unavailable as error:
+            logging.getLogger("django").error("%s", error)
+
+    if (found := setup()) and isinstance(found.model, llm.Local):
+        threading.Thread(target=load, args=[found.model], daemon=True).start()
+
+
+class Metered(NamedTuple):
+    """Its slots have threads of their own, so a slow model holds up nobody else."""
+
+    setup: Setup
+    student: int
+    classroom: int
+
+    @property
+    def name(self) -> str:
+        return self.setup.model.name
+
+    def chat(
+        self,
+        messages: Sequence[llm.Message],
+        tokens: int = 120,
+        temperature: float = llm.TEMPERATURE,
+    ) -> str:
+        if connection.in_atomic_block or not self.setup.slots.acquire(blocking=False):
+            raise llm.Unavailable("The model is busy.")
+        try:
+            self._charge()
+            with turn_order.stepping_aside():
+                return self._ask(messages, tokens, temperature)
+        finally:
+            self.setup.slots.release()
+
+    def _ask(self, messages: Sequence[llm.Message], tokens: int, temperature: float) -> str:
+        try:
+            return self.setup.model.chat(messages, tokens, temperature)
+        except llm.Unavailable as error:
+            logging.getLogger("django").error("%s", error)
+            raise
+
+    def _charge(self) -> None:
+        today = models.Usage.objects.filter(classroom_id=self.classroom, day=timezone.now().date())
+        mine = today.filter(student_id=self.student)
+        with sql.writing():
+            spent, shared = (
+                rows.aggregate(n=Sum("calls", default=0))["n"] for rows in (mine, today)
+            )
+            if spent >= self.setup.per_student or shared >= self.setup.per_class:
+                raise llm.Unavailable("The model has been used as much as it may be today.")
+            if not mine.update(calls=F("calls") + 1):
+                today.create(
+                    classroom_id=self.classroom, student_id=self.student, day=timezone.now().date()
+                )
+
+
+def names_around(student: int) -> frozenset[str]:
+    """Every word that names or identifies someone in the student's class."""
+    room = models.Classroom.objects.get(enrolments=student)
+    rows = [
+        *room.enrolments.values_list("name", "school_id", "user__name", "user__username"),
+        *room.staff.values_list("user__name", "user__username"),
+    ]
+    text = " ".join(field for row in rows for field in row).casefold()
+    # Initials and short numbers would take the algebra with them.
+    return frozenset(
+        word for word in re.findall(r"[^\W_]+", text) if len(word) > (4 if word.isdecimal() else 1)
+    )
+
+
+def _history(conversation: str) -> list[tuple[str, str]]:
+    """Without what a student wrote for a person to read."""
+    rows = models.Turn.objects.filter(conversation_id=conversation).order_by("-number")[:HISTORY]
+    private = set(models.Flag.objects.filter(work_id=conversation).values_list("text", flat=True))
+    said = []
+    for text, response in reversed(rows.values_list("text", "response")):
+        if text not in private:
+            said += [("student", text)] if text else []
+            said += [
+                ("tutor", message["text"]) for message in msgspec.json.decode(response)["messages"]
+            ]
+    return said
+
+
+def voice_for(student: models.Enrolment | None, conversation: str = "") -> Voice | None:
+    found = setup()
+    if not (found and student and student.classroom.worded and not student.classroom.simulated):
+        return None
+    model = Metered(found, student.id, student.classroom_id)
+    return Voice(
+        model, llm.is_capable(), lambda: names_around(student.id), lambda: _history(conversation)
+    )
+
+
+def profile_of(student: int) -> Profile:
+    row = sql.one_row(
+        "SELECT p.interests, p.styles, p.strategy FROM web_profile p"
+        " JOIN web_enrolment e ON e.user_id = p.user_id WHERE e.id = %s",
+        student,
+    )
+    return Profile(row[0], tuple(row[1].split()), row[2]) if row else Profile()
