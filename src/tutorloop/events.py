@@ -76,6 +76,7 @@ class Answered(_Event, frozen=True):
     tag: str  # the author's misconception, or a slip that marking named
     attempt: int
     helped: bool
+    credit: float = 0  # what it earns although it is wrong
 
 
 class Observed(_Event, frozen=True):

@@ -35,7 +35,7 @@ class Line(Struct, omit_defaults=True):
     earned: bool = False  # solved, on a draw whose answer had not been shown
     pending: bool = False  # waiting for a teacher's mark
     excused: bool = False  # a miss on the first run doesn't count
-    partial: float = 0  # what a teacher gave for words that were partly right
+    partial: float = 0  # for a first answer that was partly right
     override: float | None = None
     outcome: str = ""  # of the first run: "open", "unaided", "helped", or how it was closed
     wrong: list[Wrong] = []
@@ -134,7 +134,9 @@ def _answered(line: Line, event: events.Answered, quiz: bool, first_run: bool) -
         line.wrong.append(Wrong(event.reading[:80], event.tag, event.values))
     if not line.counts:
         return
-    line.pending, line.partial = event.verdict == "unsure", 0
+    line.pending = event.verdict == "unsure"
+    if line.attempts == 1 and line.role == "main":
+        line.partial = 0 if event.helped else event.credit
     line.earned = line.earned or line.solved or line.pending or quiz
     if line.role == "main":
         unaided = line.solved and line.attempts == 1 and not event.helped
@@ -175,7 +177,7 @@ def rebuild(log: Iterable[tuple[int, events.Event]], course: Course) -> Sheet:
     sheet = Sheet()
     for turn, event in log:
         if isinstance(event, events.Answered) and (regrade := regrades.get(turn)):
-            sheet.add(replace(event, verdict=regrade.verdict, tag=regrade.tag), course)
+            sheet.add(replace(event, verdict=regrade.verdict, tag=regrade.tag, credit=0), course)
             if regrade.credit and event.role == "main":
                 sheet.lines[event.question].partial = regrade.credit
         else:

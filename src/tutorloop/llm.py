@@ -169,14 +169,16 @@ def setting(name: str, default: int) -> int:
     return int(value)
 
 
-def configured() -> Model | None:
+def configured(seconds: int = 0) -> Model | None:
     """The operator's. There is none unless they name one."""
     name, url = (os.environ.get(key, "") for key in ("TUTORLOOP_LLM_MODEL", "TUTORLOOP_LLM_URL"))
     if url and not name:
         raise InputError(
             "TUTORLOOP_LLM_URL is set, so set TUTORLOOP_LLM_MODEL to the model's name."
         )
-    return open_model(name, url, setting("TUTORLOOP_LLM_SECONDS", 10)) if name else None
+    return (
+        open_model(name, url, max(seconds, setting("TUTORLOOP_LLM_SECONDS", 10))) if name else None
+    )
 
 
 def slots() -> int:

@@ -4,6 +4,7 @@ They are a way to try a course and the teacher's pages. They say nothing about r
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from random import Random
@@ -81,6 +82,8 @@ class SimulatedStudent:
         return self.random.choice(_WRAPPINGS).format(answer) if posed.keys else answer
 
     def _guesses(self, posed: Posed) -> list[str]:
+        if posed.blanks or posed.question.type in ("matching", "ordering"):
+            return ["\n".join(reversed(re.split(r", |\n", posed.right_reply)))]
         if posed.choices:
             return [f"{letter})" for letter in LETTERS[: len(posed.choices)]]
         if posed.question.type == "yes-no":

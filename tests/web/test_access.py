@@ -16,15 +16,19 @@ ANY_TEACHER = TEACHERS | {"other teacher", "admin"}
 STUDENTS = {"student", "classmate"}
 EVERYONE = STAFF | ANY_TEACHER | STUDENTS | {"other assistant", "outsider", "guest"}
 AUDIENCES = [
-    (EVERYONE, "home sign-in sign-out join openapi-json"),
+    (EVERYONE, "home sign-in sign-out join openapi-json words"),
     (set(), "setup invitation join-class demo guest-chat guardian api-root"),  # without their keys
     (set(), "take_turn read_conversation preview_reply read_news"),  # without a token
     (EVERYONE - {"guest"}, "password"),
     (EVERYONE - STUDENTS - {"guest", "outsider"}, "toggle-names"),
     (STUDENTS | {"outsider"}, "profile"),
     ({"admin"}, "admin account"),
-    (ANY_TEACHER, "courses new-class"),
-    (TEACHERS, "download-course try-course begin_conversation"),
+    (ANY_TEACHER, "courses new-class new-course template"),
+    (
+        TEACHERS,
+        "download-course try-course begin_conversation copy-course workspace arrange publish"
+        " versions compare editor remove-file editing",
+    ),
     ({"teacher"}, "update-course set-guests"),
     ({"student"}, "chat renew_token"),
     (STUDENTS, "task practise review recommended take-part"),
@@ -88,6 +92,8 @@ def world(tmp_path_factory):
         "section": mine.id,
         "post": school.classroom.staff.get(user=people["assistant"].user).id,
         "flag": talk.work.flags.get().id,
+        "release": school.course.releases.last().id,
+        "file": "lesson.md",
         "slug": school.course.slug,
         "code": school.classroom.code,
     }
@@ -110,7 +116,13 @@ def visit(person, method, url, values):
 
 
 def url_for(name, arguments, values):
-    extras = {"account": "reset", "go": "again", "archive": "archive"}
+    extras = {
+        "account": "reset",
+        "go": "again",
+        "archive": "archive",
+        "remove-file": "delete",
+        "editing": "preview",
+    }
     values = values | {"action": extras.get(name), "kind": "csv" if "export" in name else "quiz"}
     values["kind"] = {"export-decisions": "steps", "study-file": "html"}.get(name, values["kind"])
     if name in ("answers", "accuracy", "set-format"):

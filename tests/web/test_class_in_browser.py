@@ -69,7 +69,7 @@ def test_from_install_to_a_regraded_class(device, tmp_path):
         attach(teacher, "sevens.md", LESSON.replace("KEY", "24"))
         fill(teacher, "Add it")
         teacher.goto(f"{server.url}/courses")
-        teacher.locator("li", has_text="sevens").get_by_role("link", name="Update").click()
+        teacher.locator("li", has_text="sevens").get_by_role("link", name="Upload").click()
         update = teacher.url
         attach(teacher, "quiz.md", QUIZ)
         fill(teacher, "Upload")
@@ -214,3 +214,67 @@ def test_one_keystroke_labels_a_group_and_the_server_learns_from_it(tmp_path, de
         page.goto(address)
         page.keyboard.press("u")
         expect(page.get_by_role("status")).to_have_text("Undone.")
+
+
+def add(page, form, **fields):
+    page.get_by_role("button", name=f"+ {form}").click()
+    dialog = page.locator("dialog[open]")
+    for name, value in fields.items():
+        dialog.locator(f"[name={name}]").fill(value)
+    accessible(page)
+    dialog.get_by_role("button", name="Add it").click()
+    expect(dialog).to_have_count(0)
+
+
+def test_a_branching_lesson_is_written_published_and_set_with_forms_alone(device, tmp_path):
+    with Server(tmp_path / "data", "serve") as server:
+        page = device(1280).new_page()
+        page.goto(re.search(r"http\S+/setup/\w+", server.output.read_text("utf-8"))[0])
+        fill(
+            page,
+            "Make my account",
+            name="Teacher",
+            username="teacher",
+            password="three plain words",
+        )
+        press(page, "Courses")
+        press(page, "Write a course")
+        fill(page, "Start it", title="Shapes")
+        fill(page, "Start writing", title="Area")
+        add(page, "Explanation", prose="Area counts the squares inside a shape.")
+        add(page, "Question", prompt="A rug is 3 m by 5 m. What is its area?", answers="15")
+        add(
+            page, "Wrong answer", answer="16", feedback="That is the way round it.", tag="Perimeter"
+        )
+        add(page, "Hint", hint="Think of rows of squares.")
+        add(page, "Sub-question", prompt="How many squares are in one long row?", answers="5")
+        for reply, heard in (("16", "the wrong branch on line"), ("8", "one long row")):
+            page.fill("#reply", reply)
+            page.press("#reply", "Enter")
+            expect(page.locator("#messages")).to_contain_text(heard)
+        press(page, "Graph")
+        expect(page.locator(".arrow.detour")).to_have_count(1)
+        accessible(page)
+        page.locator(".box.help").click()
+        expect(page.locator("#messages .message")).to_have_text(
+            ["How many squares are in one long row?"]
+        )
+        press(page, "Review and publish")
+        expect(page.locator("h1")).to_have_text("Publish these changes?")
+        fill(page, "Publish")
+
+        page.goto(f"{server.url}/classes/new")
+        page.select_option("[name=course]", label="Shapes")
+        fill(page, "Make the class", name="Year 4")
+        press(page, "Set lessons")
+        page.get_by_label("Area").check()
+        fill(page, "Save", title="Rugs")
+        press(page, "Students")
+        student = device().new_page()
+        student.goto(f"{server.url}/join")
+        fill(student, "Next", code=page.inner_text("#code"))
+        fill(student, "Join", name="Pupil", username="pupil", password="purple elephant 7")
+        press(student, "Rugs")
+        press(student, "Start")
+        say(student, "16")
+        expect(student.locator("#messages")).to_contain_text("That is the way round it.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -34,9 +35,12 @@ class Report(NamedTuple):
     warnings: list[Finding]
 
 
-def check_course(course: Course, progress: Progress = iter) -> Report:
+def check_course(course: Course, progress: Progress = iter, only: str = "") -> Report:
+    """With `only`, just what is wrong in that file."""
     findings = [*course.findings, *_cycles(course), *unreachable(course)]
     findings += _latex("course.md", course.welcome, {})
+    if only:
+        progress = partial(filter, lambda name: course.lessons[name].file == only)
     seen = set()
     for item in rehearse(course, DRAWS, progress):
         if isinstance(item, Finding):
@@ -45,7 +49,11 @@ def check_course(course: Course, progress: Progress = iter) -> Report:
             seen.add(mark)
             findings += _check_drawn(course, item)
     # Many draws find the same fault; the first stands for them all.
-    unique = {(f.file, f.line, f.fix, f.message[:24]): f for f in reversed(findings)}
+    unique = {
+        (f.file, f.line, f.fix, f.message[:24]): f
+        for f in reversed(findings)
+        if only in ("", f.file)
+    }
     findings = sorted(unique.values(), key=lambda finding: (finding.file, finding.line))
     quizzes = sum(course.lessons[name].quiz for name in course.order)
     return Report(
@@ -85,7 +93,17 @@ def _check_drawn(course: Course, drawn: Drawn) -> Iterator[Finding]:
         fix = "Change one of them, or widen the ranges so that they can differ."
         yield Finding(file, posed.clash[1], message, fix)
     else:
-        yield from _own_keys(file, posed)
+        for part in (posed, *posed.blanks):
+            yield from _own_keys(file, part)
+        if (posed.choices or posed.blanks) and posed.mark(posed.right_reply)[
+            0
+        ].verdict != Verdict.CORRECT:
+            yield Finding(
+                file,
+                section.line,
+                "The question does not accept its own answer.",
+                "Make its answers differ from each other.",
+            )
     if section.question.tell is None and section.kind != "help":
         message = "There is no worked answer, so a student who is stuck gets only the key."
         yield Finding(file, section.line, message, "Add a “- tell: …” line.", "warning")

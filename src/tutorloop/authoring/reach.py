@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tutorloop.course import Course, Finding, Lesson, Section
 from tutorloop.course.conditions import Test
-from tutorloop.dialogue.turn import PHRASES
+from tutorloop.course.language import ENGLISH
 
 
 def unreachable(course: Course) -> Iterator[Finding]:
@@ -20,7 +20,7 @@ def unreachable(course: Course) -> Iterator[Finding]:
                 elif address in course.sections and address not in reached:
                     reached[address] = course.sections[address]
                     queue.append(reached[address])
-    tags = {name.removeprefix("note.") for name in PHRASES if name.startswith("note.")} | {
+    tags = {name.removeprefix("note.") for name in ENGLISH.phrases if name.startswith("note.")} | {
         branch.tag
         for section in course.sections.values()
         for branch in (section.question.branches if section.question else ())

@@ -22,6 +22,8 @@ app.command()(courses.chat)
 app.command()(courses.new)
 app.command()(courses.check)
 app.command("import")(courses.import_)
+app.command()(courses.draft)
+app.command()(courses.translate)
 app.command()(courses.simulate)
 app.command()(serving.backup)
 app.command()(serving.restore)
@@ -44,5 +46,7 @@ def main() -> None:
         app(prog_name="tutorloop")
     except InputError as error:
         sys.exit(str(error))
+    except UnicodeDecodeError:
+        sys.exit("That file is not UTF-8 text. Save it again, choosing the UTF-8 encoding.")
     except OSError as error:
         sys.exit(f"{error.filename or 'tutorloop'}: {error.strerror or error}.")

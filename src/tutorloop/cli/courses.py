@@ -65,13 +65,15 @@ def check(course: CourseName, json: Json = False) -> None:
 
 
 def import_(
-    source: Annotated[Path, typer.Argument(help="OATutor content, or GSM8K-style .jsonl.")],
+    source: Annotated[
+        Path, typer.Argument(help="A question bank, a spreadsheet, or OATutor or GSM8K content.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the course.")],
     json: Json = False,
 ) -> None:
     """Turn existing material into a course."""
+    from tutorloop.authoring.importing import import_source
     from tutorloop.authoring.new import refuse_to_overwrite, write_course
-    from tutorloop.importers.sources import import_source
 
     refuse_to_overwrite(output)
     result = import_source(source, lambda lessons: progress(lessons, "Importing"))
@@ -85,6 +87,41 @@ def import_(
     print(f"Imported {count(result.questions, 'question')}, and skipped {len(result.skipped):,}.")
     if result.notes:
         print(f"{output / 'README.md'} lists {count(len(result.notes), 'thing')} to look at.")
+
+
+def draft(
+    notes: Annotated[Path, typer.Argument(help="A text file of notes.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new lesson file.")],
+) -> None:
+    """Have the language model draft a lesson, for you to review."""
+    from tutorloop import llm
+    from tutorloop.authoring import drafting
+    from tutorloop.errors import InputError
+
+    if not (model := llm.configured(drafting.SECONDS)):
+        raise InputError(
+            "Drafting needs a language model. Set TUTORLOOP_LLM_MODEL, or import a"
+            " spreadsheet instead."
+        )
+    if output.exists() or not output.parent.is_dir():
+        raise InputError(f"Give -o a new file in a folder that exists, not {output}.")
+    print(f"Asking {model.name}…", flush=True)
+    text, faults = drafting.draft_lesson(model, notes.read_text(encoding="utf-8-sig"))
+    output.write_text(text, encoding="utf-8")
+    print(
+        *(f"Left out. {fault}" for fault in faults),
+        f"Wrote {output}. Check every fact and answer.",
+        sep="\n",
+    )
+
+
+def translate(course: Annotated[Path, typer.Argument(help="A course's folder.")]) -> None:
+    """Give a course a file of the tutor's own words, to translate."""
+    from tutorloop.course.language import FILE, TEMPLATE
+
+    with (course / FILE).open("x", encoding="utf-8") as stream:
+        stream.write(TEMPLATE)
+    print(f"Translate {course / FILE}, and then run: tutorloop check {course}")
 
 
 def simulate(

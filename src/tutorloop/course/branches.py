@@ -17,6 +17,7 @@ _TERMS = re.compile(
     r" *,? *(?:and )?(must say|if it says)((?:(?: *,? *or|,)? *[\"“”][^\"“”]+[\"“”])+)", re.I
 )
 _TAG = re.compile(r"\(([\w -]+)\) *$")
+_WORTH = re.compile(r"\bworth (\d\d?(?:\.\d+)?) ?%$", re.I)
 _YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 _NUMBER = r"(\d+(?:[.,]\d+)?|\.\d+)"
 _EXAMPLES = (*FORMS, "in J", "within 2%", "within 0.1", "to 2 places", "to 3 figures")
@@ -30,6 +31,7 @@ class Head(NamedTuple):
     feedback: str
     must_say: tuple[tuple[str, ...], ...]
     if_it_says: tuple[str, ...]
+    worth: float
 
 
 def parse_head(text: str) -> Head:
@@ -63,6 +65,8 @@ def parse_head(text: str) -> Head:
     options, _, feedback = text.partition(":")
     tag = _TAG.search(options)
     options = (options[: tag.start()] if tag else options).strip(" ,")
+    if worth := _WORTH.search(options):
+        options = options[: worth.start()].strip(" ,")
     if options and types != {"maths"}:
         shown = options.split("\n")[0]
         raise Mistake(
@@ -74,7 +78,16 @@ def parse_head(text: str) -> Head:
     rules = _rules([option.strip() for option in re.split(r",(?!\d)", options) if option.strip()])
     kind = types.pop() if types else None
     name = slug(tag[1]) if tag else ""
-    return Head(kind, (*keys,), rules, name, feedback.strip(), (*must_say,), (*if_it_says,))
+    return Head(
+        kind,
+        (*keys,),
+        rules,
+        name,
+        feedback.strip(),
+        (*must_say,),
+        (*if_it_says,),
+        float(worth[1]) / 100 if worth else 0,
+    )
 
 
 def _rules(options: list[str]) -> Rules:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
+from tutorloop.course import language
 from tutorloop.course.findings import Finding, suggest
 from tutorloop.course.linking import INDEX, MEDIA, build_course, media_path
 from tutorloop.course.model import Course
@@ -48,7 +49,9 @@ def read_folder(folder: Path) -> tuple[dict[str, str], dict[str, str], list[Find
     """The text of each file, the stored name of each image or video, and what is unreadable."""
     files: dict[str, str] = {}
     findings: list[Finding] = []
-    paths = [path for path in sorted(folder.iterdir()) if _is_lesson(path)]
+    paths = [
+        path for path in sorted(folder.iterdir()) if _is_lesson(path) or path.name == language.FILE
+    ]
     if sum(path.stat().st_size for path in paths) > MAX_COURSE_BYTES:
         raise InputError(f"{folder} has over {MAX_COURSE_BYTES // 10**6} MB of lessons. Split it.")
     for path in paths:
@@ -76,7 +79,7 @@ def load_course(name: str | Path) -> Course:
 
 def refuse_errors(name: str | Path, findings: list[Finding]) -> None:
     if errors := [finding for finding in findings if finding.level == "error"]:
-        more = [f"Run “tutorloop check {name}” for the rest."] if errors[5:] else []
+        more = [f"“tutorloop check” lists the other {len(errors) - 5:,}."] if errors[5:] else []
         raise InputError("\n".join([f"{name} can't be played yet.", *map(str, errors[:5]), *more]))
 
 

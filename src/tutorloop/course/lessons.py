@@ -22,6 +22,7 @@ from tutorloop.course.findings import Finding, Mistake, suggest
 from tutorloop.course.model import Lesson, Question, Section, Text
 from tutorloop.course.parameters import parse_parameters
 from tutorloop.course.questions import QuestionReader, starts_item
+from tutorloop.course.template import in_commas
 from tutorloop.policies import FORMATS
 from tutorloop.render import MATHS, is_remote
 
@@ -38,7 +39,10 @@ SECTION_SETTINGS = (
     "difficulty",
     "format",
     "guided",
+    "exact",
+    "pick",
 )
+_ONE_OF = {"format": FORMATS, "exact": ("yes", "case"), "pick": ("one", "several")}
 _ASKING = ("question", "check", "step")
 # In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
 _SETTING = re.compile(rf" *({'|'.join(SECTION_SETTINGS)}) *:(.*)", re.I)
@@ -62,7 +66,8 @@ def _yes_or_no(name: str, value: str) -> bool:
 
 
 class LessonReader:
-    def __init__(self, file: str, findings: list[Finding]) -> None:
+    def __init__(self, file: str, findings: list[Finding], *, comma: bool = False) -> None:
+        self.comma = comma  # numbers that are worked out are shown with a decimal comma
         self.file, self.id, self.findings = file, lesson_id(file), findings
         self.skills: tuple[str, ...] = ()
         self.unnamed: Counter[str] = Counter()
@@ -135,13 +140,17 @@ class LessonReader:
                 self.fault(block.lines[cut].number, Mistake(message, fix))
             cut = None
         fields, body = self._settings(block, block.lines[:cut])
-        attempts, shuffle = fields.pop("attempts", None), fields.pop("shuffle", False)
+        rules: dict[str, Any] = {
+            name: fields.pop(name)
+            for name in ("attempts", "shuffle", "exact", "pick")
+            if name in fields
+        }
         choices = fields.pop("format", "") == "choices"
         inherited = problem_skills if block.kind == "step" else ()
         fields.setdefault("skills", inherited or self.skills)
         if block.kind in _ASKING or cut is not None:
             items = block.lines[cut:] if cut is not None else []
-            fields["question"] = question = self._question(block, body, items, attempts, shuffle)
+            fields["question"] = question = self._question(block, body, items, rules)
             if choices and question and question.can_switch:
                 fields["question"] = question._replace(format="choices")
             elif choices and question:
@@ -201,9 +210,11 @@ class LessonReader:
             if not (value.isdecimal() and len(value) < 3 and 1 <= int(value) <= 10):
                 raise Mistake(f"I can't use “{name}: {value}”.", "Use a whole number from 1 to 10.")
             fields[name] = int(value)
-        elif name == "format":
-            if value.lower() not in FORMATS:
-                raise Mistake(f"I can't use “format: {value}”.", "Use words or choices.")
+        elif name in _ONE_OF:
+            if value.lower() not in _ONE_OF[name]:
+                raise Mistake(
+                    f"I can't use “{name}: {value}”.", f"Use {' or '.join(_ONE_OF[name])}."
+                )
             fields[name] = value.lower()
         elif name == "guided" and block.kind != "problem":
             raise Mistake("Only a problem can be guided.", "Move this line under “## Problem”.")
@@ -213,7 +224,7 @@ class LessonReader:
             fields[name] = setting.items() if name == "skills" else value
 
     def _question(
-        self, block: Block, body: list[Line], items: list[Line], attempts: int | None, shuffle: bool
+        self, block: Block, body: list[Line], items: list[Line], rules: dict[str, Any]
     ) -> Question | None:
         first = next((line.number for line in body if line.text), block.line)
         prompt = self.text("\n".join(line.text for line in body).strip(), first)
@@ -224,7 +235,7 @@ class LessonReader:
                 raise Mistake("This question asks nothing.", "Write it above the branches.")
             if prompt.detours or any(choice.text.detours for choice in reader.choices):
                 raise Mistake("A question can't hold a detour.", "Move the link to a hint or else.")
-            return reader.question(prompt, attempts, shuffle)
+            return reader.question(prompt, **rules)
         except Mistake as mistake:
             if not reader.faulty:
                 self.fault(block.line, mistake)
@@ -249,14 +260,14 @@ class LessonReader:
             return Text("…", line)
 
         def follow(found: re.Match[str]) -> str:
-            if found[4] is None or is_remote(found[4]):
+            if found[4] is None or is_remote(found[4].lstrip("<")):
                 return found[0]
             detours.append(self.address(found[4]))
             return found[3]
 
         if "](" in source:
             source = _LINK.sub(follow, source)
-        return Text(source, line, tuple(detours))
+        return Text(in_commas(source) if self.comma else source, line, tuple(detours))
 
     def address(self, link: str) -> str:
         file, mark, section = unquote(link).partition("#")

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import unquote
 
 from tutorloop.course.blocks import Setting, front_matter, natural, numbered, slug
 from tutorloop.course.findings import Finding, suggest
+from tutorloop.course.language import ENGLISH, read_language
+from tutorloop.course.language import FILE as LANGUAGE
 from tutorloop.course.lessons import LessonReader
 from tutorloop.course.model import Course, Lesson, Section
 
@@ -24,15 +26,27 @@ def version_of(files: Mapping[str, str], media: Mapping[str, str]) -> str:
     return hashlib.sha256(json.dumps([files, media], sort_keys=True).encode()).hexdigest()[:16]
 
 
-def build_course(files: Mapping[str, str], media: Mapping[str, str], name: str = "") -> Course:
-    """Build from text alone. What is wrong is listed in `findings` rather than raised."""
+def build_course(
+    files: Mapping[str, str],
+    media: Mapping[str, str],
+    name: str = "",
+    sound: Collection[Lesson] = (),
+) -> Course:
+    """Build from text alone. What is wrong is listed in `findings` rather than raised.
+
+    The `sound` lessons have been read from these files before, and are not looked at again.
+    """
     findings: list[Finding] = []
     known = ("title", "lessons", "credit")
     settings, rest = front_matter(numbered(files.get(INDEX, "")), known, INDEX, findings)
-    welcome = LessonReader(INDEX, findings).prose(rest)
+    language = read_language(files[LANGUAGE], findings) if LANGUAGE in files else ENGLISH
+    read = {lesson.file: lesson for lesson in sound}
+    welcome = LessonReader(INDEX, findings, comma=language.comma).prose(rest)
     lessons: dict[str, Lesson] = {}
-    for file in sorted(files.keys() - {INDEX}, key=natural):
-        lesson = LessonReader(file, findings).read(files[file])
+    for file in sorted(files.keys() - {INDEX, LANGUAGE}, key=natural):
+        lesson = read.get(file) or LessonReader(file, findings, comma=language.comma).read(
+            files[file]
+        )
         if (twin := lessons.setdefault(lesson.id, lesson)) is not lesson:
             message = f"Its name is too like that of {twin.file}."
             findings.append(Finding(file, 1, message, "Rename one of them."))
@@ -44,7 +58,7 @@ def build_course(files: Mapping[str, str], media: Mapping[str, str], name: str =
                 findings.append(Finding(lesson.file, section.line, message, "Rename one of them."))
     order = _order(settings.get("lessons", Setting("", 1)), lessons, findings)
     for lesson in lessons.values():
-        findings += _broken_references(lesson, lessons, sections)
+        findings += () if lesson.file in read else _broken_references(lesson, lessons, sections)
     for text in welcome:
         if text.detours:
             fix = "Move the link into a lesson."
@@ -65,6 +79,7 @@ def build_course(files: Mapping[str, str], media: Mapping[str, str], name: str =
         files=files,
         media=media,
         findings=tuple(findings),
+        language=language,
     )
 
 

@@ -6,11 +6,14 @@ from typing import Literal, NamedTuple
 
 from tutorloop.course.conditions import Condition
 from tutorloop.course.findings import Finding
+from tutorloop.course.language import Language
 from tutorloop.course.parameters import Parameter
 from tutorloop.marking.keys import Rules
 from tutorloop.marking.text import is_phrase
 
-QuestionType = Literal["maths", "text", "yes-no", "choice", "several"]
+QuestionType = Literal[
+    "maths", "text", "yes-no", "choice", "several", "matching", "ordering", "blanks"
+]
 
 
 class Text(NamedTuple):
@@ -32,6 +35,7 @@ class Branch(NamedTuple):
     choice: int | None = None  # the choice that it belongs to
     must_say: tuple[tuple[str, ...], ...] = ()  # own words need one pattern from each of these
     if_it_says: tuple[str, ...] = ()  # any of these patterns sends a reply here
+    worth: float = 0  # the share of the mark that a wrong answer earns
 
 
 class Choice(NamedTuple):
@@ -50,12 +54,15 @@ class Question(NamedTuple):
     attempts: int
     shuffle: bool
     format: str = "words"  # of a text question: how it is put, unless a teacher chooses
+    exact: str = ""  # "yes" if a text answer must be spelt as its key is, or "case" for that too
+    pairs: tuple[tuple[Text, int], ...] = ()  # to be matched, each with the place of its choice
+    blanks: tuple["Question", ...] = ()
 
     @property
     def is_open(self) -> bool:
         """Whether it takes a student's own words, rather than a term."""
         rights = (key for branch in self.branches if branch.kind == "right" for key in branch.keys)
-        return self.type == "text" and any(map(is_phrase, rights))
+        return self.type == "text" and not self.exact and any(map(is_phrase, rights))
 
     @property
     def varies(self) -> bool:
@@ -114,7 +121,9 @@ class Section:
         if question := self.question:
             yield from (question.prompt, *question.hints, *question.otherwise)
             yield from (choice.text for choice in question.choices)
-            yield from (text for branch in question.branches for text in branch.feedback)
+            yield from (text for text, _ in question.pairs)
+            branches = (b for part in (question, *question.blanks) for b in part.branches)
+            yield from (text for branch in branches for text in branch.feedback)
             if question.tell:
                 yield question.tell
 
@@ -160,6 +169,7 @@ class Course:
     files: Mapping[str, str]  # the text that it was built from, by file name
     media: Mapping[str, str]  # from a path in that text to a name made of the file's digest
     findings: tuple[Finding, ...]
+    language: Language
 
     def owner_of(self, question: Section) -> Section:
         """The problem that a step belongs to, or else the question itself."""

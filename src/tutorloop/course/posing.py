@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Collection
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from itertools import combinations
 from random import Random
 
-from tutorloop.course.model import Branch, Section
+from tutorloop.course.model import Branch, Section, Text
 from tutorloop.course.parameters import Values, draw_value, fill_key
 from tutorloop.course.template import fill
 from tutorloop.marking import Mark, Verdict
@@ -14,7 +15,8 @@ from tutorloop.marking.choices import LETTERS, pick
 from tutorloop.marking.intents import Intent, intent_of
 from tutorloop.marking.keys import Key
 from tutorloop.marking.maths import mark_maths
-from tutorloop.marking.text import mark_text
+from tutorloop.marking.parts import split_parts
+from tutorloop.marking.text import mark_exactly, mark_text
 from tutorloop.marking.verdicts import NotMarkable
 from tutorloop.maths import MathsError
 from tutorloop.maths.nodes import Budget
@@ -44,10 +46,25 @@ class Posed:
     @cached_property
     def prompt(self) -> str:
         lines = [f"**{LETTERS[at]})** {choice}" for at, choice in enumerate(self.choices)]
-        return "\n\n".join([fill(self.question.prompt.source, self.values), *lines]).strip()
+        lefts = [
+            f"**{n}.** {fill(text.source, self.values)}"
+            for n, (text, _) in enumerate(self.question.pairs, 1)
+        ]
+        return "\n\n".join([fill(self.question.prompt.source, self.values), *lefts, *lines]).strip()
+
+    @cached_property
+    def blanks(self) -> list["Posed"]:
+        return [
+            Posed(replace(self.section, question=blank), self.values, ())
+            for blank in self.question.blanks
+        ]
 
     @cached_property
     def right_places(self) -> list[int]:
+        """Where the right choices stand: in the order of the answer, if that has one."""
+        if self.question.type in ("matching", "ordering"):
+            wanted = [at for _, at in self.question.pairs] or range(len(self.order))
+            return [self.order.index(at) for at in wanted]
         return [place for place, at in enumerate(self.order) if self.question.choices[at].right]
 
     @cached_property
@@ -57,7 +74,9 @@ class Posed:
             shown = (
                 f"**{LETTERS[at]})** {self.choices[at].rstrip('.')}" for at in self.right_places
             )
-            return " and ".join(shown)
+            return (" / " if self.question.type == "choice" else "; ").join(shown)
+        if self.blanks:
+            return "; ".join(blank.answer for blank in self.blanks)
         if self.keys:
             return self.keys[0].markdown()
         return f"**{escape(self.right_reply)}**"
@@ -76,7 +95,10 @@ class Posed:
     def right_reply(self) -> str:
         """What a student who knew the answer would type."""
         if self.choices:
-            return ", ".join(f"{LETTERS[at]})" for at in self.right_places)
+            places = self.right_places[: 1 if self.question.type == "choice" else None]
+            return ", ".join(f"{LETTERS[at]})" for at in places)
+        if self.blanks:
+            return "\n".join(blank.right_reply for blank in self.blanks)
         return self.keys[0].text() if self.keys else fill(self.options[0][1], self.values)
 
     @cached_property
@@ -86,6 +108,8 @@ class Posed:
             if first == second:
                 lines = [self.question.choices[self.order[at]].text.line for at in (a, b)]
                 return lines[0], lines[1]
+        if found := next((blank.clash for blank in self.blanks if blank.clash), None):
+            return found
         for a, b in combinations(range(len(self.keys)), 2):
             one, other = self.options[a][0], self.options[b][0]
             if one is not other and b >= self.rights:
@@ -101,11 +125,21 @@ class Posed:
             mark = mark_maths(self.keys[:split], self.keys[split:], reply, prompt)
         elif kind == "text":
             examples = [fill(key, self.values) for _, key in self.options]
-            mark = mark_text(examples[:split], examples[split:], reply)
+            marker = (
+                partial(mark_exactly, case=exact == "case")
+                if (exact := self.question.exact)
+                else mark_text
+            )
+            mark = marker(examples[:split], examples[split:], reply)
         elif kind == "yes-no":
             mark = self._yes_or_no(reply)
         else:
-            return self._choose(reply)
+            try:
+                return {"blanks": self._fill, "choice": self._choose, "several": self._choose}.get(
+                    kind, self._arrange
+                )(reply)
+            except NotMarkable as refusal:
+                return refusal.mark, None
         return mark, None if mark.matched is None else self.options[mark.matched][0]
 
     def _yes_or_no(self, reply: str) -> Mark:
@@ -116,15 +150,58 @@ class Posed:
         verdict = Verdict.CORRECT if matched == 0 else Verdict.INCORRECT
         return Mark(verdict, found=str(said), matched=matched)
 
+    def _arrange(self, reply: str) -> tuple[Mark, Branch | None]:
+        texts, wanted = [render(choice).text for choice in self.choices], self.right_places
+        places = [
+            min(pick(texts, part, several=False))
+            for part in split_parts(reply, len(wanted), lettered=True)
+        ]
+        rights = [a == b for a, b in zip(places, wanted, strict=True)]
+        # One item out of place shifts all the others, so an order earns nothing in part.
+        return self._in_parts(
+            [texts[place] for place in places], rights if self.question.pairs else [all(rights)]
+        )
+
+    def _fill(self, reply: str) -> tuple[Mark, Branch | None]:
+        parts = split_parts(reply, len(self.blanks), lettered=False)
+        marked = [blank.mark(part) for blank, part in zip(self.blanks, parts, strict=True)]
+        for mark, _ in marked:
+            if mark.verdict not in (Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE):
+                return Mark(mark.verdict, mark.note, mark.detail), None
+        mark, branch = self._in_parts(
+            parts, [mark.verdict == Verdict.CORRECT for mark, _ in marked]
+        )
+        # Each blank's own feedback is heard too: on those that are wrong, unless all are right.
+        right = mark.verdict == Verdict.CORRECT
+        heard = [
+            b
+            for b in (*(b for _, b in marked), branch)
+            if b and b.feedback and (b.kind == "right") == right
+        ]
+        if not heard:
+            return mark, branch
+        texts = [b.feedback[0] for b in heard]
+        joined = Text(
+            "\n\n".join(t.source for t in texts),
+            texts[0].line,
+            tuple(d for t in texts for d in t.detours),
+        )
+        return mark, heard[0]._replace(feedback=(joined,), worth=branch.worth if branch else 0)
+
+    def _in_parts(self, readings: list[str], rights: list[bool]) -> tuple[Mark, Branch | None]:
+        reading = "\n".join(readings)
+        if all(rights):
+            return Mark(Verdict.CORRECT, found=reading), next(iter(self.question.branches), None)
+        wrong = ", ".join(f"({number})" for number, right in enumerate(rights, 1) if not right)
+        branch = Branch("wrong", self.section.line, worth=round(sum(rights) / len(rights), 3))
+        return Mark(Verdict.INCORRECT, "parts" if any(rights) else "", wrong, reading), branch
+
     def _choose(self, reply: str) -> tuple[Mark, Branch | None]:
         texts = [render(choice).text for choice in self.choices]
-        try:
-            places = pick(texts, reply, several=self.question.type == "several")
-        except NotMarkable as refusal:
-            return refusal.mark, None
+        places = pick(texts, reply, several=self.question.type == "several")
         reading = "; ".join(texts[place] for place in sorted(places))
         picked, rights = ({self.order[at] for at in group} for group in (places, self.right_places))
-        right = picked == rights
+        right = picked <= rights if self.question.type == "choice" else picked == rights
         branch = next(
             (
                 branch

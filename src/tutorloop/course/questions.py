@@ -13,11 +13,13 @@ from tutorloop.marking.keys import Rules
 
 DEFAULT_ATTEMPTS = 3
 MAX_KEYS = 60  # every pair is compared in every draw
-WORDS = ("right", "wrong", "almost", "again", "hint", "else", "tell")
+WORDS = ("right", "wrong", "almost", "again", "hint", "else", "tell", "match", "order", "blank")
 
+_IN_PARTS = ("matching", "ordering", "blanks")
 _BULLET = re.compile(r"( *)[-*+•–] +(.*)")
 _WORD = re.compile(rf"({'|'.join(WORDS)})\b(.*)", re.I | re.S)
 _BOX = re.compile(r"\[([ xX]?)\] +(.*)", re.S)
+_PAIR = re.compile(r"(.*?)(?<!\S)(?:->|→|–>)\s+(.+)", re.S)
 _SYNONYMS = {"correct": "right", "answer": "right", "incorrect": "wrong", "solution": "tell"}
 
 
@@ -32,9 +34,13 @@ def starts_item(line: Line) -> bool:
     if not found:
         return False
     word = found[1].lower()
+    if word in ("match", "order", "blank"):  # ordinary bullets often start with these
+        return bool(found[2])
     if word in WORDS:
         return bool(found[2]) or not re.match(r"\w+[ -][a-zA-Z]{3,} ", bullet[2] + " ")
-    return bool(found[2].strip(": ")) and (word in _SYNONYMS or closest(word, WORDS) is not None)
+    return bool(found[2].strip(": ")) and (
+        word in _SYNONYMS or closest(word, WORDS[:7]) is not None
+    )
 
 
 @dataclass
@@ -47,6 +53,8 @@ class QuestionReader:
     choices: list[Choice] = field(default_factory=list)
     hints: list[Text] = field(default_factory=list)
     otherwise: list[Text] = field(default_factory=list)
+    pairs: list[tuple[Text, int]] = field(default_factory=list)
+    blanks: list["QuestionReader"] = field(default_factory=list)
     tell: Text | None = None
     type: QuestionType | None = None
     last: str = ""
@@ -83,11 +91,22 @@ class QuestionReader:
             fix = suggest(_SYNONYMS.get(word, word), WORDS, usual)
             raise Mistake(f"“{word or text[:20]}” does not start a branch.", fix)
         word, rest = found[1].lower(), found[2]
+        if word == "blank":
+            self._become("blanks")
+            self.blanks.append(QuestionReader(self.text, self.fault))
+            self.blanks[-1]._branch("right", rest, line, nested=False)
+            return
+        if nested and self.blanks:
+            self.blanks[-1]._item(text, line, nested=False)
+            return
         if word in ("right", "wrong", "almost"):
             self._branch(word, rest, line, nested)
             return
         if not rest.lstrip().startswith(":") or not (rest := rest.lstrip()[1:].strip()):
             raise Mistake(f"“{word}” needs a colon and some text.", f"Write “- {word}: …”.")
+        if word in ("match", "order"):
+            self._arranged(word, rest, line)
+            return
         said = self.text(rest, line)
         if word == "again":
             self._again(said)
@@ -98,6 +117,24 @@ class QuestionReader:
         if word != "tell":
             (self.hints if word == "hint" else self.otherwise).append(said)
         self.last = word
+
+    def _become(self, kind: QuestionType) -> None:
+        if self.type != kind and (self.type or self.choices):
+            raise Mistake("This question mixes kinds of answer.", "Make it two questions.")
+        self.type = kind
+
+    def _arranged(self, word: str, rest: str, line: int) -> None:
+        self._become("matching" if word == "match" else "ordering")
+        left, right = "", rest
+        if word == "match":
+            if not (found := _PAIR.fullmatch(rest)):
+                raise Mistake("This pair has no arrow.", "Write it like “- match: Peru -> Lima”.")
+            left, right = found[1].strip(), found[2]
+        known = [choice.text.source for choice in self.choices]
+        if word == "order" or right not in known:
+            self.choices.append(Choice(self.text(right, line), True))
+        if left:
+            self.pairs.append((self.text(left, line), [*known, right].index(right)))
 
     def _again(self, said: Text) -> None:
         if self.last == "branch":
@@ -113,7 +150,12 @@ class QuestionReader:
     def _branch(self, kind: str, rest: str, line: int, nested: bool) -> None:
         head = parse_head(rest)
         choice = len(self.choices) - 1 if nested and self.choices else None
-        if self.choices:
+        if self.type in _IN_PARTS:
+            if head.keys or kind != "right":
+                fix = "Use “- right: …” and “- else: …”, or indent it under a blank."
+                raise Mistake("This branch doesn't fit the question.", fix)
+            choice = None
+        elif self.choices:
             ticked = choice is None or self.choices[choice].right
             if head.keys or ticked != (kind == "right"):
                 raise Mistake(
@@ -131,31 +173,45 @@ class QuestionReader:
         if head.if_it_says and kind == "right":
             message = "A word alone must not make an answer right."
             raise Mistake(message, "Use “must say” here, and “if it says” on other branches.")
-        self.type, self.last = head.type, "branch"
+        self.type, self.last = self.type or head.type, "branch"
         feedback = (self.text(head.feedback, line),) if head.feedback else ()
         patterns = (head.must_say, head.if_it_says)
         self.branches.append(
-            Branch(kind, line, head.keys, head.rules, head.tag, feedback, choice, *patterns)
+            Branch(
+                kind, line, head.keys, head.rules, head.tag, feedback, choice, *patterns, head.worth
+            )
         )
 
-    def question(self, prompt: Text, attempts: int | None, shuffle: bool) -> Question:
+    def question(
+        self,
+        prompt: Text,
+        attempts: int | None = None,
+        shuffle: bool = False,
+        exact: str = "",
+        pick: str = "",
+    ) -> Question:
         branches = sorted(self.branches, key=lambda branch: branch.kind != "right")
         ticks = sum(choice.right for choice in self.choices)
-        if not (ticks if self.choices else branches and branches[0].kind == "right"):
+        ticks = len(self.pairs) if self.type == "matching" else ticks or len(self.blanks)
+        if not (ticks if self.choices or self.blanks else branches and branches[0].kind == "right"):
             raise Mistake(
                 "Dead end: this question has no right answer.",
                 "Tick a choice with [x]." if self.choices else "Add a line like “- right `6`”.",
             )
-        if sum(len(branch.keys) for branch in branches) > MAX_KEYS:
+        if sum(len(branch.keys) for branch in branches) + len(self.blanks) > MAX_KEYS:
             raise Mistake(f"This question has over {MAX_KEYS} keys.", "Keep the commonest.")
         if self.choices and (any(b.keys for b in branches) or not 2 <= len(self.choices) <= 26):
             raise Mistake(
                 f"A question with choices needs 2 to {len(LETTERS)} of them, and no keys.",
                 "Write each choice as “- [ ] text”, and tick the right ones with [x].",
             )
-        kind = self.type or ("several" if ticks > 1 else "choice")
+        kind = self.type or (
+            "several" if pick == "several" or (ticks > 1 and not pick) else "choice"
+        )
         # Once every other choice has been tried, the last one is no longer an answer.
-        room = {"yes-no": 1, "choice": len(self.choices) - 1}.get(kind, DEFAULT_ATTEMPTS)
+        room = {"yes-no": 1, "choice": max(len(self.choices) - ticks, 1)}.get(
+            kind, DEFAULT_ATTEMPTS
+        )
         return Question(
             kind,
             prompt,
@@ -165,7 +221,12 @@ class QuestionReader:
             tuple(self.otherwise),
             self.tell,
             attempts or min(room, DEFAULT_ATTEMPTS),
-            shuffle,
+            shuffle or kind in ("matching", "ordering"),
+            exact=exact,
+            pairs=tuple(self.pairs),
+            blanks=tuple(
+                blank.question(Text("", prompt.line), exact=exact) for blank in self.blanks
+            ),
         )
 
 

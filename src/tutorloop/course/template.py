@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from tutorloop.course.findings import Mistake
+from tutorloop.course.language import with_commas
 from tutorloop.course.parameters import Values, compute
 from tutorloop.marking.keys import Rules
 from tutorloop.maths import to_latex, to_text
@@ -11,6 +12,7 @@ from tutorloop.maths.evaluate import constant
 from tutorloop.render import MATHS
 
 _SLOT = re.compile(r"(?<!\\)@\{([^{}]*)(\})?")
+_COMMA = ", comma"
 _ROUNDING = re.compile(
     r"(.*?), *(\d{1,2}) *(?:decimal |significant )?(place|figure)s? *", re.I | re.S
 )
@@ -24,6 +26,10 @@ _IN_TEXT_AFTER = re.compile(r"[a-fi-km-rt-z]\b(?!/)|\(")  # not units such as 1g
 
 def fill(source: str, values: Values) -> str:
     return _fill(source, tuple(values.items())) if "@{" in source else source
+
+
+def in_commas(source: str) -> str:
+    return _SLOT.sub(lambda slot: f"@{{{slot[1]}{_COMMA}}}" if slot[2] else slot[0], source)
 
 
 @lru_cache(maxsize=8192)
@@ -44,6 +50,8 @@ def _fill(source: str, pairs: tuple[tuple[str, str], ...]) -> str:
 
 
 def _shown(formula: str, values: Values, in_maths: bool) -> str:
+    if formula.endswith(_COMMA):
+        return with_commas(_shown(formula.removesuffix(_COMMA), values, in_maths), latex=in_maths)
     rules = None
     if found := _ROUNDING.fullmatch(formula):
         formula, count = found[1], int(found[2])

@@ -20,7 +20,8 @@ def ask(turn: Turn, section: Section) -> None:
         lead = turn.phrase("question.back") + "\n\n"
     frame.waiting = True
     posed = posed_now(turn, section)
-    note = "several" if posed.question.type == "several" else ""
+    kind = posed.question.type
+    note: str = kind if kind in ("several", "matching", "ordering") or posed.blanks[1:] else ""
     note = "best" if posed.question is not posed.written else note
     turn.say(lead + posed.prompt + (note and "\n\n" + turn.phrase(f"question.{note}")), "question")
 
@@ -47,6 +48,8 @@ def begin(turn: Turn, section: Section) -> None:
             question = question.as_choices()._replace(shuffle=True)
     if question.shuffle and not frame.order:
         frame.order = turn.random.sample(range(len(question.choices)), len(question.choices))
+        if question.type in ("matching", "ordering") and frame.order == sorted(frame.order):
+            frame.order.reverse()  # or A, B, C would be the answer
     turn.remember("seen", section.address)
     turn.log(events.Asked(*turn.stamp, section.address, frame.role, frame.values, frame.order))
 

@@ -2,8 +2,11 @@
 
 import secrets
 import time
+from dataclasses import replace
 
 from tutorloop.course import Course
+from tutorloop.course.language import ENGLISH
+from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import (
     asides,
@@ -34,6 +37,8 @@ def step(
 ) -> tuple[State, list[Message], list[Event]]:
     """Without a model, the same arguments give the same result, and `state` is left as it was."""
     _refuse_misuse(course, state, given)
+    if isinstance(given, Reply) and course.language is not ENGLISH:
+        given = replace(given, text=_in_english(course, state, given.text))
     turn = Turn(course, State.loads(state.dumps()), given, tutor)
     pacing.count_time(turn)
     if isinstance(given, Start):
@@ -60,6 +65,21 @@ def step(
     wording.apply(turn)
     turn.state.turn += 1
     return turn.state, turn.messages, turn.events
+
+
+def _in_english(course: Course, state: State, reply: str) -> str:
+    """A request or a number as the rest of the engine reads it. An answer in words is left."""
+    section = course.sections.get(state.stack[-1].at) if state.stack else None
+    if section and section.question and not state.writing:
+        posed = pose(section, state.stack[-1].values, state.stack[-1].order)
+        keys = [key.text() for part in (posed, *posed.blanks) for key in part.keys]
+        # Where whole numbers are listed, as in (1,2), a comma parts them.
+        if keys and ("," not in keys[0] or "." in keys[0]):
+            reply = course.language.read_numbers(reply)
+        mark = posed.mark(reply)[0]
+        if mark.matched is not None or (posed.choices and mark.reading):
+            return reply
+    return course.language.request(reply) or reply
 
 
 def _start(turn: Turn, lesson: str) -> None:

@@ -5,7 +5,7 @@ from tutorloop.course.model import Branch, Text
 from tutorloop.course.questions import DEFAULT_ATTEMPTS
 from tutorloop.dialogue import support
 from tutorloop.dialogue.asking import close, posed_now, tell
-from tutorloop.dialogue.turn import PHRASES, Turn
+from tutorloop.dialogue.turn import Turn
 from tutorloop.marking import Mark, Verdict
 from tutorloop.render import escape
 
@@ -16,7 +16,11 @@ def ask_again(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -
     if branch and (text := _feedback(turn, branch)):
         turn.speak(text, turn.frame.values, "hint")
         return
-    name = f"note.{mark.note}" if f"note.{mark.note}" in PHRASES else f"again.{mark.verdict}"
+    name = (
+        f"note.{mark.note}"
+        if f"note.{mark.note}" in turn.course.language.phrases
+        else f"again.{mark.verdict}"
+    )
     turn.say(turn.phrase(name, detail=escape(mark.detail)), "hint")
 
 
@@ -38,7 +42,7 @@ def praise(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> N
     else:
         at_once = frame.attempts == 1 and not frame.helped
         turn.say(turn.phrase("right.at-once" if at_once else "right.in-the-end"), "right")
-    if mark.detail:
+    if mark.note == "despite":
         turn.say(turn.phrase("guided.despite", detail=escape(mark.detail)), "hint")
     elif mark.line:
         turn.say(turn.phrase("working.despite", line=mark.line), "hint")
@@ -54,6 +58,8 @@ def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
         turn.speak(text, frame.values, "wrong")
     elif mark.note and not mark.line and not _is_out(turn, section):
         turn.say(turn.phrase(f"note.{mark.note}", detail=escape(mark.detail)), "wrong")
+        if mark.note == "parts":
+            take_else(turn, section, detours_only=False)
     elif not mark.line:
         otherwise(turn, section, shrugged=False)
         return

@@ -75,7 +75,11 @@ def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section,
             slips = (line for line in lines if not all(c.holds for c in calculations_in(line)))
             slip = next(slips, "") if working else ""
             return posed.section, Mark(
-                found.verdict, detail=slip, found=found.found, matched=found.matched
+                found.verdict,
+                "despite" if slip else "",
+                slip,
+                found=found.found,
+                matched=found.matched,
             )
     if working:
         problem = turn.course.sections[turn.state.stack[-2].at]

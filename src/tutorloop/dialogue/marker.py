@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tutorloop.marking.freetext.entailment import Entailment
     from tutorloop.marking.freetext.model import Model
 
+MARKER = "rules/1"  # for whatever is not in a student's own words
 _NAMED = 0.55  # the chance that a misconception needs, to get its own feedback
 _WRONG = 0.04  # with no such likeness, how unlikely a right answer must be
 
@@ -69,7 +70,32 @@ def verdict_of(judgement: Judgement, branches: tuple[Branch, ...]) -> tuple[Verd
     return Verdict.INCORRECT if judgement.right <= _WRONG else Verdict.UNSURE, None
 
 
-def mark_from(
+def judge(
+    marker: Marker,
+    course: Course,
+    posed: Posed,
+    reply: str,
+    plain: tuple[Mark, Branch | None],
+    *,
+    quiz: bool,
+) -> tuple[Mark, Branch | None, str]:
+    """The mark, its branch and who gave it.
+
+    `plain` is what the question's keys made of the reply.
+    """
+    mark = plain[0]
+    if (
+        posed.question.type != "text"
+        or mark.matched is not None
+        or mark.verdict == Verdict.NO_ANSWER
+    ):
+        return *plain, MARKER
+    if judged := marker.judge(course, posed, reply):
+        return *_mark_from(judged, mark, posed, reply, quiz=quiz), judged.marker
+    return *plain, "wording/1"
+
+
+def _mark_from(
     judged: Judged, plain: Mark, posed: Posed, reply: str, *, quiz: bool
 ) -> tuple[Mark, Branch | None]:
     """`plain` is what matching the examples' wording made of the reply."""

@@ -8,13 +8,12 @@ from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
 from tutorloop.dialogue import carrying, feedback, guiding, pacing, support
 from tutorloop.dialogue.asking import give_up, is_guided, posed_now, problem_of, problem_text
-from tutorloop.dialogue.marker import mark_from
+from tutorloop.dialogue.marker import MARKER, judge
 from tutorloop.dialogue.turn import Message, Turn
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.intents import Intent, intent_of
 from tutorloop.render import escape
 
-MARKER = "rules/1"  # for whatever is not in a student's own words
 GUIDE = "guide/1"  # for working, and for answers to a later step
 _REQUESTS = (
     Intent.HINT,
@@ -36,17 +35,15 @@ def respond(turn: Turn, section: Section, reply: str) -> None:
         _request(turn, section, intent)
     elif posed.keys and is_guided(turn):
         _guided_answer(turn, section, reply, mark, branch)
-    elif (
-        posed.question.type != "text"
-        or mark.matched is not None
-        or mark.verdict == Verdict.NO_ANSWER
-    ):
-        _answer(turn, section, reply, mark, branch, MARKER)
-    elif judged := turn.tutor.marker.judge(turn.course, posed, reply):
-        mark, branch = mark_from(judged, mark, posed, reply, quiz=turn.lesson.quiz)
-        _answer(turn, section, reply, mark, branch, judged.marker)
     else:
-        _answer(turn, section, reply, mark, branch, "wording/1")
+        _answer(
+            turn,
+            section,
+            reply,
+            *judge(
+                turn.tutor.marker, turn.course, posed, reply, (mark, branch), quiz=turn.lesson.quiz
+            ),
+        )
     if turn.frame is not frame:
         frame.waiting = False  # so that it is put again when a detour returns
     elif frame.stalls >= support.MAX_STALLS:
@@ -68,6 +65,8 @@ def _is_request(posed: Posed, intent: Intent, mark: Mark, reply: str) -> bool:
     """Whether to act on the intent rather than on an answer found in the same reply."""
     if mark.verdict not in _JUDGED:
         return posed.question.type != "yes-no" or intent not in (Intent.READY, Intent.WAIT)
+    if posed.blanks:
+        return mark.verdict != Verdict.CORRECT and intent in (*_REQUESTS, Intent.DONT_KNOW)
     if posed.question.type == "maths":  # "an example with 5" answers nothing
         return intent in _REQUESTS and not _OFFERS_MATHS.search(reply.strip())
     if posed.question.type == "text" and mark.matched is None:
@@ -145,6 +144,7 @@ def _answer(
         events.Answered(
             *turn.stamp, section.address, frame.role, frame.values, list(section.skills), reply,
             mark.reading, mark.verdict, marker, tag, frame.attempts + 1, frame.helped,
+            branch.worth if branch and mark.verdict == Verdict.INCORRECT else 0,
         )
     )  # fmt: skip
     if mark.verdict != Verdict.NO_ANSWER and not quiz:

@@ -2,6 +2,7 @@
 
 from tutorloop import events
 from tutorloop.course import Section
+from tutorloop.course.language import with_commas
 from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, draw, pose
 from tutorloop.course.template import fill
@@ -126,7 +127,12 @@ def _worked_example(turn: Turn, section: Section) -> bool:
 
 def worked_answer(turn: Turn, posed: Posed) -> str:
     tell = posed.question.tell
-    return fill(tell.source, posed.values) if tell else turn.phrase("tell.key", answer=posed.answer)
+    answer = (
+        with_commas(posed.answer, latex=True)
+        if turn.course.language.comma and posed.keys
+        else posed.answer
+    )
+    return fill(tell.source, posed.values) if tell else turn.phrase("tell.key", answer=answer)
 
 
 def _recite(turn: Turn, section: Section, values: Values) -> None:

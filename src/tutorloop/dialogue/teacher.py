@@ -25,7 +25,7 @@ def respond(turn: Turn, reply: str) -> bool:
     writing, state.writing = state.writing, False
     here = state.stack[-1].at if state.stack and "#" in state.stack[-1].at else ""
     asking = _ASK.fullmatch(text)
-    if suggests_distress(text):
+    if suggests_distress(text) or turn.course.language.is_distress(text):
         turn.log(events.Flagged(*turn.stamp, here, "distress", reply))
         passed = turn.phrase("teacher.passed") + " " if state.plan.teacher else ""
         turn.say(turn.phrase("teacher.distress", passed=passed), "care")

@@ -1,10 +1,8 @@
 """One turn in the making: what has been said and logged so far."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -21,13 +19,6 @@ from tutorloop.render import render
 from tutorloop.socratic.profiles import Profile
 
 Kind = Literal["say", "lesson", "question", "right", "wrong", "hint", "tell", "care"]
-
-_FILE = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
-PHRASES: dict[str, list[str]] = {
-    f"{group}.{name}": [wording] if isinstance(wording, str) else wording
-    for group, table in _FILE.items()
-    for name, wording in table.items()
-}
 
 
 class Message(NamedTuple):
@@ -97,7 +88,7 @@ class Turn:
 
     def phrase(self, name: str, **fields: object) -> str:
         """The tutor's own words. Where there are several wordings, they take turns."""
-        wordings, at = PHRASES[name], 0
+        wordings, at = self.course.language.phrases[name], 0
         if len(wordings) > 1:
             at = self.state.said.get(name, self.state.seed) % len(wordings)
             self.state.said[name] = at + 1

@@ -79,6 +79,8 @@ def _is_off_limits(turn: Turn, posed: list[Posed]) -> bool:
         for name in {turn.stamp[2], *(e.lesson for e in turn.events)}
         if name
     )
+    if not turn.course.language.is_english:  # which is all that the guard reads
+        return True
     return (
         quiz or any(not part.keys for part in posed) or any(m.kind == "care" for m in turn.messages)
     )

@@ -1,5 +1,6 @@
 """Reads a folder, zip or tar archive into memory. Nothing is ever unpacked onto the disk."""
 
+import re
 import tarfile
 import zipfile
 import zlib
@@ -24,6 +25,10 @@ def read_files(source: Path, wanted: Callable[[str], bool], limit: int = 0) -> d
     try:
         for count, (name, size, read) in enumerate(_entries(source)):
             name = name.replace("\\", "/")
+            if name.startswith("/") or ".." in name.split("/") or re.match("[A-Za-z]:", name):
+                raise InputError(
+                    f"{source} has a path that leads out of its folder. Pack it again."
+                )
             keep = wanted(name) and not name.rpartition("/")[2].startswith(".")
             # Even an unwanted member of a tar archive has to be unpacked to get past it.
             total += size if keep or source.is_file() else 0

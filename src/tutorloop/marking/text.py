@@ -67,6 +67,23 @@ def mark_text(rights: Sequence[str], others: Sequence[str], reply: str) -> Mark:
     return Mark(Verdict.UNSURE if shares_a_word else Verdict.INCORRECT, found=said)
 
 
+def mark_exactly(rights: Sequence[str], others: Sequence[str], reply: str, *, case: bool) -> Mark:
+    """For keys such as C++ or CO. Only spacing, quotation marks and a lead-in are let go."""
+
+    def bare(text: str) -> str:
+        text = " ".join(re.sub("[\"“”'‘’]", "", text).split())
+        return text if case else text.casefold()
+
+    said, keys = bare(reply), [bare(key) for key in (*rights, *others)]
+    for text in (said, re.sub(_LEAD_IN.pattern, "", said.removesuffix("."), flags=re.I)):
+        if text in keys:
+            at = keys.index(text)
+            return Mark(
+                Verdict.CORRECT if at < len(rights) else Verdict.INCORRECT, found=text, matched=at
+            )
+    return Mark(Verdict.INCORRECT if said else Verdict.NO_ANSWER, found=said)
+
+
 def _loosely(normalised: str) -> str:
     """Plurals and spacing make no difference."""
     words = _plain_change(normalised).split()

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from tutorloop.course import Course, build_course, read_course
 from tutorloop.course.blocks import slug
@@ -42,10 +42,20 @@ def store(folder: Path, name: str, *, untitled: str = "", trusted: bool = False)
     return version
 
 
-def offered_to(teacher: models.User) -> QuerySet[models.Course]:
+def editable_by(teacher: models.User) -> QuerySet[models.Course]:
+    """Their own, and those of an owner with whom they teach a class on it."""
+    shared = models.Staff.objects.filter(
+        user=teacher, teaches=True, classroom__staff__user=F("classroom__course__owner")
+    )
+    mine = Q(owner=teacher) | Q(slug__in=shared.values("classroom__course"))
+    return models.Course.objects.filter(mine | Q(owner=None) if teacher.role == "admin" else mine)
+
+
+def offered_to(teacher: models.User, *, unwritten: bool = False) -> QuerySet[models.Course]:
     """Everyone's courses, their own, and those of the classes that they teach."""
     taught = models.Staff.objects.filter(user=teacher, teaches=True).values("classroom__course")
     courses = models.Course.objects.filter(Q(owner=None) | Q(owner=teacher) | Q(slug__in=taught))
+    courses = courses if unwritten else courses.exclude(version__lessons=0)
     return courses.select_related("version").defer("version__files").order_by("version__title")
 
 

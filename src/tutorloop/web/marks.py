@@ -11,7 +11,8 @@ from tutorloop.course import Course, Section
 from tutorloop.course.findings import Mistake
 from tutorloop.course.parameters import Values, draw_value
 from tutorloop.course.posing import pose
-from tutorloop.dialogue.questions import GUIDE, MARKER
+from tutorloop.dialogue.marker import MARKER
+from tutorloop.dialogue.questions import GUIDE
 from tutorloop.errors import InputError
 from tutorloop.maths import MathsError
 from tutorloop.web import catalogue, knowledge, progress, sql

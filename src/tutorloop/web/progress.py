@@ -12,7 +12,7 @@ from tutorloop.course import Course
 from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import State, drills
-from tutorloop.dialogue.questions import MARKER
+from tutorloop.dialogue.marker import MARKER
 from tutorloop.web import catalogue, knowledge, models
 
 MAX_OPEN_FLAGS = 20  # of one kind, in one conversation

@@ -34,7 +34,7 @@ class Message(BaseModel):
 
 
 class View(BaseModel):
-    wants: Literal["typing", "choice", "several", "ready", "nothing"]
+    wants: Literal["typing", "choice", "several", "sequence", "ready", "nothing"]
     answers: list[str] = Field(description="Replies to offer as buttons.")
     requests: list[str] = Field(description="Requests for help to offer as buttons.")
     lesson: str

@@ -4,19 +4,23 @@ import io
 import multiprocessing
 import tempfile
 import zipfile
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 import django
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
+from tutorloop.authoring.importing import SINGLE_FILES, import_source
 from tutorloop.authoring.new import write_course
 from tutorloop.errors import InputError
 from tutorloop.importers.archive import read_files
-from tutorloop.importers.sources import import_source
 from tutorloop.web import catalogue
 from tutorloop.web.models import Version
 
+T = TypeVar("T")
 MAX_UNPACKED = 300_000_000
 MAX_SECONDS = 180
 
@@ -34,25 +38,34 @@ def as_zip(version: Version) -> bytes:
     return buffer.getvalue()
 
 
-def store_upload(upload: "UploadedFile[bytes]", base: str | None) -> tuple[str, list[str]]:
-    """The new version, and any remarks. A single lesson joins `base`, or replaces its namesake.
+def _apart(work: Callable[..., T], *arguments: object) -> T:
+    """Checking a textbook takes seconds and 100 MB.
 
-    Checking a textbook takes seconds and 100 MB, so it is done in a process of its own, where it
-    holds up no student.
+    In a process of its own it holds up no student.
     """
+    with multiprocessing.get_context("spawn").Pool(1, django.setup) as pool:
+        try:
+            return pool.apply_async(work, arguments).get(MAX_SECONDS)
+        except multiprocessing.TimeoutError:
+            raise InputError("It took too long to check. Split it into parts.") from None
+
+
+def store_files(files: Mapping[str, str], media: Mapping[str, str], title: str) -> str:
+    with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch:
+        write_course(Path(scratch), files_of(Version(files=files, media=media)))
+        return _apart(partial(catalogue.store, untitled=title), Path(scratch), "The course")
+
+
+def store_upload(upload: "UploadedFile[bytes]", base: str | None) -> tuple[str, list[str]]:
+    """The new version, and any remarks. A single lesson joins `base`, or replaces its namesake."""
     with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch:
         packed = Path(scratch, upload.name or "upload")
         with packed.open("wb") as stream:
             stream.writelines(upload.chunks())
-        with multiprocessing.get_context("spawn").Pool(1, django.setup) as pool:
-            try:
-                return pool.apply_async(_store, (packed, base)).get(MAX_SECONDS)
-            except multiprocessing.TimeoutError:
-                raise InputError(
-                    f"{packed.name} took too long to check. Upload it in parts."
-                ) from None
-            except InputError as error:
-                raise InputError(str(error).replace(str(packed), packed.name)) from None
+        try:
+            return _apart(_store, packed, base)
+        except InputError as error:
+            raise InputError(str(error).replace(str(packed), packed.name)) from None
 
 
 def _store(packed: Path, base: str | None) -> tuple[str, list[str]]:
@@ -61,18 +74,20 @@ def _store(packed: Path, base: str | None) -> tuple[str, list[str]]:
     if name.lower().endswith(".md"):
         files = (files_of(old) if old else {}) | {name: packed.read_bytes()}
     else:
-        archive = not name.lower().endswith((".jsonl", ".jsonl.gz"))
+        single = name.lower().endswith(SINGLE_FILES)
         files = (
-            read_files(packed, lambda path: "__MACOSX" not in path, MAX_UNPACKED) if archive else {}
+            {} if single else read_files(packed, lambda path: "__MACOSX" not in path, MAX_UNPACKED)
         )
-        if not archive or any("content-pool/" in path for path in files):
-            result = import_source(packed)
+        if not any(map(_is_lesson, map(PurePosixPath, files))) or any(
+            "content-pool/" in path for path in files
+        ):
+            result = import_source(packed, limit=MAX_UNPACKED)
             files = result.files
             remarks = [f"Skipped {r.source}: {r.reason}" for r in result.skipped]
             remarks += [f"{r.source}: {r.reason}" for r in result.notes]
     folder = Path(tempfile.mkdtemp(dir=packed.parent))
     try:
-        write_course(folder, _within_course(name, files))
+        write_course(folder, _within_course(files))
     except OSError as error:
         raise InputError(f"{name} could not be unpacked: {error.strerror}.") from None
     return catalogue.store(
@@ -80,15 +95,13 @@ def _store(packed: Path, base: str | None) -> tuple[str, list[str]]:
     ), remarks
 
 
-def _within_course(name: str, files: dict[str, bytes]) -> dict[str, bytes]:
+def _is_lesson(path: PurePosixPath) -> bool:
+    return path.suffix.lower() == ".md" and path.stem.lower() != "readme"
+
+
+def _within_course(files: dict[str, bytes]) -> dict[str, bytes]:
     """Paths from the folder that holds the lessons, however deep in the archive that is."""
     paths = {PurePosixPath(path): content for path, content in files.items()}
-    if any(path.is_absolute() or ".." in path.parts or ":" in str(path) for path in paths):
-        raise InputError(f"{name} has a path that leads out of its folder. Zip the folder again.")
-    lessons = [
-        path for path in paths if path.suffix.lower() == ".md" and path.stem.lower() != "readme"
-    ]
-    if not lessons:
-        raise InputError(f"{name} holds no lessons. Zip the folder that has the .md files.")
+    lessons = filter(_is_lesson, paths)
     root = min((path.parent for path in lessons), key=lambda folder: len(folder.parts))
     return {str(p.relative_to(root)): data for p, data in paths.items() if p.is_relative_to(root)}

@@ -1,10 +1,13 @@
 from django.urls import include, path, re_path
+from django.views.i18n import JavaScriptCatalog
 
 from tutorloop.web.api import api
 from tutorloop.web.views import (
     answers,
     assigning,
     classes,
+    courses,
+    editor,
     forecasts,
     gradebook,
     joining,
@@ -19,6 +22,7 @@ from tutorloop.web.views import (
     taking_part,
     teaching,
     transcripts,
+    workspace,
 )
 
 _QUESTION = "assignments/<int:assignment>/<lesson>/<name>"
@@ -89,7 +93,23 @@ _staff = [
     path("log.csv", gradebook.export_log, name="export-log"),
 ]
 
+_editing = [
+    path("edit", workspace.lessons, name="workspace"),
+    path("arrange", workspace.arrange, name="arrange"),
+    path("publish", workspace.publish, name="publish"),
+    path("versions", workspace.versions, name="versions"),
+    path("versions/<int:release>", workspace.compare, name="compare"),
+    path("edit/<file>", editor.editor, name="editor"),
+    re_path(
+        r"^edit/(?P<file>[^/]+)/(?P<action>delete|discard)$", workspace.remove, name="remove-file"
+    ),
+    re_path(
+        r"^edit/(?P<file>[^/]+)/(?P<action>save|preview|insert|graph)$", editor.act, name="editing"
+    ),
+]
+
 urlpatterns = [
+    path("words.js", JavaScriptCatalog.as_view(packages=["tutorloop.web"]), name="words"),
     path("api/", api.urls),
     path("", site.home, name="home"),
     path("sign-in", signing.sign_in, name="sign-in"),
@@ -106,12 +126,16 @@ urlpatterns = [
         site.manage_account,
         name="account",
     ),
-    path("courses", site.courses, name="courses"),
+    path("courses", courses.courses, name="courses"),
+    path("new-course", courses.new_course, name="new-course"),
+    path("questions.xlsx", courses.template, name="template"),
+    path("courses/<slug>/copy", courses.copy_course, name="copy-course"),
+    path("courses/<slug>/", include(_editing)),
     path("courses/<slug>", learning.guest_chat, name="guest-chat"),
-    path("courses/<slug>/update", site.update_course, name="update-course"),
-    path("courses/<slug>/download", site.download_course, name="download-course"),
-    path("courses/<slug>/guests", site.set_guests, name="set-guests"),
-    path("courses/<slug>/try", site.try_course, name="try-course"),
+    path("courses/<slug>/update", courses.update_course, name="update-course"),
+    path("courses/<slug>/download", courses.download_course, name="download-course"),
+    path("courses/<slug>/guests", courses.set_guests, name="set-guests"),
+    path("courses/<slug>/try", courses.try_course, name="try-course"),
     path("chat/<conversation>", learning.chat, name="chat"),
     path("my/profile", profiles.profile, name="profile"),
     path("my/<int:classroom>/<int:assignment>", learning.assignment, name="task"),

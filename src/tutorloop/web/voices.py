@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import msgspec
 from django.db import connection
-from django.db.models import F, Sum
+from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from tutorloop import llm
+from tutorloop.authoring import drafting
 from tutorloop.dialogue import Voice
-from tutorloop.socratic.profiles import Profile
+from tutorloop.socratic.profiles import Profile, without_names
 from tutorloop.web import models, sql, turn_order
 
 HISTORY = 6  # turns
@@ -99,12 +100,15 @@ class Metered(NamedTuple):
                 )
 
 
-def names_around(student: int) -> frozenset[str]:
-    """Every word that names or identifies someone in the student's class."""
-    room = models.Classroom.objects.get(enrolments=student)
+def names_in(rooms: QuerySet[models.Classroom]) -> frozenset[str]:
+    """Every word that names or identifies someone in these classes."""
     rows = [
-        *room.enrolments.values_list("name", "school_id", "user__name", "user__username"),
-        *room.staff.values_list("user__name", "user__username"),
+        *models.Enrolment.objects.filter(classroom__in=rooms).values_list(
+            "name", "school_id", "user__name", "user__username"
+        ),
+        *models.Staff.objects.filter(classroom__in=rooms).values_list(
+            "user__name", "user__username"
+        ),
     ]
     text = " ".join(field for row in rows for field in row).casefold()
     # Initials and short numbers would take the algebra with them.
@@ -133,8 +137,22 @@ def voice_for(student: models.Enrolment | None, conversation: str = "") -> Voice
         return None
     model = Metered(found, student.id, student.classroom_id)
     return Voice(
-        model, llm.is_capable(), lambda: names_around(student.id), lambda: _history(conversation)
+        model,
+        llm.is_capable(),
+        lambda: names_in(models.Classroom.objects.filter(id=student.classroom_id)),
+        lambda: _history(conversation),
     )
+
+
+def draft_for(teacher: models.User, notes: str) -> tuple[str, list[str]]:
+    found, model = setup(), llm.configured(drafting.SECONDS)
+    if not (found and model and found.slots.acquire(blocking=False)):
+        raise llm.Unavailable("The language model is busy. Try again in a minute.")
+    try:
+        rooms = models.Classroom.objects.filter(staff__user=teacher, simulated=False)
+        return drafting.draft_lesson(model, without_names(notes, names_in(rooms)))
+    finally:
+        found.slots.release()
 
 
 def profile_of(student: int) -> Profile:

@@ -10,7 +10,7 @@ from tutorloop.web.models.classes import (
     Trail,
     Usage,
 )
-from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.courses import Course, Draft, Release, Version
 from tutorloop.web.models.learning import (
     AddedClass,
     Answer,
@@ -34,6 +34,7 @@ __all__ = [
     "Conversation",
     "Course",
     "Dates",
+    "Draft",
     "Enrolment",
     "Event",
     "Evidence",
@@ -48,6 +49,7 @@ __all__ = [
     "Pin",
     "Profile",
     "Progress",
+    "Release",
     "Review",
     "Section",
     "Staff",

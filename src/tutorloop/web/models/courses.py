@@ -22,3 +22,27 @@ class Course(models.Model):
     # Without an owner, every teacher may use it and only an admin may change it.
     owner = models.ForeignKey(User, models.PROTECT, null=True)
     uploaded = models.BooleanField(default=False)  # so a bundled course is no longer refreshed
+
+
+class Release(models.Model):
+    """A version that a course has had, so that it can be gone back to."""
+
+    course = models.ForeignKey(Course, models.CASCADE, "releases")
+    version = models.ForeignKey(Version, models.PROTECT)
+    by = models.ForeignKey(User, models.PROTECT, null=True)
+    at = models.DateTimeField(auto_now_add=True)
+
+
+class Draft(models.Model):
+    """A change to one of a course's files, which students don't have yet."""
+
+    course = models.ForeignKey(Course, models.CASCADE, "drafts")
+    name = models.TextField()
+    text = models.TextField()  # for a picture, its stored name
+    deleted = models.BooleanField(default=False)
+    basis = models.CharField(max_length=64)  # a digest of the published text that it began from
+    by = models.ForeignKey(User, models.PROTECT)
+    at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_draft")]

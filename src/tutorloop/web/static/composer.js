@@ -56,11 +56,10 @@ export class Composer {
     // The second half of a double click would land on the next question's button.
     const onclick = (event) => event.detail < 2 && this.onSend(event.target.textContent);
     const send = (text) => element("button", { type: "button", onclick }, text);
-    const answers = (view?.answers ?? []).map(view?.wants === "several" ? (text) => this.#tick(text) : send);
+    const gather = { several: (text) => this.#tick(text), sequence: (text) => this.#add(text) }[view?.wants];
+    const answers = (view?.answers ?? []).map(gather ?? send);
     if (view?.wants === "ready") answers[0].className = "primary";
-    if (view?.wants === "several") {
-      answers.push(element("button", { className: "primary" }, "Send these"));
-    }
+    if (gather) answers.push(element("button", { className: "primary" }, "Send these"));
     byId("answers").replaceChildren(...answers);
     byId("requests").replaceChildren(...(view?.requests ?? []).map(send));
     // The focus must not vanish with its button, but a phone's keyboard must not spring up.
@@ -77,6 +76,11 @@ export class Composer {
       this.text = [...ticked].map((other) => other.textContent.slice(0, 2)).join(", ");
     };
     return button;
+  }
+
+  #add(text) {
+    const onclick = () => (this.text = [this.text.trim(), text.slice(0, 2)].filter(Boolean).join(", "));
+    return element("button", { type: "button", onclick }, text);
   }
 
   #key(label, typed = label, name = label) {

@@ -1,0 +1,110 @@
+"""Changes that a form makes to a lesson's text.
+
+Each gives the new text, and the line it changed.
+"""
+
+import re
+from collections.abc import Sequence
+
+from tutorloop.course import Lesson, Section
+from tutorloop.course.blocks import front_matter, numbered
+from tutorloop.course.lessons import LessonReader
+from tutorloop.course.model import Question
+from tutorloop.errors import InputError
+from tutorloop.importers import items
+from tutorloop.importers.items import Item, Option
+
+Edit = tuple[str, int]
+
+
+def _lesson(text: str) -> Lesson:
+    return LessonReader("lesson.md", []).read(text)
+
+
+def _question(lesson: Lesson, name: str) -> tuple[Section, Question]:
+    for section in lesson.all_sections():
+        if section.id == name and section.question:
+            return section, section.question
+    raise InputError("Choose a question. If it isn't listed, add it or mend its mistakes first.")
+
+
+def _insert(text: str, before: int | None, new: str, *, apart: bool = False) -> Edit:
+    """Before a line, counted from 1, or at the end. Blank lines above it stay below it."""
+    lines = text.split("\n")
+    above = "\n".join(lines[: before - 1 if before else None]).rstrip("\n")
+    below = text[len(above) :].lstrip("\n") if apart else text[len(above) :].removeprefix("\n")
+    above += "\n" * (bool(above) + (apart and bool(above)))
+    return above + new.rstrip("\n") + "\n" + "\n" * (apart and bool(below)) + below, above.count(
+        "\n"
+    ) + 1
+
+
+def _after(line: int, sections: Sequence[Section]) -> int | None:
+    return min((section.line for section in sections if section.line > line), default=None)
+
+
+def add_section(text: str, after: str, item: Item, kind: str) -> Edit:
+    lesson = _lesson(text)
+    item.name = item.name or items.new_name(
+        item.prompt, {section.id for section in lesson.all_sections()}
+    )
+    owners = [s for s in lesson.sections if after in (part.id for part in (s, *s.steps))]
+    last = max(part.line for part in (owners[0], *owners[0].steps)) if owners else None
+    return _insert(
+        text, _after(last, lesson.sections) if last else None, items.write(item, kind), apart=True
+    )
+
+
+def add_line(text: str, name: str, line: str) -> Edit:
+    """To a question's list, above its worked answer."""
+    lesson = _lesson(text)
+    section, question = _question(lesson, name)
+    return _insert(
+        text,
+        question.tell.line if question.tell else _after(section.line, [*lesson.all_sections()]),
+        line,
+    )
+
+
+def add_branch(text: str, name: str, wrong: Option) -> Edit:
+    _, question = _question(_lesson(text), name)
+    if question.type in ("maths", "text", "yes-no"):
+        return add_line(text, name, items.wrong_branch(wrong, items.key(question.type, wrong)))
+    if question.type not in ("choice", "several"):
+        raise InputError("That question has its answer in parts. Give it a hint instead.")
+    same = [c for c in question.choices if c.text.source.casefold() == wrong.text.casefold()]
+    if same and same[0].right:
+        raise InputError("That is a right choice.")
+    lines, end = text.split("\n"), (same or question.choices[-1:])[0].text.line
+    while end < len(lines) and lines[end][:1] in ("", " "):
+        end += 1
+    new = [] if same else [items.bullet("[ ]", wrong.text)]
+    return _insert(text, end + 1, "\n".join([*new, items.wrong_branch(wrong, indent="  ")]))
+
+
+def add_sub_question(text: str, name: str, item: Item, wrong: str) -> Edit:
+    """It is asked after the `wrong` answer, or else after any."""
+    item.name = items.new_name(
+        item.prompt, {section.id for section in _lesson(text).all_sections()}
+    )
+    link = f"Let's take [a step back](#{item.name})."
+    text, _ = (
+        add_branch(text, name, Option(wrong, 0, link))
+        if wrong
+        else add_line(text, name, items.bullet("else", link))
+    )
+    return add_section(text, "", item, "Help")
+
+
+def with_order(index: str, lessons: Sequence[str]) -> str:
+    """The text of course.md, with these as its lessons."""
+    lines, listed = index.split("\n"), f"lessons: [{', '.join(lessons)}]"
+    settings, _ = front_matter(numbered(index), ("title", "lessons", "credit"), "", [])
+    if "lessons" in settings:
+        start = end = settings["lessons"].line
+        while end < len(lines) and lines[end].startswith((" ", "- ")):
+            end += 1
+        return "\n".join([*lines[: start - 1], listed, *lines[end:]])
+    if opening := re.match(r"\s*(?:# .*\n\s*)?---+ *\n", index):
+        return f"{opening[0]}{listed}\n{index[opening.end() :]}"
+    return f"---\n{listed}\n---\n\n{index}"

@@ -1,0 +1,198 @@
+"""A question as a bank, a form or a model gives it, and the lesson text for it."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import count
+from typing import NamedTuple
+
+from tutorloop.course.blocks import numbered
+from tutorloop.course.lessons import SECTION_SETTINGS
+from tutorloop.course.model import QuestionType
+from tutorloop.course.questions import starts_item
+from tutorloop.marking.keys import parse_key
+from tutorloop.maths import MathsError
+from tutorloop.render import escape
+
+GAP = r"\_\_\_\_"
+_SETTING = re.compile(rf"^( *(?:{'|'.join(SECTION_SETTINGS)}) *):", re.I)
+
+
+class Option(NamedTuple):
+    text: str  # Markdown for a choice, and plain for a key
+    credit: float = 1
+    feedback: str = ""
+    within: Decimal | None = None
+    tag: str = ""
+
+
+@dataclass
+class Item:
+    """Its texts are Markdown. With no type, it is prose."""
+
+    name: str = ""
+    type: QuestionType | None = None
+    prompt: str = ""
+    options: list[Option] = field(default_factory=list)  # for ordering, in order
+    pairs: list[tuple[str, str]] = field(default_factory=list)
+    blanks: list["Item"] = field(default_factory=list)
+    settings: dict[str, str] = field(default_factory=dict)
+    units: str = ""
+    right: str = ""
+    wrong: str = ""
+    tell: str = ""
+    hints: list[str] = field(default_factory=list)
+    group: str = ""  # the lesson that it belongs in
+    source: str = ""
+    notes: list[str] = field(default_factory=list)  # what was changed on the way
+    media: dict[str, bytes] = field(default_factory=dict)
+
+
+def typed_as(answer: str) -> QuestionType:
+    """How an answer that someone typed into a form or a cell should be marked."""
+    if answer.strip(" .").lower() in ("yes", "no", "true", "false"):
+        return "yes-no"
+    if not re.search(r"[\d=^/√π]|@\{", answer) or re.search(
+        r"[^\W\d]{3}|^[A-Z][a-z]?\d", re.sub("sqrt|sin|cos|tan|log", "", answer)
+    ):
+        return "text"
+    try:
+        parse_key(answer)
+    except MathsError:
+        return "text"
+    return "maths"
+
+
+def new_name(words: str, taken: set[str]) -> str:
+    """An id made from the first few words, which is then taken too."""
+    stem = (
+        "-".join(
+            re.findall(r"[^\W_]+", re.sub(r"!\[.*?\)|\$.*?\$|@\{.*?\}", "", words[:300]).lower())[
+                :5
+            ]
+        )[:40].strip("-")
+        or "item"
+    )
+    name = (
+        stem
+        if stem not in taken
+        else next(
+            n
+            for n in (f"{stem}-{at}" for at in count(len(taken) if f"{stem}-9" in taken else 2))
+            if n not in taken
+        )
+    )
+    taken.add(name)
+    return name
+
+
+def protect(markdown: str) -> str:
+    """So that no line of it is taken for a heading, a setting or a branch."""
+    lines = []
+    for line in numbered(markdown.strip().replace("<!--", r"<\!--")):
+        text = line.text
+        if not line.code:
+            text = _SETTING.sub(r"\1\\:", re.sub(r"^#{1,6} *(.+)", r"**\1**", text))
+            text = re.sub(r"[-*+•–]", "∙", text, count=1) if starts_item(line) else text
+        lines.append(text)
+    fence = [line.lstrip()[:3] for line in lines if re.match(" *(```|~~~)", line)]
+    return "\n".join(lines + fence[-1:] * (len(fence) % 2))
+
+
+def bullet(head: str, text: str = "", indent: str = "") -> str:
+    body = protect(text)
+    body = "\n" * bool(re.match(r"```|~~~|\|", body)) + body  # a block must start its own line
+    joint = " " if head.startswith("[") else ": "
+    line = f"{indent}- {head}{joint * bool(body)}{body}".replace("\n", f"\n{indent}  ")
+    return re.sub(r" +$", "", line, flags=re.M)
+
+
+def key(kind: QuestionType | None, option: Option, units: str = "") -> str:
+    text = " ".join(option.text.split())
+    if kind == "yes-no":
+        return "yes" if text.strip(".").lower() in ("yes", "true") else "no"
+    if kind == "text":
+        return '"' + re.sub('["“”]', "'", text) + '"'
+    rules = [f"in {units}"] * bool(units) + (
+        [] if option.within is None else [f"within {option.within:f}"]
+    )
+    return f"`{text.replace('`', '')}` {', '.join(rules)}".strip()
+
+
+def wrong_branch(option: Option, written_key: str = "", indent: str = "") -> str:
+    worth = f"worth {round(100 * option.credit, 2):g}%" if option.credit > 0 else ""
+    head = " ".join(filter(None, ["wrong", written_key, worth, option.tag and f"({option.tag})"]))
+    return bullet(head, option.feedback, indent)
+
+
+def _says_something(option: Option) -> bool:
+    return option.credit < 1 and bool(option.feedback or option.credit > 0)
+
+
+def _joined(*texts: str) -> str:
+    return "\n\n".join(dict.fromkeys(filter(None, texts)))
+
+
+def _typed(item: Item, first: str = "right", indent: str = "") -> list[str]:
+    lines = []
+    for at, option in enumerate(option for option in item.options if option.credit >= 1):
+        head = f"{'right' if at else first} {key(item.type, option, item.units)}"
+        lines.append(bullet(head, _joined(option.feedback, item.right), indent * bool(at)))
+    return lines + [
+        wrong_branch(o, key(item.type, o, item.units), indent)
+        for o in item.options
+        if _says_something(o)
+    ]
+
+
+def _choices(item: Item) -> list[str]:
+    lines = []
+    for option in item.options:
+        lines.append(bullet("[x]" if option.credit >= 1 else "[ ]", option.text))
+        lines += [wrong_branch(option, indent="  ")] * _says_something(option)
+    praise = _joined(*(o.feedback for o in item.options if o.credit >= 1), item.right)
+    return lines + [bullet("right", praise)] * bool(praise)
+
+
+def answer_of(item: Item) -> str:
+    rights = [option.text for option in item.options if option.credit >= 1]
+    if item.type in ("maths", "text", "yes-no"):
+        return f"**{escape(' '.join(f'{rights[0]} {item.units}'.split()))}**" if rights else ""
+    parts = (
+        [f"{left} → {right}" for left, right in item.pairs if left]
+        or [*map(answer_of, item.blanks)]
+        or rights
+    )
+    return "\n\n".join(parts)
+
+
+def write(item: Item, kind: str = "Question") -> str:
+    if item.type is None:
+        return f"## {kind}: {item.name}\n\n{protect(item.prompt)}\n"
+    if item.type in ("choice", "several"):
+        lines = _choices(item)
+    elif item.type in ("maths", "text", "yes-no"):
+        lines = _typed(item)
+    else:
+        lines = [
+            bullet("match", re.sub(r"(?<!\S)(->|→)", "⟶", left) + f" -> {right}")
+            for left, right in item.pairs
+        ]
+        lines += [bullet("order", option.text) for option in item.options]
+        lines += [line for blank in item.blanks for line in _typed(blank, "blank", "  ")]
+        lines += [bullet("right", item.right)] * bool(item.right)
+    lines += [bullet("hint", hint) for hint in item.hints if hint]
+    lines += [bullet("else", item.wrong)] * bool(item.wrong)
+    lines += [bullet("tell", tell)] if (tell := item.tell or answer_of(item)) else []
+    ticks, settings = sum(option.credit >= 1 for option in item.options), dict(item.settings)
+    if (item.type, ticks > 1) in (("choice", True), ("several", False)):
+        settings["pick"] = "one" if ticks > 1 else "several"
+    top = "\n".join(
+        f"{name}: {' '.join(value.split())}" for name, value in settings.items() if value
+    )
+    return (
+        "\n\n".join(
+            filter(None, [f"## {kind}: {item.name}", top, protect(item.prompt), "\n".join(lines)])
+        )
+        + "\n"
+    )
