@@ -66,7 +66,7 @@ def test_no_name_or_private_note_reaches_the_model_and_the_teacher_reads_it_all(
     sent = str(model.asked).lower()
     assert [word for word in ("ottoline", "zebedee", "7712345", "at home") if word in sent] == []
     page = school.teacher.read(f"{school.url}work/{talk.id}")
-    assert (FAIR in page, " worded" in page) == (True, True)
+    assert (FAIR in page, "Worded by" in page) == (True, True)
 
 
 def test_caps_for_a_student_and_a_class(school, task, model):

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from helpers import Server, run
+from helpers import Server, run, write_course
 
 
 def begin(client):
@@ -110,3 +110,30 @@ def test_it_serves_https_with_a_certificate(tmp_path):
     server.verify = ssl.create_default_context(cafile=certificate)
     with server:
         assert httpx.get(server.url, verify=server.verify, trust_env=False).status_code == 200
+
+
+@pytest.mark.skipif(not shutil.which("xgettext"), reason="needs gettext")
+def test_the_pages_can_be_translated(tmp_path, monkeypatch):
+    monkeypatch.setenv("TUTORLOOP_LOCALE", str(tmp_path / "locale"))
+    assert run("messages", "fr").returncode == 0
+    words = {"Sign in": "Connexion", "Your reply": "Ta réponse", "Send these": "Envoyer"}
+    for path in (tmp_path / "locale").rglob("*.po"):
+        text = path.read_text("utf-8")
+        for english, french in words.items():
+            text = text.replace(
+                f'msgid "{english}"\nmsgstr ""', f'msgid "{english}"\nmsgstr "{french}"'
+            )
+        path.write_text(text, "utf-8")
+    assert run("messages", "fr").returncode == 0
+    course = write_course(tmp_path / "cours", "Bonjour.")
+    (course / "language.toml").write_text('[language]\ncode = "fr-CA"')
+    with (
+        Server(tmp_path / "data", "serve", course, "--guests") as server,
+        server.client() as client,
+    ):
+        pages = [
+            client.get("/sign-in", headers={"Accept-Language": code}).text for code in ("fr", "de")
+        ]
+        assert ["Connexion" in page for page in pages] == [True, False]
+        assert "Ta réponse" in client.get("/courses/cours").text
+        assert "Envoyer" in client.get("/words.js?language=fr").text

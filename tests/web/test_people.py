@@ -300,7 +300,7 @@ def test_a_course_downloads_and_uploads_as_a_zip(school):
     for files, message in (
         ({"c/lesson.md": "## Qestion: a"}, "lesson.md:1"),
         ({"../lesson.md": "Hi"}, "leads out of its folder"),
-        ({"notes.txt": "Hi"}, "holds no lessons"),
+        ({"notes.txt": "Hi"}, "no question that can be imported"),
     ):
         assert message in text_of(
             teacher.post("/courses", {"file": upload("bad.zip", zipped(files))})

@@ -37,7 +37,7 @@ class Report(NamedTuple):
 
 def check_course(course: Course, progress: Progress = iter, only: str = "") -> Report:
     """With `only`, just what is wrong in that file."""
-    findings = [*course.findings, *_cycles(course), *unreachable(course)]
+    findings = [*course.findings, *_cycles(course), *unreachable(course, only)]
     findings += _latex("course.md", course.welcome, {})
     if only:
         progress = partial(filter, lambda name: course.lessons[name].file == only)

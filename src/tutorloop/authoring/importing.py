@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -37,13 +38,11 @@ def import_source(path: Path, progress: Progress = iter, limit: int = 0) -> Impo
     if kind == ".jsonl":
         return import_gsm8k(path)
     if kind in _TABLES:
-        return _assemble(path, list(read_sheet(path)), progress)
+        return _assemble(path, read_sheet(path), progress)
     if kind in _BANKS:
         if path.stat().st_size > MAX_BANK:
             raise InputError(f"{path} is over {MAX_BANK // 10**6} MB. Export it in parts.")
-        return _assemble(
-            path, list(_read_banks({path.name: path.read_bytes()}, alone=True)), progress
-        )
+        return _assemble(path, _read_banks({path.name: path.read_bytes()}, alone=True), progress)
     names: list[str] = []
 
     def wanted(name: str) -> bool:
@@ -57,7 +56,7 @@ def import_source(path: Path, progress: Progress = iter, limit: int = 0) -> Impo
     files = read_files(path, wanted, limit)
     if any("content-pool/" in name for name in names):
         return import_oatutor(path, progress)
-    return _assemble(path, list(_read_banks(files, alone=False)), progress)
+    return _assemble(path, _read_banks(files, alone=False), progress)
 
 
 def _read_banks(files: Mapping[str, bytes], *, alone: bool) -> Iterator[Item | Remark]:
@@ -109,8 +108,8 @@ def fault_in(text: str) -> str:
     )
 
 
-def _assemble(path: Path, found: list[Item | Remark], progress: Progress) -> Imported:
-    if len(found) > MAX_ITEMS:
+def _assemble(path: Path, read: Iterable[Item | Remark], progress: Progress) -> Imported:
+    if len(found := list(islice(read, MAX_ITEMS + 1))) > MAX_ITEMS:
         raise InputError(f"{path} has over {MAX_ITEMS:,} questions. Import it in parts.")
     result, groups, taken = Imported(), defaultdict(list), set[str]()
     title = (

@@ -7,8 +7,16 @@ from tutorloop.course.conditions import Test
 from tutorloop.course.language import ENGLISH
 
 
-def unreachable(course: Course) -> Iterator[Finding]:
-    reached = {s.address: s for lesson in course.lessons.values() for s in lesson.path}
+def unreachable(course: Course, only: str = "") -> list[Finding]:
+    """With `only`, for that file. The rest of the course is walked only to clear a doubt."""
+    lessons = [lesson for lesson in course.lessons.values() if only in ("", lesson.file)]
+    found = list(_unreachable(course, lessons))
+    doubted = only and any(finding.message.startswith("Unreachable") for finding in found)
+    return unreachable(course) if doubted else found
+
+
+def _unreachable(course: Course, lessons: list[Lesson]) -> Iterator[Finding]:
+    reached = {s.address: s for lesson in lessons for s in lesson.path}
     queue = list(reached.values())
     for section in queue:
         file = course.lessons[section.lesson].file
@@ -22,10 +30,11 @@ def unreachable(course: Course) -> Iterator[Finding]:
                     queue.append(reached[address])
     tags = {name.removeprefix("note.") for name in ENGLISH.phrases if name.startswith("note.")} | {
         branch.tag
-        for section in course.sections.values()
+        for lesson in lessons
+        for section in lesson.all_sections()
         for branch in (section.question.branches if section.question else ())
     }
-    for lesson in course.lessons.values():
+    for lesson in lessons:
         for section in lesson.all_sections():
             if section.kind == "help" and section.address not in reached:
                 message = f"Unreachable: nothing that plays links to “{section.id}”."

@@ -74,6 +74,16 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup.")], data: Data 
     print(f"Restored. To use it: tutorloop serve --data {data}")
 
 
+def messages(
+    code: Annotated[str, typer.Argument(help="A language, such as fr or pt-BR.")],
+    folder: Annotated[Path, typer.Argument(envvar="TUTORLOOP_LOCALE", help="For translations.")],
+) -> None:
+    """Write or refresh the files that translate the pages, and compile them. It needs gettext."""
+    from tutorloop.web import translations
+
+    print(f"Translate the .po files in {translations.update(code, folder)}, and run this again.")
+
+
 def reset_password(username: str, data: Data = None) -> None:
     """Give an account a new password, for when the admin is locked out."""
     from tutorloop.web.server import open_existing

@@ -23,7 +23,7 @@ def read_files(source: Path, wanted: Callable[[str], bool], limit: int = 0) -> d
         raise InputError(f"There is no file or folder {source}.")
     files, total, limit = {}, 0, limit or MAX_BYTES
     try:
-        for count, (name, size, read) in enumerate(_entries(source)):
+        for count, (name, size, read) in enumerate(_entries(source, limit)):
             name = name.replace("\\", "/")
             if name.startswith("/") or ".." in name.split("/") or re.match("[A-Za-z]:", name):
                 raise InputError(
@@ -33,8 +33,7 @@ def read_files(source: Path, wanted: Callable[[str], bool], limit: int = 0) -> d
             # Even an unwanted member of a tar archive has to be unpacked to get past it.
             total += size if keep or source.is_file() else 0
             if count > MAX_FILES or total > limit:
-                limits = f"{MAX_FILES:,} files or {limit // 10**6:,} MB"
-                raise InputError(f"{source} holds over {limits}. Import it in parts.")
+                raise _too_large(source, limit)
             if keep and size > MAX_FILE_BYTES:
                 raise InputError(
                     f"{source}: {name} is over {MAX_FILE_BYTES // 10**6} MB. Shrink it."
@@ -48,7 +47,13 @@ def read_files(source: Path, wanted: Callable[[str], bool], limit: int = 0) -> d
     return files
 
 
-def _entries(source: Path) -> Iterator[_Entry]:
+def _too_large(source: Path, limit: int) -> InputError:
+    return InputError(
+        f"{source} holds over {MAX_FILES:,} files or {limit // 10**6:,} MB. Import it in parts."
+    )
+
+
+def _entries(source: Path, limit: int) -> Iterator[_Entry]:
     if source.is_dir():
         for path in source.rglob("*"):
             if path.is_file() and not path.is_symlink():
@@ -56,6 +61,8 @@ def _entries(source: Path) -> Iterator[_Entry]:
                 yield f"{source.resolve().name}/{name}", path.stat().st_size, path.read_bytes
     elif zipfile.is_zipfile(source):
         with zipfile.ZipFile(source) as archive:
+            if sum(info.file_size for info in archive.infolist()) > limit:
+                raise _too_large(source, limit)
             for info in archive.infolist():
                 if not info.is_dir():
                     yield info.filename, info.file_size, partial(archive.read, info)

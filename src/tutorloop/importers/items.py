@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import count
 from typing import NamedTuple
+from unicodedata import normalize
 
 from tutorloop.course.blocks import numbered
 from tutorloop.course.lessons import SECTION_SETTINGS
@@ -67,9 +68,10 @@ def new_name(words: str, taken: set[str]) -> str:
     """An id made from the first few words, which is then taken too."""
     stem = (
         "-".join(
-            re.findall(r"[^\W_]+", re.sub(r"!\[.*?\)|\$.*?\$|@\{.*?\}", "", words[:300]).lower())[
-                :5
-            ]
+            re.findall(
+                r"[^\W_]+",
+                re.sub(r"!\[.*?\)|\$.*?\$|@\{.*?\}", "", normalize("NFC", words[:300])).lower(),
+            )[:5]
         )[:40].strip("-")
         or "item"
     )

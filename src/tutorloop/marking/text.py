@@ -71,7 +71,7 @@ def mark_exactly(rights: Sequence[str], others: Sequence[str], reply: str, *, ca
     """For keys such as C++ or CO. Only spacing, quotation marks and a lead-in are let go."""
 
     def bare(text: str) -> str:
-        text = " ".join(re.sub("[\"“”'‘’]", "", text).split())
+        text = " ".join(re.sub("[\"“”'‘’]", "", unicodedata.normalize("NFC", text)).split())
         return text if case else text.casefold()
 
     said, keys = bare(reply), [bare(key) for key in (*rights, *others)]

@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from tutorloop.course import Course
 from tutorloop.web import catalogue
@@ -87,9 +88,11 @@ def at_desk(*, teacher: bool = False, when_archived: bool = False) -> Callable[[
             posts = Staff.objects.select_related("classroom__course", "user")
             post = get_object_or_404(posts, classroom_id=classroom, user=user_of(request))
             if teacher and not post.teaches:
-                raise PermissionDenied("Only this class's teachers can do that.")
+                raise PermissionDenied(gettext("Only this class's teachers can do that."))
             if post.classroom.archived and request.method == "POST" and not when_archived:
-                raise PermissionDenied("This class is archived. Reopen it in its settings first.")
+                raise PermissionDenied(
+                    gettext("This class is archived. Reopen it in its settings first.")
+                )
             timezone.activate(post.classroom.time_zone)
             desk = Desk(post.classroom, post, request.session.get("names_hidden", False))
             return view(request, desk, **named)
@@ -105,7 +108,7 @@ def for_roles(*roles: str) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, **named: Any) -> HttpResponseBase:
             if user_of(request).role not in roles:
-                raise PermissionDenied("Your account can't open this page.")
+                raise PermissionDenied(gettext("Your account can't open this page."))
             return view(request, **named)
 
         return guarded

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
 from tutorloop.web import passwords, sql, throttle
@@ -16,7 +17,11 @@ INVITATION_LIFE = timedelta(days=7)
 def find(username: str) -> User:
     user = User.objects.filter(username=username.strip().casefold()).first()
     if user is None:
-        raise InputError(f"There is no account called “{username}”. Check its spelling.")
+        raise InputError(
+            gettext("There is no account called “{username}”. Check its spelling.").format(
+                username=username
+            )
+        )
     return user
 
 

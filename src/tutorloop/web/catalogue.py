@@ -1,5 +1,6 @@
 """The courses on offer: publishing a folder, and loading a stored version."""
 
+import gc
 import re
 import shutil
 import tempfile
@@ -67,7 +68,9 @@ def load(version: str) -> Course:
 @lru_cache(maxsize=32)
 def _load(version: str) -> Course:
     stored = models.Version.objects.get(id=version)
-    return build_course(stored.files, stored.media, stored.title)
+    course = build_course(stored.files, stored.media, stored.title)
+    gc.freeze()  # or each full collection would walk a textbook, for a tenth of a second
+    return course
 
 
 def with_media(course: Course, markdown: str) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from tutorloop.authoring.edits import with_order
 from tutorloop.course import Course, build_course
@@ -78,7 +79,11 @@ class Workspace:
     def write(self, name: str, text: str | None) -> None:
         """Nothing deletes the file. Call it in the transaction that this workspace was read in."""
         if len((text or "").encode()) > MAX_FILE_BYTES:
-            raise InputError(f"A lesson can have {MAX_FILE_BYTES // 10**6} MB. Split it.")
+            raise InputError(
+                gettext("A lesson can have {max_file_bytes} MB. Split it.").format(
+                    max_file_bytes=MAX_FILE_BYTES // 10**6
+                )
+            )
         basis = stamp(self.published.files.get(name))
         if stamp(text) == basis:
             self.row.drafts.filter(name=name).delete()
@@ -121,7 +126,12 @@ def store(slug: str, user: models.User, name: str, text: str, seen: str) -> None
             draft, last = space.drafts.get(name), space.row.releases.last()
             who = draft.by if draft else last.by if last else None
             raise Clash(
-                current, "Another tab of yours" if who == user else who.name if who else "Someone"
+                current,
+                gettext("Another tab of yours")
+                if who == user
+                else who.name
+                if who
+                else gettext("Someone"),
             )
         space.write(name, text)
 

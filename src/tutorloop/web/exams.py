@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from django.db.models import Avg, IntegerField, QuerySet
 from django.db.models.functions import Cast
+from django.utils.translation import gettext
 
 from tutorloop.course.blocks import slug
 from tutorloop.course.skills import skills_of
@@ -59,7 +60,11 @@ def upload(desk: Desk, name: str, data: bytes, source: str) -> list[str]:
     """Start fitting, and give the names that matched no student. The scores are kept until then."""
     table = parse_table(name, data, [SCORE], MAX_BYTES)
     if len(table.numbers) > MAX_ROWS:
-        raise InputError(f"{name} has over {MAX_ROWS:,} rows. Use fewer years.")
+        raise InputError(
+            gettext("{name} has over {max_rows:,} rows. Use fewer years.").format(
+                name=name, max_rows=MAX_ROWS
+            )
+        )
     skills = {slug(skill): skill for skill in skills_of(desk.course).names}
     given = {skills[slug(column)]: column for column in table.header if slug(column) in skills}
     rows, strangers = (_own_scores(table, given), []) if given else _matched(desk, table, source)
@@ -83,7 +88,11 @@ def _own_scores(table: Table, given: Mapping[str, str]) -> list[Scores]:
         top = max((v for v in values if not math.isnan(v)), default=whole)
         if any(v < 0 or v > 100 for v in values) or top < whole / 4:
             fault = f"give “{given[skill]}” as percentages, not as marks"
-            raise InputError(f"{table.source}: {fault}, so that it means the same as the tutor's.")
+            raise InputError(
+                gettext("{source}: {fault}, so that it means the same as the tutor's.").format(
+                    source=table.source, fault=fault
+                )
+            )
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     return [{skill: v / whole for skill, v in row.items() if not math.isnan(v)} for row in rows]
 
@@ -91,7 +100,9 @@ def _own_scores(table: Table, given: Mapping[str, str]) -> list[Scores]:
 def _matched(desk: Desk, table: Table, source: str) -> tuple[list[Scores], list[str]]:
     if not table.has(_WHO):
         raise InputError(
-            f"{table.source} needs a column of names or IDs, or a column for each skill."
+            gettext("{source} needs a column of names or IDs, or a column for each skill.").format(
+                source=table.source
+            )
         )
     known: dict[str, set[int]] = defaultdict(set)
     for number, *names in desk.students().values_list("id", "name", "school_id", "user__username"):
@@ -103,7 +114,9 @@ def _matched(desk: Desk, table: Table, source: str) -> tuple[list[Scores], list[
         found = next((min(ids) for c in cells if len(ids := known[_plain(c)]) == 1), 0)
         if found in seen:
             raise InputError(
-                f"{table.source}, row {number}: that student is there twice. Keep one row."
+                gettext(
+                    "{source}, row {number}: that student is there twice. Keep one row."
+                ).format(source=table.source, number=number)
             )
         seen |= {found} - {0}
         rows.append(scores.get(found, {}))

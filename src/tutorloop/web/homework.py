@@ -7,6 +7,7 @@ from typing import Literal
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from tutorloop.dialogue import Plan, drills
 from tutorloop.errors import InputError
@@ -61,11 +62,13 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
     with sql.writing():
         opens, due = assignment.window(student)
         if opens and now < opens.timestamp():
-            raise InputError("This isn't open yet.")
+            raise InputError(gettext("This isn't open yet."))
         if work := assignment.work.filter(student=student, counts=True).first():
             return work.conversation_id
         if assignment.is_quiz and due and now > due.timestamp():
-            raise InputError("This quiz has closed. Ask your teacher if you need more time.")
+            raise InputError(
+                gettext("This quiz has closed. Ask your teacher if you need more time.")
+            )
         # A lesson that has become a quiz since it was set would give its keys away.
         lessons = tuple(
             name
@@ -73,7 +76,9 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
             if name in loaded.order and loaded.lessons[name].quiz == assignment.is_quiz
         )
         if not lessons:
-            raise InputError("Its lessons are no longer in the course. Please tell your teacher.")
+            raise InputError(
+                gettext("Its lessons are no longer in the course. Please tell your teacher.")
+            )
         pretests = student.work.filter(assignment__kind="pretest", counts=True)
         return conversations.begin(
             course.slug,
@@ -97,7 +102,11 @@ def drill(student: Enrolment, mode: Literal["practice", "review"], names: Sequen
         if name in names and name in finished and drills.pool(loaded.lessons[name])
     )[:MAX_REVIEW]
     if not lessons:
-        raise InputError(f"There is nothing to {'review' if mode == 'review' else 'practise'} yet.")
+        raise InputError(
+            gettext("There is nothing to {mode} yet.").format(
+                mode="review" if mode == "review" else "practise"
+            )
+        )
     title = "Review" if mode == "review" else f"Practice: {loaded.lessons[lessons[0]].title}"
     return resume_or_begin(student, title, Plan(lessons, mode, teacher=True))
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.utils.translation import gettext
+
 from tutorloop.course.blocks import slug
 from tutorloop.course.findings import suggest
 from tutorloop.course.posing import Posed
@@ -31,7 +33,11 @@ def add(desk: Desk, name: str, data: bytes) -> int:
     """All of the rows or none. Gives how many were new. They change no marks."""
     table, classroom = parse_table(name, data, (ID, ANSWER, LABEL), MAX_BYTES), desk.classroom
     if len(table.numbers) > MAX_ROWS:
-        raise InputError(f"{name} has over {MAX_ROWS:,} rows. Split it.")
+        raise InputError(
+            gettext("{name} has over {max_rows:,} rows. Split it.").format(
+                name=name, max_rows=MAX_ROWS
+            )
+        )
     columns = map(table.column, (ID, ANSWER, LABEL, ("kind",), ("feedback",)))
     asked: dict[str, tuple[Posed, dict[str, labels.Option]]] = {}
     with sql.writing():

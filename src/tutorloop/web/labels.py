@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from django.db.models import Count, Max, QuerySet
+from django.utils.translation import gettext
 
 from tutorloop import events
 from tutorloop.course.blocks import slug
@@ -52,9 +53,13 @@ def options(classroom: Classroom, posed: Posed) -> list[Option]:
 def add_class(classroom: Classroom, posed: Posed, name: str, kind: str, feedback: str) -> Option:
     taken, name = [option.name for option in options(classroom, posed)], slug(name)[:60]
     if not name or name in taken:
-        raise InputError("Give the new class a name that this question doesn't have yet.")
+        raise InputError(gettext("Give the new class a name that this question doesn't have yet."))
     if len(taken) >= MAX_CLASSES:
-        raise InputError(f"A question can have {MAX_CLASSES} classes. Use one of those.")
+        raise InputError(
+            gettext("A question can have {max_classes} classes. Use one of those.").format(
+                max_classes=MAX_CLASSES
+            )
+        )
     address = posed.section.address
     classroom.added_classes.create(question=address, name=name, kind=kind, feedback=feedback)
     return Option(name, kind, "", feedback)
@@ -69,7 +74,7 @@ def give(desk: Desk, posed: Posed, answers: QuerySet[Answer], option: Option, cr
     address, credit = posed.section.address, 1.0 if option.right else credit
     with sql.writing():
         if not (chosen := list(answers.filter(batch=None).select_related("work__conversation"))):
-            raise InputError("Someone has already labelled those.")
+            raise InputError(gettext("Someone has already labelled those."))
         batch = next_batch(desk.classroom)
         fields = {"question": address, "name": option.name, "right": option.right, "credit": credit}
         Label.objects.bulk_create(
@@ -98,9 +103,9 @@ def undo(desk: Desk, address: str, batch: int) -> None:
     with sql.writing():
         given = desk.classroom.labels.filter(question=address, batch=batch)
         if not (desk.post.teaches or given.filter(by=desk.post.user_id).exists()):
-            raise InputError("Only a teacher can undo someone else's label.")
+            raise InputError(gettext("Only a teacher can undo someone else's label."))
         if not given.delete()[0]:
-            raise InputError("That label has already been undone.")
+            raise InputError(gettext("That label has already been undone."))
         answers = desk.classroom.answers.filter(batch=batch)
         _regrade(desk, list(answers.select_related("work__conversation")), "", "", 0)
         for work, turn in answers.values_list("work", "turn"):

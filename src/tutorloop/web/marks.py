@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
+from django.utils.translation import gettext
+
 from tutorloop import events, grading
 from tutorloop.course import Course, Section
 from tutorloop.course.findings import Mistake
@@ -42,7 +44,9 @@ def override(desk: Desk, work: Progress, question: str, credit: float | None, re
         stored = Conversation.objects.get(id=work.pk)
         course, lessons = catalogue.load(stored.version_id), stored.lessons
         if question not in {section.address for section in grading.scored(course, lessons)}:
-            raise InputError("That question doesn't count towards a score, so it has no mark.")
+            raise InputError(
+                gettext("That question doesn't count towards a score, so it has no mark.")
+            )
         lesson, sheet = question.partition("#")[0], grading.Sheet.loads(stored.sheet)
         event = events.Overridden(
             time.time(), course.version, lesson, question, credit, reason, desk.post.user_id

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.utils.crypto import get_random_string
+from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
 from tutorloop.tables import parse_table
@@ -58,7 +59,11 @@ def read_roster(name: str, data: bytes) -> list[Row]:
         school_id, other_id = (re.sub(r"^(\d+)\.0$", r"\1", text) for text in (school_id, other_id))
         if not full or max(map(len, (full, school_id, other_id, section))) > 100:
             fault = "a cell has over 100 characters" if full else "there is no name"
-            raise InputError(f"{name}, row {number}: {fault}. Correct it, and upload it again.")
+            raise InputError(
+                gettext("{name}, row {number}: {fault}. Correct it, and upload it again.").format(
+                    name=name, number=number, fault=fault
+                )
+            )
         family, comma, given = full.partition(",")
         full = f"{given.strip()} {family}".strip() if comma and not table.has(_LAST) else full
         row = Row(full, school_id or other_id, login and keyed("login", login.casefold()), section)
@@ -66,9 +71,17 @@ def read_roster(name: str, data: bytes) -> list[Row]:
         earlier, twin = rows.setdefault(identity, (number, row))
         if earlier != number and (twin != row or identity == _same(row.name)):
             fix = "Remove one" if identity != _same(row.name) else "Add an ID column, or an initial"
-            raise InputError(f"{name}, rows {earlier} and {number} look like one student. {fix}.")
+            raise InputError(
+                gettext("{name}, rows {earlier} and {number} look like one student. {fix}.").format(
+                    name=name, earlier=earlier, number=number, fix=fix
+                )
+            )
     if not 0 < len(rows) <= MAX_STUDENTS:
-        raise InputError(f"{name} has {len(rows):,} students. A class takes 1 to {MAX_STUDENTS:,}.")
+        raise InputError(
+            gettext("{name} has {rows:,} students. A class takes 1 to {max_students:,}.").format(
+                name=name, rows=len(rows), max_students=MAX_STUDENTS
+            )
+        )
     return [row for _, row in rows.values()]
 
 
@@ -100,8 +113,10 @@ def compare(classroom: Classroom, rows: Sequence[Row]) -> list[Change]:
             namesakes = [s for s in by_name[_same(row.name)] if not _is_another(s, row)]
             if len(namesakes) > 1:
                 raise InputError(
-                    f"Two students in the class are called {row.name}."
-                    " Merge them, or give each their ID on their page, then upload again."
+                    gettext(
+                        "Two students in the class are called {name}. Merge them, or give"
+                        " each their ID on their page, then upload again."
+                    ).format(name=row.name)
                 )
             if match := next(iter(namesakes), None):
                 by_name[_same(row.name)].remove(match)
@@ -130,7 +145,11 @@ def enrol(classroom: Classroom, rows: Sequence[Row]) -> list[Change]:
     changes = compare(classroom, rows)
     new = [change.row for change in changes if change.what == "new"]
     if classroom.enrolments.count() + len(new) > MAX_STUDENTS:
-        raise InputError(f"That would make over {MAX_STUDENTS:,} students. Start another class.")
+        raise InputError(
+            gettext("That would make over {max_students:,} students. Start another class.").format(
+                max_students=MAX_STUDENTS
+            )
+        )
     sections = {_same(section.name): section for section in classroom.sections.all()}
     for name in (row.section for row in rows):
         if name and _same(name) not in sections:

@@ -29,6 +29,7 @@ TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["q
 MIDDLEWARE = [
     "tutorloop.web.middleware.guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -40,7 +41,11 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["tutorloop.web.filters"],
+            "builtins": [
+                "tutorloop.web.filters",
+                "django.templatetags.i18n",
+                "django.templatetags.l10n",
+            ],
             "context_processors": [
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
@@ -51,7 +56,10 @@ TEMPLATES = [
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4_000_000  # a roster, on its way from the preview
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 12_000
-USE_I18N = False
+LOCALE_PATHS = [Path(folder)] if (folder := os.environ.get("TUTORLOOP_LOCALE")) else []
+_TRANSLATED = [path.parts[-3] for folder in LOCALE_PATHS for path in folder.glob("*/*/django.mo")]
+LANGUAGE_CODE = "en"
+LANGUAGES = [(code.lower().replace("_", "-"), code) for code in ("en", *_TRANSLATED)]
 TIME_ZONE = "UTC"
 
 AUTH_USER_MODEL = "web.User"

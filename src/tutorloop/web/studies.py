@@ -3,6 +3,8 @@
 import secrets
 import time
 
+from django.utils.translation import gettext
+
 from tutorloop.course import Course
 from tutorloop.dialogue import Plan
 from tutorloop.errors import InputError
@@ -20,12 +22,12 @@ def start(study: Study) -> None:
     course = catalogue.load(room.course.version_id)
     if not {study.pretest, study.posttest, *study.lessons} <= set(course.order):
         raise InputError(
-            "The course has lost a lesson or quiz that this study uses. Edit the study."
+            gettext("The course has lost a lesson or quiz that this study uses. Edit the study.")
         )
     with sql.writing():
         fields = {"status": "open", "version": room.course.version_id, "seed": secrets.randbits(60)}
         if not Study.objects.filter(id=study.id, status="draft").update(**fields):
-            raise InputError("It has already started.")
+            raise InputError(gettext("It has already started."))
         for model in room.fitted.filter(name__startswith="text "):
             fitted.save(
                 room.id,
@@ -41,7 +43,9 @@ def start(study: Study) -> None:
                 if method == "frozen":
                     if not (learned := room.fitted.filter(name=point).first()):
                         raise InputError(
-                            f"This class has learned nothing yet for “{condition.name}” to freeze."
+                            gettext(
+                                "This class has learned nothing yet for “{name}” to freeze."
+                            ).format(name=condition.name)
                         )
                     fitted.save(
                         room.id, tutors.model_name(point, condition.id), method, b"", learned.report

@@ -4,6 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from django import forms
+from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
 
@@ -25,7 +26,11 @@ class Item(NamedTuple):
 def _lines(source: str) -> list[str]:
     lines = [line.strip().lstrip("-•").strip() for line in source.splitlines() if line.strip()]
     if len(lines) > MAX_QUESTIONS or len(set(lines)) < len(lines):
-        raise InputError(f"Ask at most {MAX_QUESTIONS} questions, and each only once.")
+        raise InputError(
+            gettext("Ask at most {max_questions} questions, and each only once.").format(
+                max_questions=MAX_QUESTIONS
+            )
+        )
     return lines
 
 
@@ -44,7 +49,9 @@ def screening(source: str) -> list[Item]:
     for item in items:
         if not item.admits:
             raise InputError(
-                f"In “{item.text[:60]}”, put a * on each answer that lets a student in."
+                gettext("In “{text}”, put a * on each answer that lets a student in.").format(
+                    text=item.text[:60]
+                )
             )
     return items
 
@@ -54,7 +61,9 @@ def survey(source: str) -> list[Item]:
     for line in _lines(source):
         kind, _, text = (part.strip() for part in line.partition(":"))
         if kind.lower() not in ("agree", "choice", "open") or not text:
-            raise InputError(f"Start “{line[:60]}” with agree:, choice: or open:.")
+            raise InputError(
+                gettext("Start “{line}” with agree:, choice: or open:.").format(line=line[:60])
+            )
         items.append(_choice(text) if kind.lower() == "choice" else Item(kind.lower(), text))
     return items
 

@@ -7,6 +7,7 @@ so anyone who gets their password right at once still gets in.
 import time
 
 from django.http import HttpRequest
+from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
 from tutorloop.web.models import Failure
@@ -30,7 +31,11 @@ def is_noisy(request: HttpRequest, purpose: str) -> bool:
 
 def check(request: HttpRequest, purpose: str, who: str) -> None:
     if _count(f"{purpose} as {who}") >= (EACH_WHEN_NOISY if is_noisy(request, purpose) else EACH):
-        raise InputError(f"Too many tries. Wait {WINDOW // 60} minutes, or ask your teacher.")
+        raise InputError(
+            gettext("Too many tries. Wait {window} minutes, or ask your teacher.").format(
+                window=WINDOW // 60
+            )
+        )
 
 
 def fail(request: HttpRequest, purpose: str, who: str) -> None:

@@ -12,6 +12,7 @@ from typing import TypeVar
 import django
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext
 
 from tutorloop.authoring.importing import SINGLE_FILES, import_source
 from tutorloop.authoring.new import write_course
@@ -47,7 +48,7 @@ def _apart(work: Callable[..., T], *arguments: object) -> T:
         try:
             return pool.apply_async(work, arguments).get(MAX_SECONDS)
         except multiprocessing.TimeoutError:
-            raise InputError("It took too long to check. Split it into parts.") from None
+            raise InputError(gettext("It took too long to check. Split it into parts.")) from None
 
 
 def store_files(files: Mapping[str, str], media: Mapping[str, str], title: str) -> str:
@@ -89,7 +90,11 @@ def _store(packed: Path, base: str | None) -> tuple[str, list[str]]:
     try:
         write_course(folder, _within_course(files))
     except OSError as error:
-        raise InputError(f"{name} could not be unpacked: {error.strerror}.") from None
+        raise InputError(
+            gettext("{name} could not be unpacked: {strerror}.").format(
+                name=name, strerror=error.strerror
+            )
+        ) from None
     return catalogue.store(
         folder, name, untitled=old.title if old else name.partition(".")[0]
     ), remarks

@@ -1,5 +1,4 @@
 from django.urls import include, path, re_path
-from django.views.i18n import JavaScriptCatalog
 
 from tutorloop.web.api import api
 from tutorloop.web.views import (
@@ -109,7 +108,7 @@ _editing = [
 ]
 
 urlpatterns = [
-    path("words.js", JavaScriptCatalog.as_view(packages=["tutorloop.web"]), name="words"),
+    path("words.js", site.words, name="words"),
     path("api/", api.urls),
     path("", site.home, name="home"),
     path("sign-in", signing.sign_in, name="sign-in"),

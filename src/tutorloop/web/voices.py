@@ -11,6 +11,7 @@ import msgspec
 from django.db import connection
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from tutorloop import llm
 from tutorloop.authoring import drafting
@@ -70,7 +71,7 @@ class Metered(NamedTuple):
         temperature: float = llm.TEMPERATURE,
     ) -> str:
         if connection.in_atomic_block or not self.setup.slots.acquire(blocking=False):
-            raise llm.Unavailable("The model is busy.")
+            raise llm.Unavailable(gettext("The model is busy."))
         try:
             self._charge()
             with turn_order.stepping_aside():
@@ -93,7 +94,9 @@ class Metered(NamedTuple):
                 rows.aggregate(n=Sum("calls", default=0))["n"] for rows in (mine, today)
             )
             if spent >= self.setup.per_student or shared >= self.setup.per_class:
-                raise llm.Unavailable("The model has been used as much as it may be today.")
+                raise llm.Unavailable(
+                    gettext("The model has been used as much as it may be today.")
+                )
             if not mine.update(calls=F("calls") + 1):
                 today.create(
                     classroom_id=self.classroom, student_id=self.student, day=timezone.now().date()
@@ -147,7 +150,7 @@ def voice_for(student: models.Enrolment | None, conversation: str = "") -> Voice
 def draft_for(teacher: models.User, notes: str) -> tuple[str, list[str]]:
     found, model = setup(), llm.configured(drafting.SECONDS)
     if not (found and model and found.slots.acquire(blocking=False)):
-        raise llm.Unavailable("The language model is busy. Try again in a minute.")
+        raise llm.Unavailable(gettext("The language model is busy. Try again in a minute."))
     try:
         rooms = models.Classroom.objects.filter(staff__user=teacher, simulated=False)
         return drafting.draft_lesson(model, without_names(notes, names_in(rooms)))

@@ -16,8 +16,8 @@ from tutorloop.importers.result import Unconvertible
 from tutorloop.render import escape, is_remote, latex_fault
 
 Files = Callable[[str], bytes | None]  # a picture, by the path that the bank gives
-MAX_TAGS = 5000
-_TEX = re.compile(r"\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$", re.S)
+MAX_TAGS, MAX_TEXT = 5000, 100_000
+_TEX = re.compile(r"\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]|\$\$(.{1,2000}?)\$\$", re.S)
 _MATHML = re.compile(r"<(?:\w+:)?math\b.*?</(?:\w+:)?math>", re.S)
 _RAISED = {
     "sup": str.maketrans("0123456789+-−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ"),
@@ -39,6 +39,8 @@ class Markup(MarkdownConverter):
     def __call__(self, text: str | None, form: str = "html") -> str:
         """Moodle's own format is plain text that may hold HTML."""
         text = (text or "").strip()
+        if len(text) > MAX_TEXT and len(re.sub(r"base64,[\w+/=]*", "", text)) > MAX_TEXT:
+            raise Unconvertible(f"One of its texts has over {MAX_TEXT:,} characters.")
         if form == "markdown":
             return re.sub(
                 r"!\[([^\]]*)\]\(([^)\s]+)\)",

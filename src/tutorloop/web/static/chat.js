@@ -7,8 +7,8 @@ import { buildMap, showProgress } from "./map.js";
 import { countDown } from "./timer.js";
 import * as transcript from "./transcript.js";
 
-const OFFLINE = "Can't reach the tutor. Your reply is safe, and I'll keep trying.";
-const MOVED_ON = "The chat had moved on in another tab, so your reply wasn't used. It's below.";
+const OFFLINE = gettext("Can't reach the tutor. Your reply is safe, and I'll keep trying.");
+const MOVED_ON = gettext("The chat had moved on in another tab, so your reply wasn't used. It's below.");
 const NEWS_EVERY = 30000;
 
 let turn = 0;
@@ -82,10 +82,10 @@ setInterval(async () => {
   awaiting = news.awaiting || news.unread;
   if (!news.unread || busy) return;
   await load();
-  notify("Your teacher has replied.");
+  notify(gettext("Your teacher has replied."));
 }, NEWS_EVERY);
 byId("restart")?.addEventListener("click", () => {
-  if (!confirm("Start this course again from the beginning?")) return;
+  if (!confirm(gettext("Start this course again from the beginning?"))) return;
   conversation.forget();
   location.reload();
 });

@@ -11,11 +11,11 @@ const PREVIEW_DELAY = 250;
 // A label, then what it types if that differs, then its name if the label can't be read out.
 // prettier-ignore
 const KEYS = [
-  ["7"], ["8"], ["9"], ["/", "/", "divided by"], ["x"], ["n"], ["(", "(", "open bracket"], [")", ")", "close bracket"],
-  ["4"], ["5"], ["6"], ["×", "×", "times"], ["y"], ["a"], ["xⁿ", "^", "to the power of"], ["√", "√(", "square root"],
-  ["1"], ["2"], ["3"], ["−", "-", "minus"], ["<", " < ", "less than"], [">", " > ", "greater than"], ["≤", " ≤ ", "at most"], ["≥", " ≥ ", "at least"],
-  ["0"], [".", ".", "point"], [",", ", ", "comma"], ["+", "+", "plus"], ["=", " = ", "equals"], ["±", "±", "plus or minus"], ["π", "π", "pi"], ["⌫", "", "delete"],
-  ["␣", " ", "space"], ["%", "%", "percent"], ["|", "|", "absolute value"], ["∞", "∞", "infinity"], ["[", "[", "open square bracket"], ["]", "]", "close square bracket"], ["aₙ", "_", "subscript"], ["↵", "\n", "new line"],
+  ["7"], ["8"], ["9"], ["/", "/", gettext("divided by")], ["x"], ["n"], ["(", "(", gettext("open bracket")], [")", ")", gettext("close bracket")],
+  ["4"], ["5"], ["6"], ["×", "×", gettext("times")], ["y"], ["a"], ["xⁿ", "^", gettext("to the power of")], ["√", "√(", gettext("square root")],
+  ["1"], ["2"], ["3"], ["−", "-", gettext("minus")], ["<", " < ", gettext("less than")], [">", " > ", gettext("greater than")], ["≤", " ≤ ", gettext("at most")], ["≥", " ≥ ", gettext("at least")],
+  ["0"], [".", ".", gettext("point")], [",", ", ", gettext("comma")], ["+", "+", gettext("plus")], ["=", " = ", gettext("equals")], ["±", "±", gettext("plus or minus")], ["π", "π", gettext("pi")], ["⌫", "", gettext("delete")],
+  ["␣", " ", gettext("space")], ["%", "%", gettext("percent")], ["|", "|", gettext("absolute value")], ["∞", "∞", gettext("infinity")], ["[", "[", gettext("open square bracket")], ["]", "]", gettext("close square bracket")], ["aₙ", "_", gettext("subscript")], ["↵", "\n", gettext("new line")],
 ];
 
 export class Composer {
@@ -59,7 +59,7 @@ export class Composer {
     const gather = { several: (text) => this.#tick(text), sequence: (text) => this.#add(text) }[view?.wants];
     const answers = (view?.answers ?? []).map(gather ?? send);
     if (view?.wants === "ready") answers[0].className = "primary";
-    if (gather) answers.push(element("button", { className: "primary" }, "Send these"));
+    if (gather) answers.push(element("button", { className: "primary" }, gettext("Send these")));
     byId("answers").replaceChildren(...answers);
     byId("requests").replaceChildren(...(view?.requests ?? []).map(send));
     // The focus must not vanish with its button, but a phone's keyboard must not spring up.
@@ -118,7 +118,7 @@ export class Composer {
     const { readings = [], problem = "" } = await this.preview(text).catch(() => ({}));
     if (text !== box.value) return;
     previewLine.hidden = !readings.length && !problem;
-    if (readings.length) previewLine.innerHTML = `I read this as ${readings.join(" or as the list ")}`;
-    else previewLine.textContent = `Not readable yet: ${problem}.`;
+    if (readings.length) previewLine.innerHTML = `${gettext("I read this as")} ${readings.join(` ${gettext("or as the list")} `)}`;
+    else previewLine.textContent = `${gettext("Not readable yet:")} ${problem}.`;
   }
 }

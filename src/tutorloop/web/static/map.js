@@ -33,11 +33,11 @@ export function showProgress(view) {
     button.classList.toggle("finished", finished);
     button.ariaCurrent = id === view.lesson ? "step" : null;
     badge.textContent = finished ? "✓" : number;
-    status.textContent = finished ? " (finished)" : "";
+    status.textContent = finished ? ` ${gettext("(finished)")}` : "";
   }
   const current = lessons.find(({ id }) => id === view.lesson);
-  byId("lesson-title").textContent = current ? `${current.number}. ${current.title}` : "All done";
-  byId("tally").textContent = `${view.finished.length} of ${lessons.length} finished`;
+  byId("lesson-title").textContent = current ? `${current.number}. ${current.title}` : gettext("All done");
+  byId("tally").textContent = gettext("{done} of {all} finished").replace("{done}", view.finished.length).replace("{all}", lessons.length);
   byId("progress").value = view.progress;
 }
 

@@ -1,4 +1,5 @@
 // Not a module, so that it runs before the first paint and the page never flashes.
+window.gettext ??= (text) => text; // a page in English loads no translations
 {
   const root = document.documentElement;
   const isDark = () =>

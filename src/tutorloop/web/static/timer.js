@@ -17,7 +17,7 @@ export function countDown(seconds, onEnd) {
     const shown = Math.max(left, 0);
     timer.hidden = left > SHOWN_UNDER;
     timer.textContent = `${Math.floor(shown / 60)}:${String(shown % 60).padStart(2, "0")}`;
-    if (left === 60) byId("notice").textContent = "One minute left.";
+    if (left === 60) byId("notice").textContent = gettext("One minute left.");
     if (left > -GRACE) return;
     clearInterval(ticking);
     onEnd();

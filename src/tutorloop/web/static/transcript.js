@@ -18,11 +18,12 @@ export function hurry() {
 }
 
 function bubble({ role, kind, text, html, worded }) {
-  const speaker = element("span", { className: "unseen" }, kind === "teacher" ? "" : role === "tutor" ? "Tutor: " : "You: ");
+  const speaker = element("span", { className: "unseen" }, kind === "teacher" ? "" : role === "tutor" ? gettext("Tutor: ") : gettext("You: "));
   // The server builds a tutor's HTML from Markdown, with the author's own tags escaped.
   const body = role === "tutor" ? element("div", { innerHTML: html }) : element("div", {}, text);
   const made = element("div", { className: `message ${kind}` }, body);
-  made.classList.toggle("worded", Boolean(worded));
+  if (worded) made.append(element("small", { className: "worded" }, gettext("Worded by a language model")));
+  if (kind === "teacher") made.prepend(element("small", { className: "from" }, gettext("Your teacher")));
   if (kind === "lesson") Object.assign(made, { role: "heading", ariaLevel: 2 });
   else made.prepend(speaker);
   return made;

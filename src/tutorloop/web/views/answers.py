@@ -9,6 +9,7 @@ from django.db.models import Count, Max, Min, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from tutorloop import charts, grading
@@ -124,11 +125,13 @@ class LabelForm(forms.Form):
 def _act(request: HttpRequest, desk: Desk, posed: Posed, unlabelled: QuerySet[Answer]) -> None:
     if not (form := LabelForm(request.POST)).is_valid():
         field, errors = next(iter(form.errors.items()))
-        raise InputError(f"Check the {field}. {errors[0]}")
+        raise InputError(
+            gettext("Check the {field}. {errors}").format(field=field, errors=errors[0])
+        )
     typed = form.cleaned_data
     if typed["undo"]:
         labels.undo(desk, posed.section.address, typed["undo"])
-        messages.success(request, "Undone.")
+        messages.success(request, gettext("Undone."))
         return
     known = {option.name: option for option in labels.options(desk.classroom, posed)}
     if "new" in request.POST and desk.post.teaches:
@@ -137,10 +140,10 @@ def _act(request: HttpRequest, desk: Desk, posed: Posed, unlabelled: QuerySet[An
     elif typed["label"] in known:
         option = known[typed["label"]]
     else:
-        raise InputError("That is not one of this question's classes. Choose again.")
+        raise InputError(gettext("That is not one of this question's classes. Choose again."))
     ticked = [int(n) for n in request.POST.getlist("answer")[:100] if n.isdecimal() and len(n) < 16]
     if not ticked:
-        raise InputError("Tick at least one answer.")
+        raise InputError(gettext("Tick at least one answer."))
     # Not one that has come in since the page was drawn: that is the teacher's to see.
     seen = unlabelled.filter(id__lte=typed["latest"] or 0)
     wordings = list(seen.filter(id__in=ticked).values_list("wording", flat=True))
@@ -148,7 +151,12 @@ def _act(request: HttpRequest, desk: Desk, posed: Posed, unlabelled: QuerySet[An
     percent = usual if typed["credit"] is None else typed["credit"]
     credit = percent / 100 if desk.course.lessons[posed.section.lesson].quiz else 0
     count = labels.give(desk, posed, seen.filter(wording__in=wordings), option, credit)
-    messages.success(request, f"Labelled {count:,} as “{option.name.replace('-', ' ')}”.")
+    messages.success(
+        request,
+        gettext("Labelled {count:,} as “{name}”.").format(
+            count=count, name=option.name.replace("-", " ")
+        ),
+    )
 
 
 @at_desk()
@@ -172,7 +180,7 @@ def accuracy(request: HttpRequest, desk: Desk, lesson: str, name: str) -> HttpRe
         context["report"] = report
         context["confusion"] = list(zip(report["names"], report["confusion"], strict=True))
         points = [(str(size), share) for size, share in report["curve"]]
-        context["curve"] = charts.line(points, "Agreement by number of labels")
+        context["curve"] = charts.line(points, gettext("Agreement by number of labels"))
     return render(request, "accuracy.html", context)
 
 
@@ -185,7 +193,9 @@ def _by_format(desk: Desk, address: str) -> list[dict[str, Any]]:
         "student", "conversation__sheet"
     ):
         if (line := grading.Sheet.loads(sheet).lines.get(address)) and line.outcome:
-            lines["Multiple choice" if line.order else "Own words"].append((student, line))
+            lines[gettext("Multiple choice") if line.order else gettext("Own words")].append(
+                (student, line)
+            )
     rows = []
     for name, group in sorted(lines.items()):
         marked = [bool(line.first) for _, line in group if line.outcome not in ("open", "unsure")]
@@ -205,7 +215,9 @@ def set_format(request: HttpRequest, desk: Desk, lesson: str, name: str) -> Http
             point="format", subject=address, defaults={"action": chosen}
         )
         desk.note(f"Set how {address} is put: {chosen}.")
-        messages.success(request, "Saved. It applies from the next student to reach the question.")
+        messages.success(
+            request, gettext("Saved. It applies from the next student to reach the question.")
+        )
     return redirect("accuracy", desk.classroom.id, lesson, name)
 
 
@@ -223,11 +235,20 @@ def import_labels(request: HttpRequest, desk: Desk) -> HttpResponse:
     def act(form: LabelsForm) -> HttpResponse:
         upload = form.cleaned_data["file"]
         count = label_tables.add(desk, upload.name, upload.read(label_tables.MAX_BYTES + 1))
-        messages.success(request, f"New labels: {count:,}. The tutor is learning from them.")
+        messages.success(
+            request,
+            gettext("New labels: {count:,}. The tutor is learning from them.").format(count=count),
+        )
         return redirect("inbox", desk.classroom.id)
 
-    intro = "Imported labels teach the tutor. They change nobody's marks."
+    intro = gettext("Imported labels teach the tutor. They change nobody's marks.")
     form = LabelsForm(**posted(request))
     return form_page(
-        request, form, act, desk=desk, title="Import labels", intro=intro, submit="Import"
+        request,
+        form,
+        act,
+        desk=desk,
+        title=gettext("Import labels"),
+        intro=intro,
+        submit=gettext("Import"),
     )

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop import grading
 from tutorloop.errors import InputError
@@ -32,30 +33,35 @@ class AssignmentForm(forms.Form):
         # Once anyone has begun, their score is out of these questions.
         if not (assignment.pk and assignment.work.exists()):
             fields["lessons"] = (
-                forms.ChoiceField(label="Quiz", choices=lessons)
+                forms.ChoiceField(label=gettext("Quiz"), choices=lessons)
                 if quiz
                 else forms.MultipleChoiceField(choices=lessons, widget=Ticks)
             )
         if quiz:
-            fields["kind"] = forms.ChoiceField(label="Used as", choices=Assignment.Kind.choices[1:])
+            fields["kind"] = forms.ChoiceField(
+                label=gettext("Used as"), choices=Assignment.Kind.choices[1:]
+            )
         fields["opens"] = Moment(
-            required=False, help_text=f"In {zone} time. Leave it empty for now."
+            required=False,
+            help_text=gettext("In {zone} time. Leave it empty for now.").format(zone=zone),
         )
         fields["due"] = (
             Moment(
-                label="Closes",
-                help_text="Worked answers are shown once it has closed for everyone.",
+                label=gettext("Closes"),
+                help_text=gettext("Worked answers are shown once it has closed for everyone."),
             )
             if quiz
-            else Moment(required=False, help_text="Late work is accepted, and shown as late.")
+            else Moment(
+                required=False, help_text=gettext("Late work is accepted, and shown as late.")
+            )
         )
         if quiz:
             fields["minutes"] = forms.IntegerField(
-                label="Time limit (minutes)", required=False, min_value=1, max_value=1440
+                label=gettext("Time limit (minutes)"), required=False, min_value=1, max_value=1440
             )
         else:
             fields["counts"] = forms.ChoiceField(
-                label="Which run counts", choices=Assignment.Counts
+                label=gettext("Which run counts"), choices=Assignment.Counts
             )
         for section in self.sections:
             for name, verb in (("opens", "opens"), ("due", "closes" if quiz else "due")):
@@ -69,7 +75,7 @@ class AssignmentForm(forms.Form):
             ],
             required=False,
             widget=Ticks,
-            help_text="Tick nobody to set it for the whole class.",
+            help_text=gettext("Tick nobody to set it for the whole class."),
         )
         self.initial = vars(assignment) | {
             "lessons": assignment.lessons[0] if quiz and assignment.lessons else assignment.lessons
@@ -90,11 +96,16 @@ class AssignmentForm(forms.Form):
             isinstance(lessons, list)
             and len(grading.scored(self.course, tuple(lessons))) > MAX_QUESTIONS
         ):
-            self.add_error("lessons", f"That is over {MAX_QUESTIONS} questions. Set it in parts.")
+            self.add_error(
+                "lessons",
+                gettext("That is over {max_questions} questions. Set it in parts.").format(
+                    max_questions=MAX_QUESTIONS
+                ),
+            )
         for prefix in ("", *(f"section-{section.id}-" for section in self.sections)):
             opens, due = (typed.get(prefix + name) or typed.get(name) for name in ("opens", "due"))
             if opens and due and due <= opens and "due" not in self.errors:
-                self.add_error(prefix + "due", "This must be later than when it opens.")
+                self.add_error(prefix + "due", gettext("This must be later than when it opens."))
 
     @transaction.atomic
     def save(self) -> None:
@@ -126,10 +137,20 @@ class AssignmentForm(forms.Form):
 def new_assignment(request: HttpRequest, desk: Desk, kind: str) -> HttpResponse:
     course = desk.course
     if not any(course.lessons[name].quiz == (kind == "quiz") for name in course.order):
-        messages.error(request, f"This course has no {kind}. A lesson with “kind: quiz” is a quiz.")
+        messages.error(
+            request,
+            gettext("This course has no {kind}. A lesson with “kind: quiz” is a quiz.").format(
+                kind=kind
+            ),
+        )
         return redirect("class", desk.classroom.id)
     assignment = Assignment(classroom=desk.classroom, kind=kind, lessons=[])
-    return _edit(request, desk, assignment, "Set a quiz" if kind == "quiz" else "Set lessons")
+    return _edit(
+        request,
+        desk,
+        assignment,
+        gettext("Set a quiz") if kind == "quiz" else gettext("Set lessons"),
+    )
 
 
 @at_desk(teacher=True)
@@ -138,13 +159,13 @@ def edit_assignment(request: HttpRequest, desk: Desk, assignment: int) -> HttpRe
     if "delete" in request.POST and not found.work.exists():
         found.delete()
         return redirect("class", desk.classroom.id)
-    return _edit(request, desk, found, f"Edit {found.title}")
+    return _edit(request, desk, found, gettext("Edit {found}").format(found=found.title))
 
 
 def _edit(request: HttpRequest, desk: Desk, assignment: Assignment, title: str) -> HttpResponse:
     def act(form: AssignmentForm) -> HttpResponse:
         if "delete" in request.POST:
-            raise InputError("Someone has begun it, so it can't be deleted.")
+            raise InputError(gettext("Someone has begun it, so it can't be deleted."))
         form.save()
         if (
             assignment.pk
@@ -155,7 +176,7 @@ def _edit(request: HttpRequest, desk: Desk, assignment: Assignment, title: str) 
         return redirect("class", desk.classroom.id)
 
     form = AssignmentForm(desk, assignment, **posted(request))
-    delete = assignment.pk and "lessons" in form.fields and "Delete it"
+    delete = assignment.pk and "lessons" in form.fields and gettext("Delete it")
     return form_page(
         request,
         form,
@@ -163,14 +184,16 @@ def _edit(request: HttpRequest, desk: Desk, assignment: Assignment, title: str) 
         template="assign.html",
         desk=desk,
         title=title,
-        submit="Save",
+        submit=gettext("Save"),
         delete=delete,
     )
 
 
 class ExtensionForm(forms.Form):
     due = Moment(
-        label="Their due date", required=False, help_text="Leave it empty to end the extension."
+        label=gettext_lazy("Their due date"),
+        required=False,
+        help_text=gettext_lazy("Leave it empty to end the extension."),
     )
 
 
@@ -189,8 +212,8 @@ def extend(request: HttpRequest, desk: Desk, student: int, assignment: int) -> H
         return redirect("student", desk.classroom.id, student)
 
     form = ExtensionForm(initial={"due": found.window(seat)[1]}, **posted(request))
-    title = f"Extend {found.title} for {desk.name(seat)}"
-    return form_page(request, form, act, desk=desk, title=title, submit="Save")
+    title = gettext("Extend {found} for {seat}").format(found=found.title, seat=desk.name(seat))
+    return form_page(request, form, act, desk=desk, title=title, submit=gettext("Save"))
 
 
 @at_desk(teacher=True)
@@ -213,9 +236,20 @@ def choose_go(request: HttpRequest, desk: Desk, conversation: str, action: str) 
 
     if counting:
         return confirm(
-            request, act, desk=desk, title="Make this go count instead?", submit="Count it"
+            request,
+            act,
+            desk=desk,
+            title=gettext("Make this go count instead?"),
+            submit=gettext("Count it"),
         )
-    intro = "This go is kept, but stops counting. If a quiz has closed, give an extension too."
+    intro = gettext(
+        "This go is kept, but stops counting. If a quiz has closed, give an extension too."
+    )
     return confirm(
-        request, act, desk=desk, title="Allow another go?", intro=intro, submit="Allow it"
+        request,
+        act,
+        desk=desk,
+        title=gettext("Allow another go?"),
+        intro=intro,
+        submit=gettext("Allow it"),
     )

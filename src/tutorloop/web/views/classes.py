@@ -11,6 +11,7 @@ from django.db.models import Avg, Case, Count, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop import grading
@@ -30,9 +31,9 @@ def _zones() -> list[tuple[str, str]]:
 
 
 class ClassForm(forms.Form):
-    name = forms.CharField(label="Class name", max_length=100)
+    name = forms.CharField(label=gettext_lazy("Class name"), max_length=100)
     time_zone = forms.ChoiceField(
-        choices=_zones, initial="UTC", help_text="For open and due dates."
+        choices=_zones, initial="UTC", help_text=gettext_lazy("For open and due dates.")
     )
 
 
@@ -42,7 +43,7 @@ def new_class(request: HttpRequest) -> HttpResponse:
     courses = {course.slug: course for course in catalogue.offered_to(teacher)}
     choices = [(slug, course.version.title) for slug, course in courses.items()]
     form.fields["course"] = forms.ChoiceField(
-        choices=choices, help_text="Add your own under Courses."
+        choices=choices, help_text=gettext("Add your own under Courses.")
     )
     form.fields["time_zone"].widget.attrs["data-guess-zone"] = not form.is_bound
 
@@ -53,7 +54,9 @@ def new_class(request: HttpRequest) -> HttpResponse:
         )
         return redirect("class", made.id)
 
-    return form_page(request, form, act, title="New class", submit="Make the class")
+    return form_page(
+        request, form, act, title=gettext("New class"), submit=gettext("Make the class")
+    )
 
 
 @at_desk()
@@ -102,15 +105,19 @@ def settings(request: HttpRequest, desk: Desk) -> HttpResponse:
         )
         classroom.worded = form.cleaned_data.get("worded", classroom.worded)
         classroom.save(update_fields=["name", "time_zone", "worded"])
-        messages.success(request, "Saved.")
+        messages.success(request, gettext("Saved."))
         return redirect("class-settings", classroom.id)
 
     form = ClassForm(initial=vars(classroom), **posted(request))
     if found := voices.setup():
         form.fields["worded"] = forms.BooleanField(
-            label=f"Let the language model ({found.model.name}) word the tutor's feedback",
+            label=gettext("Let the language model ({name}) word the tutor's feedback").format(
+                name=found.model.name
+            ),
             required=False,
-            help_text="It never marks, and you can read all that it says in each transcript.",
+            help_text=gettext(
+                "It never marks, and you can read all that it says in each transcript."
+            ),
         )
     return form_page(
         request,
@@ -118,7 +125,7 @@ def settings(request: HttpRequest, desk: Desk) -> HttpResponse:
         act,
         template="class_settings.html",
         desk=desk,
-        submit="Save",
+        submit=gettext("Save"),
         staff=classroom.staff.select_related("user").prefetch_related("sections"),
         sections=classroom.sections.annotate(
             size=Count("enrolment", filter=Q(enrolment__active=True))
@@ -128,7 +135,7 @@ def settings(request: HttpRequest, desk: Desk) -> HttpResponse:
 
 
 class SectionForm(forms.Form):
-    name = forms.CharField(label="Section name", max_length=100)
+    name = forms.CharField(label=gettext_lazy("Section name"), max_length=100)
 
 
 @at_desk(teacher=True)
@@ -143,7 +150,7 @@ def edit_section(request: HttpRequest, desk: Desk, section: int | None = None) -
                 found.delete()
                 homework.refresh_deadlines(desk.work())
         elif sections.filter(name__iexact=name).exclude(id=section or 0).exists():
-            raise InputError("There is already a section of that name.")
+            raise InputError(gettext("There is already a section of that name."))
         elif found:
             sections.filter(id=found.id).update(name=name)
         else:
@@ -155,26 +162,30 @@ def edit_section(request: HttpRequest, desk: Desk, section: int | None = None) -
         SectionForm(initial={"name": found.name} if found else {}, **posted(request)),
         act,
         desk=desk,
-        title="Section" if found else "New section",
-        intro="It has its own dates and assistants. Deleting it keeps its students and their work.",
-        submit="Save",
-        delete=found and "Delete the section",
+        title=gettext("Section") if found else gettext("New section"),
+        intro=gettext(
+            "It has its own dates and assistants. Deleting it keeps its students and their work."
+        ),
+        submit=gettext("Save"),
+        delete=found and gettext("Delete the section"),
     )
 
 
 class StaffForm(forms.Form):
     role = forms.ChoiceField(
-        choices=[("teacher", "Co-teacher"), ("assistant", "Assistant")],
+        choices=[("teacher", gettext_lazy("Co-teacher")), ("assistant", gettext_lazy("Assistant"))],
         widget=forms.RadioSelect,
         initial="assistant",
-        help_text="An assistant sees work, answers students and changes single marks."
-        " A co-teacher can do all that you can.",
+        help_text=gettext_lazy(
+            "An assistant sees work, answers students and changes single marks. A co-teacher"
+            " can do all that you can."
+        ),
     )
     sections = forms.TypedMultipleChoiceField(
         coerce=int,
         required=False,
         widget=Ticks,
-        help_text="For an assistant. Tick none for the whole class.",
+        help_text=gettext_lazy("For an assistant. Tick none for the whole class."),
     )
 
     def offer(self, desk: Desk) -> "StaffForm":
@@ -193,7 +204,9 @@ def invite_staff(request: HttpRequest, desk: Desk) -> HttpResponse:
         return render(request, "invited.html", {"desk": desk, "link": full_link(request, link)})
 
     form = StaffForm(**posted(request)).offer(desk)
-    return form_page(request, form, act, desk=desk, title="Invite staff", submit="Make a link")
+    return form_page(
+        request, form, act, desk=desk, title=gettext("Invite staff"), submit=gettext("Make a link")
+    )
 
 
 @at_desk(teacher=True, when_archived=True)
@@ -228,17 +241,20 @@ def edit_staff(request: HttpRequest, desk: Desk, post: int) -> HttpResponse:
         act,
         desk=desk,
         title=found.user.name,
-        submit="Save",
-        delete="Remove from the class",
+        submit=gettext("Save"),
+        delete=gettext("Remove from the class"),
     )
 
 
 class CopyForm(forms.Form):
-    name = forms.CharField(label="New class's name", max_length=100)
+    name = forms.CharField(label=gettext_lazy("New class's name"), max_length=100)
     weeks = forms.IntegerField(
-        label="Move every date later by (weeks)", initial=52, min_value=0, max_value=520
+        label=gettext_lazy("Move every date later by (weeks)"),
+        initial=52,
+        min_value=0,
+        max_value=520,
     )
-    archive = forms.BooleanField(label="Archive this class", required=False)
+    archive = forms.BooleanField(label=gettext_lazy("Archive this class"), required=False)
 
 
 @at_desk(teacher=True, when_archived=True)
@@ -253,10 +269,18 @@ def copy_class(request: HttpRequest, desk: Desk) -> HttpResponse:
                 _set_archived(desk, True)
         return redirect("class", new.id)
 
-    intro = "The copy has the same course, teachers, sections and assignments, and no students."
+    intro = gettext(
+        "The copy has the same course, teachers, sections and assignments, and no students."
+    )
     form = CopyForm(**posted(request))
     return form_page(
-        request, form, act, desk=desk, title="Copy to next term", intro=intro, submit="Copy"
+        request,
+        form,
+        act,
+        desk=desk,
+        title=gettext("Copy to next term"),
+        intro=intro,
+        submit=gettext("Copy"),
     )
 
 
@@ -274,6 +298,8 @@ def archive(request: HttpRequest, desk: Desk, action: str) -> HttpResponse:
         _set_archived(desk, action == "archive")
         return redirect("class", desk.classroom.id)
 
-    intro = "Students can't open an archived class. You can still read it, export it and reopen it."
-    title = f"{action.title()} this class?"
+    intro = gettext(
+        "Students can't open an archived class. You can still read it, export it and reopen it."
+    )
+    title = gettext("{action} this class?").format(action=action.title())
     return confirm(request, act, desk=desk, title=title, intro=intro, submit=action.title())

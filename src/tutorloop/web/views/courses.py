@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop.course.blocks import slug as slugify
@@ -28,8 +29,10 @@ from tutorloop.web.views.shared import download, form_page, posted
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        help_text="Moodle XML, GIFT, a Canvas QTI export, a spreadsheet, an OATutor archive,"
-        " a zip of a course's folder, or one lesson's .md file."
+        help_text=gettext_lazy(
+            "Moodle XML, GIFT, a Canvas QTI export, a spreadsheet, an OATutor archive, a zip"
+            " of a course's folder, or one lesson's .md file."
+        )
     )
 
 
@@ -40,7 +43,9 @@ def _may_change(user: User, course: Course) -> bool:
 def _course(request: HttpRequest, slug: str, *, changing: bool = False) -> Course:
     course = get_object_or_404(catalogue.offered_to(user_of(request)), slug=slug)
     if changing and not _may_change(user_of(request), course):
-        raise PermissionDenied("Only its owner can change this course. Make a copy of your own.")
+        raise PermissionDenied(
+            gettext("Only its owner can change this course. Make a copy of your own.")
+        )
     return course
 
 
@@ -50,7 +55,7 @@ def _add(owner: User, name: str, version: str) -> str:
 
 
 class TitleForm(forms.Form):
-    title = forms.CharField(label="The course's title", max_length=100)
+    title = forms.CharField(label=gettext_lazy("The course's title"), max_length=100)
 
 
 @for_teachers
@@ -63,7 +68,11 @@ def new_course(request: HttpRequest) -> HttpResponse:
         return redirect("workspace", _add(user_of(request), title, version.id))
 
     return form_page(
-        request, TitleForm(**posted(request)), act, title="Write a course", submit="Start it"
+        request,
+        TitleForm(**posted(request)),
+        act,
+        title=gettext("Write a course"),
+        submit=gettext("Start it"),
     )
 
 
@@ -72,7 +81,7 @@ def new_course(request: HttpRequest) -> HttpResponse:
 def copy_course(request: HttpRequest, slug: str) -> HttpResponse:
     version = _course(request, slug).version
     messages.success(
-        request, "This copy is yours. Give it its own name, under “Title and welcome”."
+        request, gettext("This copy is yours. Give it its own name, under “Title and welcome”.")
     )
     return redirect("workspace", _add(user_of(request), version.title, version.id))
 
@@ -90,7 +99,7 @@ def courses(request: HttpRequest) -> HttpResponse:
         upload = form.cleaned_data["file"]
         version, remarks = uploads.store_upload(upload, None)
         _add(user, upload.name.partition(".")[0], version)
-        return _stored(request, "The course is added.", remarks)
+        return _stored(request, gettext("The course is added."), remarks)
 
     editable = set(catalogue.editable_by(user).values_list("slug", flat=True))
     listed = [
@@ -98,7 +107,9 @@ def courses(request: HttpRequest) -> HttpResponse:
         for c in catalogue.offered_to(user, unwritten=True)
     ]
     form = UploadForm(**posted(request))
-    return form_page(request, form, act, template="courses.html", courses=listed, submit="Add it")
+    return form_page(
+        request, form, act, template="courses.html", courses=listed, submit=gettext("Add it")
+    )
 
 
 @for_teachers
@@ -108,12 +119,19 @@ def update_course(request: HttpRequest, slug: str) -> HttpResponse:
     def act(form: UploadForm) -> HttpResponse:
         version, remarks = uploads.store_upload(form.cleaned_data["file"], course.version_id)
         drafts.release(course, version, user_of(request))
-        return _stored(request, "It is updated. To fix past marks, regrade the question.", remarks)
+        return _stored(
+            request, gettext("It is updated. To fix past marks, regrade the question."), remarks
+        )
 
-    intro = "Work that has begun keeps the version that it began with. One lesson's file replaces"
-    intro += " the lesson of the same name; a zip replaces them all."
-    title, form = f"Update {course.version.title}", UploadForm(**posted(request))
-    return form_page(request, form, act, title=title, intro=intro, submit="Upload")
+    intro = gettext(
+        "Work that has begun keeps the version that it began with. One lesson's file replaces"
+        " the lesson of the same name; a zip replaces them all."
+    )
+    title, form = (
+        gettext("Update {version}").format(version=course.version.title),
+        UploadForm(**posted(request)),
+    )
+    return form_page(request, form, act, title=title, intro=intro, submit=gettext("Upload"))
 
 
 def _stored(request: HttpRequest, message: str, remarks: list[str]) -> HttpResponse:

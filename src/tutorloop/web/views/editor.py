@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.datastructures import MultiValueDictKeyError
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST, require_safe
 
 from tutorloop.authoring import graph, preview, unmatched
@@ -56,7 +57,10 @@ def act(request: HttpRequest, space: Workspace, file: str, action: str) -> HttpR
     except InputError as error:
         return JsonResponse({"detail": str(error)}, status=400)
     except MultiValueDictKeyError as missing:
-        return JsonResponse({"detail": f"The field {missing} is missing."}, status=400)
+        return JsonResponse(
+            {"detail": gettext("The field {missing} is missing.").format(missing=missing)},
+            status=400,
+        )
 
 
 def _save(request: HttpRequest, space: Workspace, file: str, text: str) -> dict[str, object]:
@@ -70,8 +74,8 @@ def _missing_media(course: Course, file: str) -> Iterator[Finding]:
             yield Finding(
                 file,
                 text.count("\n", 0, found.start()) + 1,
-                f"There is no picture “{path}”.",
-                "Add it with the Picture button.",
+                gettext("There is no picture “{path}”.").format(path=path),
+                gettext("Add it with the Picture button."),
             )
 
 

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop import charts
@@ -76,7 +77,9 @@ def about(desk: Desk, student: Enrolment) -> dict[str, Any]:
     bars = [(title(part[0]), part[2]) for part in found.parts if part in largest]
     if rest := [part[2] for part in found.parts if part not in largest]:
         bars.append((f"{len(rest)} other skills", sum(rest)))
-    chart = charts.bars(bars, "What each skill adds to the forecast, which the table below lists")
+    chart = charts.bars(
+        bars, gettext("What each skill adds to the forecast, which the table below lists")
+    )
     shown = {"chart": chart, "parts": found.parts, "baseline": model.report["baseline"]}
     return {"forecast": _summary(desk, found, model) | shown}
 
@@ -87,7 +90,7 @@ class ScoresForm(forms.Form):
         " add names"
         " or IDs. For a class from before tutorloop, add a column of percentages for each skill."
     )
-    source = forms.ChoiceField(label="Forecast from", choices=exams.SOURCES.items())
+    source = forms.ChoiceField(label=gettext_lazy("Forecast from"), choices=exams.SOURCES.items())
 
 
 @at_desk(teacher=True, when_archived=True)
@@ -97,15 +100,26 @@ def upload_scores(request: HttpRequest, desk: Desk) -> HttpResponse:
         if strangers := exams.upload(desk, file.name, file.read(exams.MAX_BYTES + 1), source):
             some = ", ".join(name[:40] for name in strangers[:10])
             messages.warning(
-                request, f"Left out, since they match no one student: {len(strangers):,} ({some})."
+                request,
+                gettext(
+                    "Left out, since they match no one student: {strangers:,} ({some})."
+                ).format(strangers=len(strangers), some=some),
             )
         return redirect("forecast", desk.classroom.id)
 
-    intro = "The tutor learns how skill scores led to an exam's marks, and then forecasts that exam"
-    intro += " for later classes. It keeps the model, and not the marks."
+    intro = gettext(
+        "The tutor learns how skill scores led to an exam's marks, and then forecasts that exam"
+        " for later classes. It keeps the model, and not the marks."
+    )
     form = ScoresForm(**posted(request))
     return form_page(
-        request, form, act, desk=desk, title="Past exam scores", intro=intro, submit="Upload"
+        request,
+        form,
+        act,
+        desk=desk,
+        title=gettext("Past exam scores"),
+        intro=intro,
+        submit=gettext("Upload"),
     )
 
 

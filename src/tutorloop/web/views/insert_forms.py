@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop.authoring import edits
 from tutorloop.authoring.edits import Edit
@@ -12,13 +13,13 @@ from tutorloop.importers import items
 from tutorloop.importers.items import Item, Option
 
 
-def _box(label: str, rows: int = 2, **options: Any) -> forms.CharField:
+def _box(label: Any, rows: int = 2, **options: Any) -> forms.CharField:
     return forms.CharField(
         label=label, max_length=5000, widget=forms.Textarea({"rows": rows}), **options
     )
 
 
-def _place(label: str, offers: str) -> forms.CharField:
+def _place(label: Any, offers: str) -> forms.CharField:
     """The page fills in the choices, from the text as it then is."""
     return forms.CharField(
         label=label, required=False, widget=forms.Select({"data-offers": offers})
@@ -38,30 +39,32 @@ def _typed(prompt: str, answers: list[str], *, maths: bool = False) -> Item:
 
 
 class Insert(forms.Form):
-    title: str
+    title: Any
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         raise NotImplementedError
 
 
 class Explanation(Insert):
-    title = "Explanation"
+    title = gettext_lazy("Explanation")
     prose = _box(
-        "What to say",
+        gettext_lazy("What to say"),
         5,
-        help_text="Each paragraph is one message. Maths goes between dollars, like $x^2$.",
+        help_text=gettext_lazy(
+            "Each paragraph is one message. Maths goes between dollars, like $x^2$."
+        ),
     )
-    after = _place("Put it after", "sections")
+    after = _place(gettext_lazy("Put it after"), "sections")
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         return edits.add_section(text, typed["after"], Item(prompt=typed["prose"]), "Explain")
 
 
 class Question(Insert):
-    title = "Question"
-    prompt = _box("Question")
+    title = gettext_lazy("Question")
+    prompt = _box(gettext_lazy("Question"))
     kind = forms.ChoiceField(
-        label="Students answer by",
+        label=gettext_lazy("Students answer by"),
         choices={
             "typed": "typing a number, maths or words",
             "choice": "choosing",
@@ -70,16 +73,29 @@ class Question(Insert):
             "blanks": "filling several blanks, which you give in order",
         },
     )
-    answers = _box("Right answer", help_text="If there are several, put one on each line.")
-    others = _box("Wrong choices", required=False, help_text="One on each line, for choosing.")
-    tell = _box("Worked answer", required=False, help_text="For a student who is stuck.")
+    answers = _box(
+        gettext_lazy("Right answer"),
+        help_text=gettext_lazy("If there are several, put one on each line."),
+    )
+    others = _box(
+        gettext_lazy("Wrong choices"),
+        required=False,
+        help_text=gettext_lazy("One on each line, for choosing."),
+    )
+    tell = _box(
+        gettext_lazy("Worked answer"),
+        required=False,
+        help_text=gettext_lazy("For a student who is stuck."),
+    )
     numbers = forms.CharField(
-        label="Random numbers",
+        label=gettext_lazy("Random numbers"),
         required=False,
         max_length=300,
-        help_text="Such as a = 2..9. Then write @{a} in the question, and an answer like 2a.",
+        help_text=gettext_lazy(
+            "Such as a = 2..9. Then write @{a} in the question, and an answer like 2a."
+        ),
     )
-    after = _place("Put it after", "sections")
+    after = _place(gettext_lazy("Put it after"), "sections")
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         answers, kind, others = _lines(typed["answers"]), typed["kind"], _lines(typed["others"])
@@ -101,7 +117,7 @@ class Question(Insert):
                 for line in answers
             ]
             if min(map(len, pairs)) < 2:
-                raise InputError("Write each pair like: Peru = Lima")
+                raise InputError(gettext("Write each pair like: Peru = Lima"))
             item.type, item.options = "matching", []
             item.pairs = [(a.strip(), b.strip()) for a, b in pairs] + [
                 ("", other) for other in others
@@ -114,15 +130,15 @@ class Question(Insert):
 
 
 class Branch(Insert):
-    title = "Wrong answer"
-    question = _place("For the question", "questions")
-    answer = forms.CharField(label="If a student answers", max_length=500)
-    feedback = _box("The tutor says")
+    title = gettext_lazy("Wrong answer")
+    question = _place(gettext_lazy("For the question"), "questions")
+    answer = forms.CharField(label=gettext_lazy("If a student answers"), max_length=500)
+    feedback = _box(gettext_lazy("The tutor says"))
     tag = forms.CharField(
-        label="Name this mistake",
+        label=gettext_lazy("Name this mistake"),
         required=False,
         max_length=60,
-        help_text="So that you can see who makes it.",
+        help_text=gettext_lazy("So that you can see who makes it."),
     )
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
@@ -133,25 +149,25 @@ class Branch(Insert):
 
 
 class Hint(Insert):
-    title = "Hint"
-    question = _place("For the question", "questions")
-    hint = _box("Hint")
+    title = gettext_lazy("Hint")
+    question = _place(gettext_lazy("For the question"), "questions")
+    hint = _box(gettext_lazy("Hint"))
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         return edits.add_line(text, typed["question"], items.bullet("hint", typed["hint"]))
 
 
 class SubQuestion(Insert):
-    title = "Sub-question"
-    question = _place("For the question", "questions")
+    title = gettext_lazy("Sub-question")
+    question = _place(gettext_lazy("For the question"), "questions")
     wrong = forms.CharField(
-        label="If a student answers",
+        label=gettext_lazy("If a student answers"),
         required=False,
         max_length=500,
-        help_text="Leave it empty for any wrong answer.",
+        help_text=gettext_lazy("Leave it empty for any wrong answer."),
     )
-    prompt = _box("Ask this easier question")
-    answers = _box("Its right answer", 1)
+    prompt = _box(gettext_lazy("Ask this easier question"))
+    answers = _box(gettext_lazy("Its right answer"), 1)
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         item = _typed(typed["prompt"], _lines(typed["answers"]), maths="@{" in typed["prompt"])
@@ -160,12 +176,15 @@ class SubQuestion(Insert):
 
 
 class Picture(forms.Form):
-    title = "Picture"
+    title = gettext_lazy("Picture")
     file = forms.FileField(
-        label="Picture", help_text="PNG, JPEG, GIF, WebP or SVG. It goes where the cursor is."
+        label=gettext_lazy("Picture"),
+        help_text="PNG, JPEG, GIF, WebP or SVG. It goes where the cursor is.",
     )
     description = forms.CharField(
-        label="Describe it", max_length=300, help_text="For students who can't see it."
+        label=gettext_lazy("Describe it"),
+        max_length=300,
+        help_text=gettext_lazy("For students who can't see it."),
     )
 
 

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop.errors import InputError
 from tutorloop.web import throttle
@@ -23,7 +24,9 @@ from tutorloop.web.views.signing import AccountForm, enter, save_new
 
 class CodeForm(forms.Form):
     code = forms.CharField(
-        label="Class code", max_length=20, widget=forms.TextInput({"autocomplete": "off"})
+        label=gettext_lazy("Class code"),
+        max_length=20,
+        widget=forms.TextInput({"autocomplete": "off"}),
     )
 
 
@@ -51,27 +54,37 @@ def enter_code(request: HttpRequest) -> HttpResponse:
         browser = request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
         throttle.check(request, "join", browser)
         if throttle.is_noisy(request, "join"):
-            raise InputError("Too many wrong codes from this network. Use your teacher's link.")
+            raise InputError(
+                gettext("Too many wrong codes from this network. Use your teacher's link.")
+            )
         classroom = _open_class(re.sub(r"\W", "", form.cleaned_data["code"]).lower())
         if classroom is None:
             throttle.fail(request, "join", browser)
-            raise InputError("That code is wrong, or has expired. Check it with your teacher.")
+            raise InputError(
+                gettext("That code is wrong, or has expired. Check it with your teacher.")
+            )
         return redirect(join_path(classroom.code))
 
-    return form_page(request, CodeForm(**posted(request)), act, title="Join a class", submit="Next")
+    return form_page(
+        request,
+        CodeForm(**posted(request)),
+        act,
+        title=gettext("Join a class"),
+        submit=gettext("Next"),
+    )
 
 
 def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:
     if not constant_time_compare(proof, _proof(code)):
         raise Http404
     if (classroom := _open_class(code)) is None:
-        advice = "This link has expired. Ask your teacher for a new one."
+        advice = gettext("This link has expired. Ask your teacher for a new one.")
         return render(request, "403.html", {"exception": advice}, status=403)
     known = request.user.is_authenticated
     form = (forms.Form if known else AccountForm)(**posted(request))
     if classroom.sections.exists():
         form.fields["section"] = forms.ModelChoiceField(
-            classroom.sections.all(), label="Your section"
+            classroom.sections.all(), label=gettext("Your section")
         )
 
     def act(form: forms.Form) -> HttpResponse:
@@ -79,19 +92,21 @@ def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:
             form.unsaved(User.Role.STUDENT) if isinstance(form, AccountForm) else user_of(request)
         )
         if user.role != User.Role.STUDENT:
-            raise InputError("You're signed in as staff. Sign out to join as a student.")
+            raise InputError(gettext("You're signed in as staff. Sign out to join as a student."))
         section: Section | None = form.cleaned_data.get("section")
         with transaction.atomic():
             if classroom.enrolments.count() >= MAX_STUDENTS:
-                raise InputError("This class is full. Please tell your teacher.")
+                raise InputError(gettext("This class is full. Please tell your teacher."))
             if not known:
                 save_new(user)
             seat, _ = classroom.enrolments.get_or_create(
                 user=user, defaults={"name": user.name, "section": section}
             )
         if not seat.active:
-            raise InputError("You were removed from this class. Your teacher can put you back.")
+            raise InputError(
+                gettext("You were removed from this class. Your teacher can put you back.")
+            )
         return enter(request, user)
 
-    title = f"Join {classroom.name}"
-    return form_page(request, form, act, title=title, submit="Join", or_sign_in=not known)
+    title = gettext("Join {name}").format(name=classroom.name)
+    return form_page(request, form, act, title=title, submit=gettext("Join"), or_sign_in=not known)

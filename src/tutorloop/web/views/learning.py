@@ -10,6 +10,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST, require_safe
 
 from tutorloop import grading
@@ -24,6 +25,7 @@ from tutorloop.errors import InputError
 from tutorloop.web import catalogue, guests, homework, knowledge
 from tutorloop.web.access import for_students, user_of
 from tutorloop.web.models import Assignment, Enrolment, Progress
+from tutorloop.web.views.shared import in_language
 
 
 class Task(NamedTuple):
@@ -107,10 +109,10 @@ def home(request: HttpRequest) -> HttpResponse:
                 "groups": [
                     (title, [task for task in tasks if task.status in statuses])
                     for title, statuses in (
-                        ("Carry on", ("started",)),
-                        ("To do", ("to do",)),
-                        ("Coming up", ("upcoming",)),
-                        ("Finished", ("done", "missed")),
+                        (gettext("Carry on"), ("started",)),
+                        (gettext("To do"), ("to do",)),
+                        (gettext("Coming up"), ("upcoming",)),
+                        (gettext("Finished"), ("done", "missed")),
                     )
                 ],
                 "tasks": tasks,
@@ -217,4 +219,5 @@ def guest_chat(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _chat_page(request: HttpRequest, course: Course, title: str, **opens: str) -> HttpResponse:
     context = {"title": title, "credits": course.credits, "max_reply": MAX_REPLY, **opens}
-    return render(request, "chat.html", context)
+    with in_language(course.language.code):
+        return render(request, "chat.html", context | {"spoken": course.language.code})

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop import llm
 from tutorloop.dialogue import Voice
@@ -18,25 +19,29 @@ from tutorloop.web.views.shared import form_page, posted
 
 class ProfileForm(forms.Form):
     interests = forms.CharField(
-        label="What are you into?",
+        label=gettext_lazy("What are you into?"),
         required=False,
         max_length=profiles.MAX_INTERESTS,
-        help_text="Such as football, baking or space. Leave out names and anything private.",
+        help_text=gettext_lazy(
+            "Such as football, baking or space. Leave out names and anything private."
+        ),
     )
     about = forms.CharField(
-        label="Describe how you like to learn",
+        label=gettext_lazy("Describe how you like to learn"),
         required=False,
         max_length=profiles.MAX_ABOUT,
         widget=forms.Textarea({"rows": 3}),
-        help_text="A language model reads this, and answers the questions below that you"
-        " leave open. It isn't kept.",
+        help_text=gettext_lazy(
+            "A language model reads this, and answers the questions below that you leave"
+            " open. It isn't kept."
+        ),
     )
     strategy = forms.CharField(
-        label="How the tutor will teach you",
+        label=gettext_lazy("How the tutor will teach you"),
         required=False,
         max_length=profiles.MAX_STRATEGY,
         widget=forms.Textarea({"rows": 5}),
-        help_text="It is written from your answers, and you can change it.",
+        help_text=gettext_lazy("It is written from your answers, and you can change it."),
     )
 
     def __init__(self, stored: Profile, has_model: bool, **arguments: Any) -> None:
@@ -47,7 +52,7 @@ class ProfileForm(forms.Form):
                 required=False,
                 choices=[
                     *((key, side.preference) for key, side in sides.items()),
-                    ("", "I don't mind"),
+                    ("", gettext("I don't mind")),
                 ],
                 initial=next((key for key in sides if key in stored.styles.split()), ""),
                 widget=forms.RadioSelect,
@@ -82,7 +87,7 @@ def profile(request: HttpRequest) -> HttpResponse:
     voice = next(filter(None, map(voices.voice_for, seats)), None)
     if "delete" in request.POST:
         Profile.objects.filter(user=user).delete()
-        messages.success(request, "Cleared. The tutor will teach you in its usual way.")
+        messages.success(request, gettext("Cleared. The tutor will teach you in its usual way."))
         return redirect("profile")
 
     def act(form: ProfileForm) -> HttpResponse:
@@ -94,29 +99,31 @@ def profile(request: HttpRequest) -> HttpResponse:
                 styles, strategy = _from_description(voice, typed)
             except llm.Unavailable:
                 raise llm.Unavailable(
-                    "Your description can't be read just now. Try later, or empty it and"
-                    " answer the questions."
+                    gettext(
+                        "Your description can't be read just now. Try later, or empty it and"
+                        " answer the questions."
+                    )
                 ) from None
         if form.has_changed():
             stored.interests, stored.styles = " ".join(typed["interests"].split()), " ".join(styles)
             stored.strategy = strategy or profiles.strategy_for(stored.interests, styles)
             stored.save()
-        messages.success(request, "Saved.")
+        messages.success(request, gettext("Saved."))
         return redirect("profile")
 
-    intro = (
-        "This is up to you. It changes how the tutor starts a problem and what help it offers"
-        " first, and never your marks."
+    intro = gettext(
+        "This is up to you. It changes how the tutor starts a problem and what help it"
+        " offers first, and never your marks."
     )
     if stored.strategy and not voice:
-        intro += f" The tutor's plan for you: {stored.strategy}"
+        intro += " " + gettext("The tutor's plan for you: {plan}").format(plan=stored.strategy)
     form = ProfileForm(stored, bool(voice), **posted(request))
     return form_page(
         request,
         form,
         act,
-        title="How you like to learn",
+        title=gettext("How you like to learn"),
         intro=intro,
-        submit="Save",
-        delete=stored.strategy and "Clear it all",
+        submit=gettext("Save"),
+        delete=stored.strategy and gettext("Clear it all"),
     )

@@ -11,6 +11,7 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop import grading
 from tutorloop.course import Section
@@ -24,15 +25,15 @@ from tutorloop.web.views.learning import worked
 from tutorloop.web.views.shared import form_page, posted
 
 OUTCOMES = {
-    "unaided": "Right at once",
-    "helped": "Right with help or another try",
-    "passed": "Went straight to a later step",
-    "taught": "Told by the tutor's choice",
-    "unsure": "Waiting for a mark",
-    "missed": "Wrong",
-    "told": "Shown the answer",
-    "skipped": "Skipped",
-    "open": "Still on it, or stopped here",
+    "unaided": gettext_lazy("Right at once"),
+    "helped": gettext_lazy("Right with help or another try"),
+    "passed": gettext_lazy("Went straight to a later step"),
+    "taught": gettext_lazy("Told by the tutor's choice"),
+    "unsure": gettext_lazy("Waiting for a mark"),
+    "missed": gettext_lazy("Wrong"),
+    "told": gettext_lazy("Shown the answer"),
+    "skipped": gettext_lazy("Skipped"),
+    "open": gettext_lazy("Still on it, or stopped here"),
 }
 
 
@@ -122,9 +123,11 @@ def question(
 
 class RegradeForm(forms.Form):
     lower = forms.BooleanField(
-        label="Also take away marks that the old key gave wrongly",
+        label=gettext_lazy("Also take away marks that the old key gave wrongly"),
         required=False,
-        help_text="Those students were told that they were right, and had no second try.",
+        help_text=gettext_lazy(
+            "Those students were told that they were right, and had no second try."
+        ),
     )
 
 
@@ -143,10 +146,25 @@ def regrade(
                 request, "regrade.html", {**context, "proposal": proposal, "lower": lower}
             )
         changed = marks.regrade(desk, found, section, lower=lower)
-        messages.success(request, f"Regraded. Students whose answers changed: {changed:,}.")
+        messages.success(
+            request,
+            gettext("Regraded. Students whose answers changed: {changed:,}.").format(
+                changed=changed
+            ),
+        )
         return redirect("question", desk.classroom.id, assignment, lesson, name)
 
-    intro = "First fix the key and upload the lesson, under Courses. Past answers are then marked"
-    intro += " again with the new key. You will see what changes before anything does."
+    intro = gettext(
+        "First fix the key and publish the lesson, under Courses. Past answers are then marked"
+        " again with the new key. You will see what changes before anything does."
+    )
     form = RegradeForm(**posted(request))
-    return form_page(request, form, act, title="Regrade", intro=intro, submit="Preview", **context)
+    return form_page(
+        request,
+        form,
+        act,
+        title=gettext("Regrade"),
+        intro=intro,
+        submit=gettext("Preview"),
+        **context,
+    )

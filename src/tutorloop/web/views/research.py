@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop import reports
@@ -26,7 +27,7 @@ def _study(desk: Desk, study: int) -> Study:
     found = get_object_or_404(desk.classroom.own_studies.all(), id=study)
     taught = found.classrooms.filter(staff__user=desk.post.user, staff__teaches=True)
     if taught.count() < found.classrooms.count():
-        raise PermissionDenied("This study includes classes that you don't teach.")
+        raise PermissionDenied(gettext("This study includes classes that you don't teach."))
     return found
 
 
@@ -47,23 +48,27 @@ def edit(request: HttpRequest, desk: Desk, study: int = 0) -> HttpResponse:
         return redirect("study", desk.classroom.id, form.store().id)
 
     form = StudyForm(desk, found, **posted(request))
-    intro = "Nothing is shown to students until you start it. It needs a course with a quiz."
+    intro = gettext(
+        "Nothing is shown to students until you start it. It needs a course with a quiz."
+    )
     return form_page(
         request,
         form,
         act,
         desk=desk,
         template="study_form.html",
-        title="Set up a study",
+        title=gettext("Set up a study"),
         intro=intro,
-        submit="Save",
+        submit=gettext("Save"),
     )
 
 
 class PowerForm(forms.Form):
-    students = forms.IntegerField(label="Students who take part", min_value=4, max_value=20_000)
+    students = forms.IntegerField(
+        label=gettext_lazy("Students who take part"), min_value=4, max_value=20_000
+    )
     effect = forms.FloatField(
-        label="Effect, in standard deviations",
+        label=gettext_lazy("Effect, in standard deviations"),
         min_value=0,
         max_value=3,
         help_text="0.2 is small, and 0.5 is large for a change in teaching.",
@@ -139,13 +144,15 @@ def report(request: HttpRequest, desk: Desk, study: int, kind: str = "") -> Http
     (data, log), name = gather(found), f"{'simulated-' * desk.classroom.simulated}study.{kind}"
     if kind == "csv":
         return download(name, csv_lines(data.rows()))
-    notes = ["Simulated. These students were made by a program."] * (
+    notes = [gettext("Simulated. These students were made by a program.")] * (
         desk.classroom.simulated and bool(kind)
     )
     if found.status == "open":
         notes.append(
-            "This study is still running. Stopping it because of what you see here would"
-            " make the p-values too small."
+            gettext(
+                "This study is still running. Stopping it because of what you see here would"
+                " make the p-values too small."
+            )
         )
     parts = [*(reports.element("p", note, kind="banner") for note in notes), *sections(data, log)]
     if kind:

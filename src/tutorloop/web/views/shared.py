@@ -8,8 +8,10 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
+from django.utils import translation
 from django.utils.html import format_html, format_html_join
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
 from tutorloop.web.access import Desk
@@ -24,6 +26,14 @@ _TYPES = {
     "zip": "application/zip",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+
+
+def in_language(code: str) -> translation.override:
+    """If the pages have been translated into it. Otherwise they stay in the browser's language."""
+    try:
+        return translation.override(translation.get_supported_language_variant(code.lower()))
+    except LookupError:
+        return translation.override(translation.get_language())
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:
@@ -81,7 +91,7 @@ def page_of(request: HttpRequest, items: QuerySet[Any], size: int = PAGE_SIZE) -
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    advice = (
+    advice = gettext(
         "That page was open for too long, or cookies are off. Go back, reload it and try again."
     )
     return render(request, "403.html", {"exception": advice}, status=403)
@@ -95,7 +105,7 @@ class Moment(forms.DateTimeField):
     def validate(self, value: Any) -> None:
         super().validate(value)
         if value and not 2000 <= value.year < 2200:
-            raise forms.ValidationError("Check the year.")
+            raise forms.ValidationError(gettext("Check the year."))
 
 
 class Ticks(forms.CheckboxSelectMultiple):

@@ -14,6 +14,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop.errors import InputError
@@ -25,13 +26,13 @@ from tutorloop.web.views.shared import confirm, form_page, posted, redirect_with
 _PLAIN = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}
 
 
-def _password(label: str, purpose: str, **more: Any) -> forms.CharField:
+def _password(label: Any, purpose: str, **more: Any) -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": purpose})
     return forms.CharField(label=label, widget=widget, max_length=200, strip=False, **more)
 
 
-def _new_password(label: str) -> forms.CharField:
-    advice = "At least 8 characters. A few words together work well."
+def _new_password(label: Any) -> forms.CharField:
+    advice = gettext("At least 8 characters. A few words together work well.")
     return _password(label, "new-password", validators=[validate_password], help_text=advice)
 
 
@@ -39,22 +40,24 @@ class SignInForm(forms.Form):
     username = forms.CharField(
         max_length=40, widget=forms.TextInput({"autocomplete": "username", **_PLAIN})
     )
-    password = _password("Password", "current-password")
+    password = _password(gettext_lazy("Password"), "current-password")
 
 
 class AccountForm(forms.Form):
-    name = forms.CharField(label="Your name", max_length=100)
+    name = forms.CharField(label=gettext_lazy("Your name"), max_length=100)
     username = forms.CharField(
-        label="Choose a username",
+        label=gettext_lazy("Choose a username"),
         max_length=40,
         widget=forms.TextInput({"autocomplete": "username", **_PLAIN}),
     )
-    password = _new_password("Choose a password")
+    password = _new_password(gettext_lazy("Choose a password"))
 
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"].casefold()
         if not re.fullmatch(r"[\w.-]{2,40}", username):
-            raise forms.ValidationError("Use letters, digits, dots and dashes, with no spaces.")
+            raise forms.ValidationError(
+                gettext("Use letters, digits, dots and dashes, with no spaces.")
+            )
         return username
 
     def unsaved(self, role: str) -> User:
@@ -67,8 +70,8 @@ class AccountForm(forms.Form):
 
 
 class PasswordForm(forms.Form):
-    old = _password("Your password now", "current-password")
-    new = _new_password("New password")
+    old = _password(gettext_lazy("Your password now"), "current-password")
+    new = _new_password(gettext_lazy("New password"))
 
 
 def save_new(user: User) -> None:
@@ -77,7 +80,7 @@ def save_new(user: User) -> None:
             user.save()
     except IntegrityError:
         raise InputError(
-            "That username is taken. Choose another, or sign in if it's yours."
+            gettext("That username is taken. Choose another, or sign in if it's yours.")
         ) from None
 
 
@@ -104,7 +107,9 @@ def _verify(request: HttpRequest, username: str, password: str) -> User:
     user = auth.authenticate(request, username=username, password=password)
     if not isinstance(user, User):
         throttle.fail(request, "sign-in", who)
-        raise InputError("That username and password don't match. Your teacher can reset it.")
+        raise InputError(
+            gettext("That username and password don't match. Your teacher can reset it.")
+        )
     return user
 
 
@@ -115,7 +120,14 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         return enter(request, user, request.GET.get("next", "/"))
 
     form = SignInForm(**posted(request))
-    return form_page(request, form, act, template="sign_in.html", title="Sign in", submit="Sign in")
+    return form_page(
+        request,
+        form,
+        act,
+        template="sign_in.html",
+        title=gettext("Sign in"),
+        submit=gettext("Sign in"),
+    )
 
 
 @require_POST
@@ -134,11 +146,15 @@ def change_password(request: HttpRequest) -> HttpResponse:
         user.save(update_fields=["password"])
         Token.objects.filter(conversation__user=user).delete()
         auth.update_session_auth_hash(request, user)
-        messages.success(request, "Your password is changed, and other devices are signed out.")
+        messages.success(
+            request, gettext("Your password is changed, and other devices are signed out.")
+        )
         return redirect("home")
 
     form = PasswordForm(**posted(request))
-    return form_page(request, form, act, title="Change your password", submit="Change it")
+    return form_page(
+        request, form, act, title=gettext("Change your password"), submit=gettext("Change it")
+    )
 
 
 def set_up(request: HttpRequest, key: str) -> HttpResponse:
@@ -154,9 +170,13 @@ def set_up(request: HttpRequest, key: str) -> HttpResponse:
             save_new(user)
         return enter(request, user)
 
-    intro = "This first account can teach, invite other teachers and look after the server."
+    intro = gettext(
+        "This first account can teach, invite other teachers and look after the server."
+    )
     form = AccountForm(**posted(request))
-    return form_page(request, form, act, title="Welcome", intro=intro, submit="Make my account")
+    return form_page(
+        request, form, act, title=gettext("Welcome"), intro=intro, submit=gettext("Make my account")
+    )
 
 
 def accept_invitation(request: HttpRequest, key: str) -> HttpResponse:
@@ -167,7 +187,7 @@ def accept_invitation(request: HttpRequest, key: str) -> HttpResponse:
     def join(user: User) -> HttpResponse:
         if user.role == User.Role.STUDENT:
             raise InputError(
-                "A student's account can't be staff. Sign out, and open the link again."
+                gettext("A student's account can't be staff. Sign out, and open the link again.")
             )
         with transaction.atomic():
             sections = list(invitation.sections.all())
@@ -181,16 +201,22 @@ def accept_invitation(request: HttpRequest, key: str) -> HttpResponse:
                 post.sections.add(*sections if made else ())
         return enter(request, user)
 
-    title = f"Join the staff of {classroom.name}" if classroom else "Join as a teacher"
+    title = (
+        gettext("Join the staff of {name}").format(name=classroom.name)
+        if classroom
+        else gettext("Join as a teacher")
+    )
     if request.user.is_authenticated:
-        return confirm(request, lambda: join(user_of(request)), title=title, submit="Accept")
+        return confirm(
+            request, lambda: join(user_of(request)), title=title, submit=gettext("Accept")
+        )
     form = AccountForm(**posted(request))
     return form_page(
         request,
         form,
         lambda f: join(f.unsaved(invitation.role)),
         title=title,
-        submit="Accept",
+        submit=gettext("Accept"),
         or_sign_in=True,
     )
 

@@ -6,7 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.http import require_safe
+from django.views.i18n import JavaScriptCatalog
 
 from tutorloop.web import (
     accounts,
@@ -18,7 +20,13 @@ from tutorloop.web.access import for_admins, user_of
 from tutorloop.web.models import Staff, Token, User
 from tutorloop.web.views import learning
 from tutorloop.web.views.joining import full_link
-from tutorloop.web.views.shared import confirm, download
+from tutorloop.web.views.shared import confirm, download, in_language
+
+
+@require_safe
+def words(request: HttpRequest) -> HttpResponseBase:
+    with in_language(request.GET.get("language", "")):
+        return JavaScriptCatalog.as_view(packages=["tutorloop.web"])(request)
 
 
 @require_safe
@@ -54,7 +62,7 @@ def administer(request: HttpRequest) -> HttpResponse:
 def manage_account(request: HttpRequest, account: int, action: str) -> HttpResponseBase:
     user = get_object_or_404(User.objects.exclude(id=user_of(request).id), id=account)
     if action in ("export", "erase") and user.role != User.Role.STUDENT:
-        raise PermissionDenied("That is only for students' accounts.")
+        raise PermissionDenied(gettext("That is only for students' accounts."))
     if action == "export":
         return download("student.json", records.export_student(user, user.enrolment_set.all()))
 
@@ -70,9 +78,12 @@ def manage_account(request: HttpRequest, account: int, action: str) -> HttpRespo
         return redirect("admin")
 
     title, intro = {
-        "reset": ("Reset the password of", "The old password stops working."),
-        "erase": ("Erase", "Their account and their work in every class go for good."),
-        "disable": ("Disable", "They can't sign in until you enable them again."),
-        "enable": ("Enable", "They can sign in again."),
+        "reset": (gettext("Reset the password of"), gettext("The old password stops working.")),
+        "erase": (
+            gettext("Erase"),
+            gettext("Their account and their work in every class go for good."),
+        ),
+        "disable": (gettext("Disable"), gettext("They can't sign in until you enable them again.")),
+        "enable": (gettext("Enable"), gettext("They can sign in again.")),
     }[action]
     return confirm(request, act, title=f"{title} {user.name}?", intro=intro, submit=action.title())

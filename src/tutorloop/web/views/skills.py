@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from tutorloop.course.skills import skills_of
@@ -92,7 +93,7 @@ def assign(request: HttpRequest, desk: Desk) -> HttpResponse:
             )
         messages.success(request, f"“{name}” is set. You can give it a due date from the overview.")
     else:
-        messages.error(request, "Nobody needs that any more, so nothing was set.")
+        messages.error(request, gettext("Nobody needs that any more, so nothing was set."))
     return redirect_within(request.POST.get("next", ""))
 
 
@@ -116,7 +117,7 @@ def about(desk: Desk, student: Enrolment) -> dict[str, Any]:
     skills = skills_of(desk.course)
     return {
         "trajectories": pictures.trajectories(
-            answers, title, "Skills", _next_chances(desk, student)
+            answers, title, gettext("Skills"), _next_chances(desk, student)
         ),
         "needed": knowledge.needed(Mastery.after(answers), skills),
         "key": pictures.MEANING,

@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop.errors import InputError
@@ -58,9 +59,11 @@ def change_code(request: HttpRequest, desk: Desk) -> HttpResponse:
 
 class RosterForm(forms.Form):
     file = forms.FileField(
-        label="Roster (CSV or XLSX)",
-        help_text="From Canvas, Moodle or a spreadsheet. It needs a Name column, or First name and"
-        " Last name. An ID and a Section column are used too. E-mail addresses are not kept.",
+        label=gettext_lazy("Roster (CSV or XLSX)"),
+        help_text=gettext_lazy(
+            "From Canvas, Moodle or a spreadsheet. It needs a Name column, or First name and"
+            " Last name. An ID and a Section column are used too. E-mail addresses are not kept."
+        ),
     )
 
 
@@ -82,7 +85,9 @@ def upload_roster(request: HttpRequest, desk: Desk) -> HttpResponse:
         return render(request, "roster.html", context)
 
     form = RosterForm(**posted(request))
-    return form_page(request, form, act, desk=desk, title="Upload a roster", submit="Preview")
+    return form_page(
+        request, form, act, desk=desk, title=gettext("Upload a roster"), submit=gettext("Preview")
+    )
 
 
 @require_POST
@@ -96,12 +101,15 @@ def apply_roster(request: HttpRequest, desk: Desk) -> HttpResponse:
     except (signing.BadSignature, InputError) as error:
         known = isinstance(error, InputError)
         messages.error(
-            request, str(error) if known else "That preview is too old. Upload it again."
+            request, str(error) if known else gettext("That preview is too old. Upload it again.")
         )
         return redirect("roster", desk.classroom.id)
     added = sum(change.what == "new" for change in changes)
     messages.success(
-        request, f"{added:,} added. Print their sign-in cards next." if added else "Saved."
+        request,
+        gettext("{added:,} added. Print their sign-in cards next.").format(added=added)
+        if added
+        else gettext("Saved."),
     )
     return redirect("students", desk.classroom.id)
 
@@ -123,7 +131,8 @@ def _cards(request: HttpRequest, desk: Desk, chosen: list[Enrolment]) -> HttpRes
 
 class CardsForm(forms.Form):
     again = forms.BooleanField(
-        label="Also replace the cards of students who have not signed in yet", required=False
+        label=gettext_lazy("Also replace the cards of students who have not signed in yet"),
+        required=False,
     )
 
 
@@ -135,28 +144,40 @@ def print_cards(request: HttpRequest, desk: Desk) -> HttpResponse:
             chosen = chosen.filter(user__password__startswith="!")
         if not (found := list(_ours_alone(desk, chosen).order_by("section__name", "name"))):
             raise InputError(
-                "Everyone has a card or a password. To replace one, open that student's page."
+                gettext(
+                    "Everyone has a card or a password. To replace one, open that student's page."
+                )
             )
         return _cards(request, desk, found)
 
-    intro = (
+    intro = gettext(
         "Each student without a password gets one. It is shown only once, so print straight away."
     )
     form = CardsForm(**posted(request))
     return form_page(
-        request, form, act, desk=desk, title="Sign-in cards", intro=intro, submit="Make cards"
+        request,
+        form,
+        act,
+        desk=desk,
+        title=gettext("Sign-in cards"),
+        intro=intro,
+        submit=gettext("Make cards"),
     )
 
 
 class StudentForm(forms.ModelForm):  # type: ignore[type-arg]
-    extra_time = forms.IntegerField(label="Extra time in quizzes (%)", min_value=0, max_value=400)
+    extra_time = forms.IntegerField(
+        label=gettext_lazy("Extra time in quizzes (%)"), min_value=0, max_value=400
+    )
 
     class Meta:
         model = Enrolment
         fields = ["name", "school_id", "section", "extra_time", "active"]
-        labels = {"school_id": "School ID", "active": "In the class"}
+        labels = {"school_id": gettext_lazy("School ID"), "active": gettext_lazy("In the class")}
         help_texts = {
-            "active": "Untick to remove them. Their work is kept, and you can put them back."
+            "active": gettext_lazy(
+                "Untick to remove them. Their work is kept, and you can put them back."
+            )
         }
 
 
@@ -184,7 +205,7 @@ def student(request: HttpRequest, desk: Desk, student: int) -> HttpResponse:
 def edit_student(request: HttpRequest, desk: Desk, student: int) -> HttpResponse:
     found = _student(desk, student)
     if desk.names_hidden:
-        raise PermissionDenied("This page shows a name. Choose “Show names” first.")
+        raise PermissionDenied(gettext("This page shows a name. Choose “Show names” first."))
     form = StudentForm(instance=found, **posted(request))
     form.fields["section"].queryset = desk.classroom.sections.all()  # type: ignore[attr-defined]
 
@@ -199,7 +220,14 @@ def edit_student(request: HttpRequest, desk: Desk, student: int) -> HttpResponse
             )
         return redirect("student", desk.classroom.id, student)
 
-    return form_page(request, form, act, desk=desk, title=f"Edit {found.name}", submit="Save")
+    return form_page(
+        request,
+        form,
+        act,
+        desk=desk,
+        title=gettext("Edit {name}").format(name=found.name),
+        submit=gettext("Save"),
+    )
 
 
 @at_desk(teacher=True)
@@ -209,19 +237,24 @@ def reset_password(request: HttpRequest, desk: Desk, student: int) -> HttpRespon
     def act() -> HttpResponse:
         if not _ours_alone(desk, desk.students().filter(id=student)).exists():
             raise InputError(
-                "They are in another teacher's class too, so only the admin can do this."
+                gettext("They are in another teacher's class too, so only the admin can do this.")
             )
         desk.note("Reset the password.", found)
         return _cards(request, desk, [found])
 
-    title = f"Give {desk.name(found)} a new password?"
+    title = gettext("Give {found} a new password?").format(found=desk.name(found))
     return confirm(
-        request, act, desk=desk, title=title, intro="The old one stops working.", submit="Reset"
+        request,
+        act,
+        desk=desk,
+        title=title,
+        intro=gettext("The old one stops working."),
+        submit=gettext("Reset"),
     )
 
 
 class MergeForm(forms.Form):
-    duplicate = forms.CharField(label="The duplicate's username", max_length=40)
+    duplicate = forms.CharField(label=gettext_lazy("The duplicate's username"), max_length=40)
 
 
 @at_desk(teacher=True)
@@ -233,18 +266,25 @@ def merge(request: HttpRequest, desk: Desk, student: int) -> HttpResponse:
         duplicate = others.filter(user__username=form.cleaned_data["duplicate"].casefold()).first()
         if duplicate is None:
             raise InputError(
-                "No other student in this class has that username. See the Students list."
+                gettext("No other student in this class has that username. See the Students list.")
             )
         with transaction.atomic():
             records.merge(kept, duplicate)
             desk.note("Merged a duplicate into this student.", kept)
-        messages.success(request, "Merged.")
+        messages.success(request, gettext("Merged."))
         return redirect("student", desk.classroom.id, student)
 
-    intro = "All of the duplicate's work moves here, and the duplicate leaves the class. Where both"
-    intro += " did an assignment, the one begun first counts. This can't be undone."
-    title, form = f"Merge a duplicate into {desk.name(kept)}", MergeForm(**posted(request))
-    return form_page(request, form, act, desk=desk, title=title, intro=intro, submit="Merge")
+    intro = gettext(
+        "All of the duplicate's work moves here, and the duplicate leaves the class. Where both"
+        " did an assignment, the one begun first counts. This can't be undone."
+    )
+    title, form = (
+        gettext("Merge a duplicate into {kept}").format(kept=desk.name(kept)),
+        MergeForm(**posted(request)),
+    )
+    return form_page(
+        request, form, act, desk=desk, title=title, intro=intro, submit=gettext("Merge")
+    )
 
 
 @at_desk(teacher=True)
@@ -256,7 +296,7 @@ def export(request: HttpRequest, desk: Desk, student: int) -> HttpResponseBase:
 
 
 class EraseForm(forms.Form):
-    sure = forms.BooleanField(label="I understand that this can't be undone")
+    sure = forms.BooleanField(label=gettext_lazy("I understand that this can't be undone"))
 
 
 @at_desk(teacher=True, when_archived=True)
@@ -266,10 +306,17 @@ def erase(request: HttpRequest, desk: Desk, student: int) -> HttpResponse:
     def act(form: EraseForm) -> HttpResponse:
         records.erase(desk.students().filter(id=student))
         desk.note("Erased a student.")
-        messages.success(request, "Erased. Backups made before now still hold their work.")
+        messages.success(request, gettext("Erased. Backups made before now still hold their work."))
         return redirect("students", desk.classroom.id)
 
-    intro = "Their conversations, marks and reviews in this class go for good, and so does their"
-    intro += " account unless they are in another class."
-    title, form = f"Erase {desk.name(found)}?", EraseForm(**posted(request))
-    return form_page(request, form, act, desk=desk, title=title, intro=intro, submit="Erase")
+    intro = gettext(
+        "Their conversations, marks and reviews in this class go for good, and so does their"
+        " account unless they are in another class."
+    )
+    title, form = (
+        gettext("Erase {found}?").format(found=desk.name(found)),
+        EraseForm(**posted(request)),
+    )
+    return form_page(
+        request, form, act, desk=desk, title=title, intro=intro, submit=gettext("Erase")
+    )

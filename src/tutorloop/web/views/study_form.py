@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop.errors import InputError
 from tutorloop.web import catalogue, sql, surveys
@@ -12,11 +13,11 @@ from tutorloop.web.views.shared import Ticks
 from tutorloop.web.views.teaching import PACERS, TACTICIANS
 
 MAX_CONDITIONS = 4
-_FROZEN = {"frozen": "What this class has learned so far, kept as it is"}
+_FROZEN = {"frozen": gettext_lazy("What this class has learned so far, kept as it is")}
 _FORMATS = {
-    "": "As the lesson has them",
-    "words": "In their own words",
-    "choices": "Multiple choice",
+    "": gettext_lazy("As the lesson has them"),
+    "words": gettext_lazy("In their own words"),
+    "choices": gettext_lazy("Multiple choice"),
 }
 _PARTS = ("name", "course", "pacing", "tactics", "format", "styles", "link")
 
@@ -27,17 +28,23 @@ def _lines(rows: int) -> forms.Textarea:
 
 class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
     ceiling = forms.IntegerField(
-        label="Exclude pre-test scores from (%)", required=False, min_value=1, max_value=100
+        label=gettext_lazy("Exclude pre-test scores from (%)"),
+        required=False,
+        min_value=1,
+        max_value=100,
     )
     delay_days = forms.IntegerField(
-        label="Repeat the post-test after (days)", required=False, min_value=1, max_value=365
+        label=gettext_lazy("Repeat the post-test after (days)"),
+        required=False,
+        min_value=1,
+        max_value=365,
     )
     least_minutes = forms.IntegerField(
-        label="Flag study shorter than (minutes)",
+        label=gettext_lazy("Flag study shorter than (minutes)"),
         required=False,
         min_value=1,
         max_value=600,
-        help_text="They stay in the main analysis, and it is repeated without them.",
+        help_text=gettext_lazy("They stay in the main analysis, and it is repeated without them."),
     )
 
     class Meta:
@@ -55,16 +62,22 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         ]
         widgets = {"consent": _lines(6), "screening": _lines(2), "survey": _lines(4)}
         labels = {
-            "consent": "What students and guardians agree to",
-            "guardian": "A guardian must agree too",
+            "consent": gettext_lazy("What students and guardians agree to"),
+            "guardian": gettext_lazy("A guardian must agree too"),
         }
         help_texts = {
-            "consent": "Say what it is for, what is recorded, and whom to contact."
-            " The page adds that taking part is a free choice.",
-            "screening": "One question a line, with a * on answers that let a student in:"
-            " Have you studied this before? | Yes | No*",
-            "survey": "One a line. agree: The pace suited me."
-            " Or choice: What helped most? | Hints | Examples. Or open: Anything else?",
+            "consent": gettext_lazy(
+                "Say what it is for, what is recorded, and whom to contact. The page adds"
+                " that taking part is a free choice."
+            ),
+            "screening": gettext_lazy(
+                "One question a line, with a * on answers that let a student in: Have you"
+                " studied this before? | Yes | No*"
+            ),
+            "survey": gettext_lazy(
+                "One a line. agree: The pace suited me. Or choice: What helped most? | Hints"
+                " | Examples. Or open: Anything else?"
+            ),
         }
 
     def __init__(self, desk: Desk, study: Study, **arguments: Any) -> None:
@@ -81,11 +94,11 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
             "id", "name"
         )
         fields["classrooms"] = forms.TypedMultipleChoiceField(
-            label="Classes", coerce=int, choices=rooms, widget=Ticks
+            label=gettext("Classes"), coerce=int, choices=rooms, widget=Ticks
         )
-        fields["pretest"] = forms.ChoiceField(label="Pre-test", choices=quizzes)
+        fields["pretest"] = forms.ChoiceField(label=gettext("Pre-test"), choices=quizzes)
         fields["lessons"] = forms.MultipleChoiceField(choices=lessons, widget=Ticks)
-        fields["posttest"] = forms.ChoiceField(label="Post-test", choices=quizzes)
+        fields["posttest"] = forms.ChoiceField(label=gettext("Post-test"), choices=quizzes)
         self.order_fields(
             [
                 "title",
@@ -109,30 +122,35 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         courses = [(c.slug, c.version.title) for c in catalogue.offered_to(desk.post.user)]
         for at in range(MAX_CONDITIONS):
             needed = at < 2
-            fields[f"name{at}"] = forms.CharField(label="Name", max_length=60, required=needed)
+            fields[f"name{at}"] = forms.CharField(
+                label=gettext("Name"), max_length=60, required=needed
+            )
             fields[f"course{at}"] = forms.ChoiceField(
-                label="Course, or a variant of it",
+                label=gettext("Course, or a variant of it"),
                 choices=courses,
                 initial=room.course_id,
                 required=needed,
             )
             fields[f"pacing{at}"] = forms.ChoiceField(
-                label="Pacing", choices=(PACERS | _FROZEN).items(), initial="fixed", required=needed
+                label=gettext("Pacing"),
+                choices=(PACERS | _FROZEN).items(),
+                initial="fixed",
+                required=needed,
             )
             fields[f"tactics{at}"] = forms.ChoiceField(
-                label="Ask or tell",
+                label=gettext("Ask or tell"),
                 choices=(TACTICIANS | _FROZEN).items(),
                 initial="fixed",
                 required=needed,
             )
             fields[f"format{at}"] = forms.ChoiceField(
-                label="Open questions", choices=_FORMATS.items(), required=False
+                label=gettext("Open questions"), choices=_FORMATS.items(), required=False
             )
             fields[f"styles{at}"] = forms.BooleanField(
-                label="Teach to each student's interests and style", required=False
+                label=gettext("Teach to each student's interests and style"), required=False
             )
             fields[f"link{at}"] = forms.URLField(
-                label="Or a link to outside material, in place of the tutor",
+                label=gettext("Or a link to outside material, in place of the tutor"),
                 max_length=1000,
                 required=False,
                 assume_scheme="https",
@@ -157,20 +175,22 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         rows = [{name: typed[f"{name}{at}"] for name in _PARTS} for at in range(MAX_CONDITIONS)]
         rows = [row for row in rows if row["name"]]
         if len({row["name"].casefold() for row in rows}) < len(rows):
-            raise InputError("Give each condition a different name.")
+            raise InputError(gettext("Give each condition a different name."))
         if typed["design"] == "both" and len(rows) != 2:
-            raise InputError("For each student to get both, there must be two conditions.")
+            raise InputError(gettext("For each student to get both, there must be two conditions."))
         if typed["design"] == "class" and len(typed["classrooms"]) < 2 * len(rows):
             raise InputError(
-                "Assigning by class needs two classes for each condition, or a class's own"
-                " ways can't be told from the condition."
+                gettext(
+                    "Assigning by class needs two classes for each condition, or a class's"
+                    " own ways can't be told from the condition."
+                )
             )
         study.pretest, study.lessons, study.posttest = (
             typed[name] for name in ("pretest", "lessons", "posttest")
         )
         with sql.writing():
             if Study.objects.filter(id=study.pk).exclude(status="draft").exists():
-                raise InputError("It has started, so it can't be changed.")
+                raise InputError(gettext("It has started, so it can't be changed."))
             study.save()
             study.classrooms.set(typed["classrooms"])
             study.conditions.all().delete()

@@ -12,6 +12,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop import charts
 from tutorloop.course import Lesson
@@ -25,37 +26,48 @@ from tutorloop.web.models import Classroom
 from tutorloop.web.views.shared import download, posted
 
 ACTIONS = dict(
-    zip(PACING, ("Explain and practise", "Explain only", "Practise only", "Neither"), strict=True)
+    zip(
+        PACING,
+        (
+            gettext_lazy("Explain and practise"),
+            gettext_lazy("Explain only"),
+            gettext_lazy("Practise only"),
+            gettext_lazy("Neither"),
+        ),
+        strict=True,
+    )
 )
 PACERS = {
-    "default": "Learn what works",
-    "fixed": "Paused: always explain and practise",
-    "paper": "Learn as MathBot does, after 30 students at random",
-    "uniform": "Choose at random",
+    "default": gettext_lazy("Learn what works"),
+    "fixed": gettext_lazy("Paused: always explain and practise"),
+    "paper": gettext_lazy("Learn as MathBot does, after 30 students at random"),
+    "uniform": gettext_lazy("Choose at random"),
 }
 TACTICIANS = {
-    "default": "Explore until there is evidence for a rule",
-    "fixed": "Paused: always ask",
-    "paper": "Greedy search, which always finds a rule",
-    "uniform": "Choose at random",
+    "default": gettext_lazy("Explore until there is evidence for a rule"),
+    "fixed": gettext_lazy("Paused: always ask"),
+    "paper": gettext_lazy("Greedy search, which always finds a rule"),
+    "uniform": gettext_lazy("Choose at random"),
 }
 _LEVELS = {"Low": 1, "Middle": 3, "High": 5}
 _POLICY_NAMES = {
-    "default": "Learning",
+    "default": gettext_lazy("Learning"),
     "paper": "MathBot's",
-    "uniform": "At random",
-    "fixed": "In full",
+    "uniform": gettext_lazy("At random"),
+    "fixed": gettext_lazy("In full"),
 }
 
 
 class PacingForm(forms.ModelForm):  # type: ignore[type-arg]
-    pacing = forms.ChoiceField(label="How to choose", choices=PACERS.items())
+    pacing = forms.ChoiceField(label=gettext_lazy("How to choose"), choices=PACERS.items())
     worth = forms.IntegerField(
-        label="Seconds of study that a right answer is worth",
+        label=gettext_lazy("Seconds of study that a right answer is worth"),
         min_value=10,
         max_value=3600,
-        help_text="How long a student should spend to get a lesson's check right rather than wrong."
-        " More gives fuller lessons, and less gives quicker ones.",
+        help_text=gettext_lazy(
+            "How long a student should spend to get a lesson's check right rather than"
+            " wrong. More gives fuller lessons, and less gives quicker ones."
+        ),
     )
 
     class Meta:
@@ -64,7 +76,7 @@ class PacingForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class TacticsForm(forms.ModelForm):  # type: ignore[type-arg]
-    tactics = forms.ChoiceField(label="How to choose", choices=TACTICIANS.items())
+    tactics = forms.ChoiceField(label=gettext_lazy("How to choose"), choices=TACTICIANS.items())
 
     class Meta:
         model = Classroom
@@ -76,7 +88,7 @@ def _save(
 ) -> bool:
     """The form, and a pin for each subject that has one of its options chosen."""
     if request.method == "POST" and not desk.post.teaches:
-        raise PermissionDenied("Only this class's teachers can do that.")
+        raise PermissionDenied(gettext("Only this class's teachers can do that."))
     if not form.is_valid():
         return False
     with sql.writing():
@@ -89,7 +101,7 @@ def _save(
         desk.note(
             f"Changed how the tutor teaches: {', '.join(map(str, form.cleaned_data.values()))}."
         )
-    messages.success(request, "Saved.")
+    messages.success(request, gettext("Saved."))
     return True
 
 
@@ -107,9 +119,9 @@ def _leanings(desk: Desk, lesson: Lesson, learned: dict[str, Any]) -> list[str]:
     """By level: the action that it favours, and how often it takes it."""
     allowed, room = actions_of(lesson), desk.classroom
     if room.pacing == "fixed":
-        return [ACTIONS[allowed[0]]] * len(_LEVELS)
+        return [str(ACTIONS[allowed[0]])] * len(_LEVELS)
     if lesson.id not in learned and room.pacing != "default":
-        return ["At random"] * len(_LEVELS)
+        return [gettext("At random")] * len(_LEVELS)
     table = learned.get(lesson.id) or tutors.first_chances(tuple(allowed), room.worth)
     rows = (table[level] for level in _LEVELS.values())
     return [f"{ACTIONS[PACING[int(np.argmax(row))]]}, {max(row):.0%}" for row in rows]
@@ -141,7 +153,9 @@ def pacing(request: HttpRequest, desk: Desk) -> HttpResponse:
         if n in course.lessons
     ]
     chart = shares and charts.shares(
-        shares, list(ACTIONS.values()), "How often each action is taken in each lesson"
+        shares,
+        [*map(str, ACTIONS.values())],
+        gettext("How often each action is taken in each lesson"),
     )
     context = {"desk": desk, "form": form, "rows": rows, "levels": _LEVELS, "chart": chart}
     return render(request, "pacing.html", context)
@@ -155,7 +169,9 @@ def rewards(request: HttpRequest, desk: Desk) -> HttpResponse:
     work, worth = decisions.class_work(desk.classroom), desk.classroom.worth
     taken, groups = decisions.lessons_taken(work, desk.course), defaultdict(list)
     for row in taken:
-        groups[_POLICY_NAMES.get(row.decision.policy.partition("/")[0], "Pinned")].append(row)
+        groups[
+            str(_POLICY_NAMES.get(row.decision.policy.partition("/")[0], gettext("Pinned")))
+        ].append(row)
     means = {
         name: stats.mean(
             np.array([row.reward(worth) for row in rows]), np.array([row.student for row in rows])
@@ -169,7 +185,8 @@ def rewards(request: HttpRequest, desk: Desk) -> HttpResponse:
         "means": [
             (name, mean.n, report.interval(mean._asdict(), ".0f")) for name, mean in means.items()
         ],
-        "chart": points and charts.intervals(points, ".0f", "Reward, which the table below gives"),
+        "chart": points
+        and charts.intervals(points, ".0f", gettext("Reward, which the table below gives")),
         "others": "".join(report.policies(log)) if log else "",
     }
     return render(request, "rewards.html", context)

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop import events, grading
@@ -61,11 +62,11 @@ def transcript(request: HttpRequest, desk: Desk, conversation: str) -> HttpRespo
 
 class MarkForm(forms.Form):
     credit = forms.IntegerField(
-        label="Mark (%)",
+        label=gettext_lazy("Mark (%)"),
         min_value=0,
         max_value=100,
         required=False,
-        help_text="Leave it empty to go back to the tutor's mark.",
+        help_text=gettext_lazy("Leave it empty to go back to the tutor's mark."),
     )
     reason = forms.CharField(max_length=200, required=False)
 
@@ -90,9 +91,9 @@ def override(
         MarkForm(initial=initial, **posted(request)),
         act,
         desk=desk,
-        title=f"Change {desk.name(work.student)}'s mark",
+        title=gettext("Change {student}'s mark").format(student=desk.name(work.student)),
         shown=worked(course, course.sections[address], line) if line.role else None,
-        submit="Save",
+        submit=gettext("Save"),
     )
 
 
@@ -117,13 +118,17 @@ def answer_flag(request: HttpRequest, desk: Desk, flag: int) -> HttpResponse:
     right = request.POST.get("mark") == "right"
     try:
         if len(text) > MAX_REPLY:
-            raise InputError(f"A reply can have at most {MAX_REPLY:,} characters.")
+            raise InputError(
+                gettext("A reply can have at most {max_reply:,} characters.").format(
+                    max_reply=MAX_REPLY
+                )
+            )
         with sql.writing() as cursor:
             if not Flag.objects.filter(id=flag, open=True).update(open=False):
-                raise InputError("Someone has already dealt with that one.")
+                raise InputError(gettext("Someone has already dealt with that one."))
             if right:
-                marks.override(desk, found.work, found.question, 1, "From the inbox.")
-                text = text or "You were right, and I've changed your mark."
+                marks.override(desk, found.work, found.question, 1, gettext("From the inbox."))
+                text = text or gettext("You were right, and I've changed your mark.")
             if text:
                 stored = Conversation.objects.only("turn", "version").get(id=found.work_id)
                 Flag.objects.filter(id=flag).update(

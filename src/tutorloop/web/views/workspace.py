@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from tutorloop.authoring import drafting
@@ -34,15 +35,19 @@ def for_editors(view: Callable[Concatenate[HttpRequest, Workspace, ...], HttpRes
 
 
 class LessonForm(forms.Form):
-    title = forms.CharField(label="Title", max_length=100)
-    quiz = forms.BooleanField(label="It is a quiz: one attempt each, and no hints", required=False)
+    title = forms.CharField(label=gettext_lazy("Title"), max_length=100)
+    quiz = forms.BooleanField(
+        label=gettext_lazy("It is a quiz: one attempt each, and no hints"), required=False
+    )
     notes = forms.CharField(
-        label="Notes to draft it from",
+        label=gettext_lazy("Notes to draft it from"),
         required=False,
         max_length=drafting.MAX_NOTES,
         widget=forms.Textarea({"rows": 5}),
-        help_text="They go to the language model, which may take a minute or two. Leave this"
-        " empty to write it yourself.",
+        help_text=gettext_lazy(
+            "They go to the language model, which may take a minute or two. Leave this empty"
+            " to write it yourself."
+        ),
     )
 
 
@@ -54,7 +59,7 @@ def lessons(request: HttpRequest, space: Workspace) -> HttpResponse:
             text, faults = voices.draft_for(space.user, notes)
             body = text.partition("\n---\n\n")[2]
             for fault in faults:
-                messages.warning(request, f"Left out. {fault}")
+                messages.warning(request, gettext("Left out. {fault}").format(fault=fault))
         kind = "kind: quiz\n" * form.cleaned_data["quiz"]
         with sql.writing():
             file = Workspace(space.row.slug, space.user).add_lesson(
@@ -77,7 +82,7 @@ def lessons(request: HttpRequest, space: Workspace) -> HttpResponse:
         title=course.title,
         lessons=listed,
         translated=translated,
-        submit="Start writing",
+        submit=gettext("Start writing"),
     )
 
 
@@ -120,12 +125,15 @@ def remove(request: HttpRequest, space: Workspace, file: str, action: str) -> Ht
 
     title, intro = {
         "delete": (
-            f"Delete {file}?",
-            "Students keep it until you publish. Changes to it that were never published are lost.",
+            gettext("Delete {file}?").format(file=file),
+            gettext(
+                "Students keep it until you publish. Changes to it that were never published"
+                " are lost."
+            ),
         ),
         "discard": (
-            f"Discard the changes to {file}?",
-            "Everyone's unpublished changes to it are lost.",
+            gettext("Discard the changes to {file}?").format(file=file),
+            gettext("Everyone's unpublished changes to it are lost."),
         ),
     }[action]
     return confirm(request, act, title=title, intro=intro, submit=action.title())
@@ -158,7 +166,9 @@ def publish(request: HttpRequest, space: Workspace) -> HttpResponse:
         else:
             messages.success(
                 request,
-                "Published. Students who are partway through keep the version that they began.",
+                gettext(
+                    "Published. Students who are partway through keep the version that they began."
+                ),
             )
             return redirect("workspace", space.row.slug)
     overtaken = [
@@ -185,7 +195,9 @@ def compare(request: HttpRequest, space: Workspace, release: int) -> HttpRespons
     found = get_object_or_404(space.row.releases.all(), id=release)
     if request.method == "POST":
         drafts.release(space.row, found.version_id, space.user)
-        messages.success(request, "That version is published again. Unpublished changes are kept.")
+        messages.success(
+            request, gettext("That version is published again. Unpublished changes are kept.")
+        )
         return redirect("versions", space.row.slug)
     differences = [*_differences(space.published.files, found.version.files)]
     return render(
