@@ -41,11 +41,10 @@ Limit = Annotated[int, typer.Option(min=1, help="At most this many.")]
 def _show(found: dict[str, Any], json: bool) -> None:
     if json:
         print_json(**found)
-    for name, value in {} if json else found.items():
-        print(
-            f"{name}:"
-            f" {', '.join(f'{k} {v}' for k, v in value.items()) if isinstance(value, dict) else value}"
-        )
+        return
+    for name, value in found.items():
+        parts = value.items() if isinstance(value, dict) else ()
+        print(f"{name}: {', '.join(f'{key} {part}' for key, part in parts) or value}")
 
 
 def _remembered(path: Path) -> Callable[[object, Callable[[], Any]], Any]:

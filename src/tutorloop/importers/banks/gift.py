@@ -54,7 +54,8 @@ def _read(text: str, files: Files, item: Item) -> None:
         return
     if not (parts := re.fullmatch(r"([^{}]*)\{([^{}]*)\}([^{}]*)", text)):
         raise Unconvertible(
-            r"It needs one pair of curly brackets. Leave a blank line between questions, and write \{ for a bracket."
+            "It needs one pair of curly brackets. Leave a blank line between questions, and write"
+            r" \{ for a bracket."
         )
     before, inside, after = parts.groups()
     item.prompt = shown(
