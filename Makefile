@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint lock
+.PHONY: demo test test-postgres lint lock
 
 demo: .venv/run.stamp
 	$(BIN)/tutorloop demo $(ARGS)
 
 test: .venv/dev.stamp
 	$(BIN)/pytest $(ARGS)
+
+# Needs PostgreSQL's server programs. It starts a server of its own.
+test-postgres: .venv/dev.stamp
+	TUTORLOOP_TEST_POSTGRES=1 $(BIN)/pytest tests/web $(ARGS)
 
 lint: .venv/ml.stamp
 	$(BIN)/ruff check .
@@ -17,7 +21,7 @@ lint: .venv/ml.stamp
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
-	uv pip compile pyproject.toml --extra dev --extra ml --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra dev --extra ml --extra postgres --universal --python-version 3.11 \
 		--no-header --no-annotate -q -o requirements.lock
 
 .venv/pyvenv.cfg:
@@ -29,7 +33,7 @@ lock:
 	touch $@
 
 .venv/dev.stamp: pyproject.toml requirements.lock | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install -q -c requirements.lock -e '.[dev]'
+	$(BIN)/python -m pip install -q -c requirements.lock -e '.[dev,postgres]'
 	touch $@ .venv/run.stamp
 
 .venv/ml.stamp: .venv/dev.stamp

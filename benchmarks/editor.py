@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tutorloop.authoring.importing import import_source
 from tutorloop.authoring.new import write_course
-from tutorloop.web.server import prepare
+from tutorloop.web.storage import prepare
 
 
 def main(archive, scratch):

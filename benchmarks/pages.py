@@ -16,7 +16,7 @@ from itertools import cycle
 from pathlib import Path
 
 from tutorloop.course import find_course
-from tutorloop.web.server import prepare
+from tutorloop.web.storage import prepare
 
 
 def copy_work(cursor, models, originals, target):

@@ -1,5 +1,8 @@
 """Small scripts and their transcripts."""
 
+import atexit
+import os
+import re
 import socket
 import subprocess
 import sys
@@ -8,6 +11,7 @@ from textwrap import dedent
 
 import httpx
 import psutil
+from postgres import Postgres
 
 from tutorloop import events
 from tutorloop.course import build_course
@@ -71,21 +75,49 @@ class Student:
         return [event for event in self.chat.events if events.kind_of(event) == kind]
 
 
-def run(*arguments, stdin=""):
-    command = [sys.executable, "-m", "tutorloop", *map(str, arguments)]
-    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=120)
-
-
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
 
+POSTGRES = Postgres(free_port()) if os.environ.get("TUTORLOOP_TEST_POSTGRES") else None
+if POSTGRES:
+    atexit.register(POSTGRES.remove)
+
+
+def environment(data, env=None):
+    url = POSTGRES.url_for(data) if POSTGRES and data else ""
+    return (
+        os.environ | {"TUTORLOOP_DATABASE_URL": url, "DJANGO_ALLOW_ASYNC_UNSAFE": ""} | (env or {})
+    )
+
+
+def run(*arguments, stdin="", env=None):
+    command = [sys.executable, "-m", "tutorloop", *map(str, arguments)]
+    env = environment("--data" in arguments and arguments[arguments.index("--data") + 1], env)
+    return subprocess.run(
+        command, input=stdin, capture_output=True, encoding="utf-8", timeout=120, env=env
+    )
+
+
+class Browser:
+    """Fills in a real server's forms."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def post(self, url, form=None, **fields):
+        token = re.search(r'csrfmiddlewaretoken" value="(\w+)', self.client.get(form or url).text)
+        response = self.client.post(url, data={"csrfmiddlewaretoken": token[1], **fields})
+        assert response.status_code < 400, response.text
+        return response
+
+
 class Server:
     """The real command, on a loopback port."""
 
-    def __init__(self, data, *arguments, program=(sys.executable, "-m", "tutorloop")):
-        self.data, self.port = data, free_port()
+    def __init__(self, data, *arguments, program=(sys.executable, "-m", "tutorloop"), env=None):
+        self.data, self.port, self.env = data, free_port(), environment(data, env)
         self.command = [*program, *arguments, "--data", data, "--port", self.port]
         self.url, self.verify = f"http://127.0.0.1:{self.port}", False
 
@@ -100,7 +132,7 @@ class Server:
         self.output = self.data.with_suffix(".log")
         with self.output.open("w") as log:
             self.process = subprocess.Popen(
-                list(map(str, self.command)), cwd=self.data.parent, stdout=log
+                list(map(str, self.command)), cwd=self.data.parent, stdout=log, env=self.env
             )
         with httpx.Client(trust_env=False, verify=self.verify) as client:
             for _ in range(1200):
@@ -129,3 +161,11 @@ class Server:
 
     def client(self):
         return httpx.Client(base_url=self.url, trust_env=False, timeout=30)
+
+    def browser(self):
+        return Browser(self.client())
+
+    def admin(self):
+        link, admin = re.search(r"/setup/\w+", self.output.read_text("utf-8"))[0], self.browser()
+        admin.post(link, name="Admin", username="admin", password="four plain words here")
+        return admin

@@ -108,10 +108,10 @@ class Person(Client):
 
 
 class Talk:
-    def __init__(self, person, url):
+    def __init__(self, person, url, token=None):
         self.person, self.id = person, url.rpartition("/")[2]
         self.url = f"/api/conversations/{self.id}"
-        token = person.post(f"{self.url}/token").json()["token"]
+        token = token or person.post(f"{self.url}/token").json()["token"]
         self.headers = {"Authorization": f"Bearer {token}"}
 
     def fetch(self, part=""):

@@ -5,15 +5,16 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import Server
+from helpers import Server, environment
 from playwright.sync_api import sync_playwright
 
-from tutorloop.web.server import prepare
+from tutorloop.web.storage import prepare
 
 # Tests of pages run Django in this process, on one database. Each makes its own class in it.
-os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in this thread
 DATA = Path(tempfile.mkdtemp())
 atexit.register(shutil.rmtree, DATA, ignore_errors=True)
+os.environ.update(environment(DATA))
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in this thread
 prepare(DATA)
 
 

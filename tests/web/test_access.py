@@ -15,14 +15,16 @@ TEACHERS = {"teacher", "co-teacher"}
 ANY_TEACHER = TEACHERS | {"other teacher", "admin"}
 STUDENTS = {"student", "classmate"}
 EVERYONE = STAFF | ANY_TEACHER | STUDENTS | {"other assistant", "outsider", "guest"}
+FRAMED = "lti-login lti-launch lti-choose lti-start lti-register"
 AUDIENCES = [
-    (EVERYONE, "home sign-in sign-out join openapi-json words"),
+    (EVERYONE, "home sign-in sign-out join openapi-json words privacy lti-keys"),
     (set(), "setup invitation join-class demo guest-chat guardian api-root"),  # without their keys
+    (set(), f"{FRAMED} sso sso-return"),  # without an LMS or a provider
     (set(), "take_turn read_conversation preview_reply read_news"),  # without a token
-    (EVERYONE - {"guest"}, "password"),
+    (EVERYONE - {"guest"}, "password lti-enter"),
     (EVERYONE - STUDENTS - {"guest", "outsider"}, "toggle-names"),
     (STUDENTS | {"outsider"}, "profile"),
-    ({"admin"}, "admin account"),
+    ({"admin"}, "admin account platforms new-platform platform"),
     (ANY_TEACHER, "courses new-class new-course template"),
     (
         TEACHERS,
@@ -45,7 +47,7 @@ AUDIENCES = [
         " go new-assignment edit-assignment regrade export-grades export-log"
         " set-format export-labels import-labels assign-practice exam-scores choose-forecast"
         " rewards export-decisions studies new-study study edit-study change-study"
-        " study-report study-file",
+        " study-report study-file lms",
     ),
 ]
 ALLOWED = {name: roles for roles, names in AUDIENCES for name in names.split()}
@@ -93,6 +95,7 @@ def world(tmp_path_factory):
         "post": school.classroom.staff.get(user=people["assistant"].user).id,
         "flag": talk.work.flags.get().id,
         "release": school.course.releases.last().id,
+        "platform": models.Platform.objects.create(issuer="unused", enabled=False).id,
         "file": "lesson.md",
         "slug": school.course.slug,
         "code": school.classroom.code,
@@ -163,9 +166,10 @@ def test_another_classes_things_are_not_found_through_ones_own(world, name, argu
     assert statuses <= {404, 405}
 
 
-# The rest of the API goes by token rather than by cookie.
+# The rest of the API goes by token rather than by cookie, and so does what an LMS frames.
 @pytest.mark.parametrize(
-    ("name", "arguments"), [(n, a) for n, a in patterns() if ":" not in n or "renew_token" in n]
+    ("name", "arguments"),
+    [(n, a) for n, a in patterns() if not re.match("lti-|.*:(?!renew_token)", n)],
 )
 def test_a_post_needs_the_csrf_token(world, name, arguments):
     people, values = world

@@ -11,6 +11,7 @@ from contextlib import closing
 
 import httpx
 import psutil
+import psycopg
 import pytest
 from helpers import Server, run, write_course
 
@@ -39,6 +40,9 @@ class Conversation:
 
 
 def rows(server, query, *values):
+    if url := server.env["TUTORLOOP_DATABASE_URL"]:
+        with psycopg.connect(url) as database:
+            return database.execute(query.replace("?", "%s"), values).fetchall()
     with closing(sqlite3.connect(server.data / "tutorloop.sqlite3")) as database:
         return database.execute(query, values).fetchall()
 

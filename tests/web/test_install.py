@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import Server
+from helpers import POSTGRES, Server
 
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.skipif(bool(POSTGRES), reason="the base install has no driver")
 @pytest.mark.skipif(not os.environ.get("CI"), reason="set CI=true to test installing")
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_demo_runs(tmp_path, source):

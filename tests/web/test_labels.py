@@ -9,7 +9,7 @@ from django_tasks_db.models import DBTaskResult
 from school import OPEN, Person, Talk, run_jobs, text_of, upload
 
 from tutorloop import events, grading
-from tutorloop.web import catalogue, jobs, markers, models, terms, tutors, workers
+from tutorloop.web import catalogue, jobs, markers, models, terms, tutors
 
 OWN = "its molecules sit further apart"
 LIKE_IT = [
@@ -208,7 +208,7 @@ def test_a_job_cut_short_is_run_again_but_not_for_ever(school):
     statuses = []
     for _ in range(3):
         job.claim("killed")
-        workers.recover("slow")
+        jobs.recover("slow")
         job.refresh_from_db()
         statuses.append(job.status)
     assert statuses == ["READY", "READY", "FAILED"]

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
-from helpers import Server, run, write_course
+from helpers import POSTGRES, Server, run, write_course
 
 
 def begin(client):
@@ -18,6 +18,7 @@ def begin(client):
     return f"/api/conversations/{begun['id']}", {"Authorization": f"Bearer {begun['token']}"}
 
 
+@pytest.mark.skipif(bool(POSTGRES), reason="it is backed up by pg_dump")
 def test_a_backup_made_while_serving_restores_whole(demo, tmp_path):
     client, stop = demo.client(), threading.Event()
     url, headers = begin(client)
@@ -89,7 +90,14 @@ def test_commands_that_work_on_a_servers_data(demo, tmp_path):
 def test_behind_a_proxy_it_uses_the_public_address_and_secure_cookies(tmp_path):
     with Server(tmp_path / "data", "serve", "--public-url", "https://tutor.test") as server:
         assert "https://tutor.test/setup/" in server.output.read_text("utf-8")
-        response = server.client().get("/sign-in", headers={"Host": "tutor.test"})
+        assert server.client().get("/sign-in").headers["Location"] == "https://tutor.test/sign-in"
+        proxied = {
+            "Host": "tutor.test",
+            "X-Forwarded-Proto": "https",
+            "X-Forwarded-For": "10.0.0.7",
+        }
+        response = server.client().get("/sign-in", headers=proxied)
+        assert "max-age" in response.headers["Strict-Transport-Security"]
         assert (response.status_code, "Secure" in response.headers["Set-Cookie"]) == (200, True)
 
 

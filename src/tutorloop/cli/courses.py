@@ -136,7 +136,7 @@ def simulate(
 ) -> None:
     """Play simulated students through a course."""
     if teacher:
-        from tutorloop.web.server import open_existing
+        from tutorloop.web.storage import open_existing
 
         open_existing(data)
         from tutorloop.web.simulated import simulate_for

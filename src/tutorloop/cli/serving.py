@@ -5,14 +5,16 @@ from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import Data
+from tutorloop.cli.output import Data, Json, print_json, progress
+from tutorloop.errors import InputError
 
 Port = Annotated[int, typer.Option(min=1, max=65535, envvar="TUTORLOOP_PORT")]
 
 
 def demo(port: Port = 8000, data: Data = None) -> None:
     """Serve the bundled courses to guests on this computer, with a simulated class."""
-    from tutorloop.web.server import Options, default_data, run
+    from tutorloop.web.server import Options, run
+    from tutorloop.web.storage import default_data
 
     run([], Options(data or default_data("demo"), port, demo=True))
 
@@ -42,16 +44,52 @@ def serve(
     key: Annotated[
         Path | None, typer.Option(envvar="TUTORLOOP_KEY", help="The certificate's private key.")
     ] = None,
+    jobs: Annotated[
+        bool, typer.Option(envvar="TUTORLOOP_JOBS", help="Whether it also runs background jobs.")
+    ] = True,
 ) -> None:
     """Start the server."""
     from tutorloop.course import find_course
-    from tutorloop.web.server import Options, default_data, run
+    from tutorloop.web.server import Options, run
+    from tutorloop.web.storage import default_data
 
     folders = [find_course(name) for name in courses or ()]
-    run(
-        folders,
-        Options(data or default_data(), port, host, workers, guests, public_url, certificate, key),
-    )
+    data = data or default_data()
+    run(folders, Options(data, port, host, workers, guests, public_url, certificate, key, jobs))
+
+
+def work(data: Data = None) -> None:
+    """Run background jobs only, for servers that share a PostgreSQL database."""
+    from tutorloop.web import environment, storage, workers
+
+    if not environment.database_url():
+        raise InputError("With SQLite, serve runs the jobs. This is for TUTORLOOP_DATABASE_URL.")
+    storage.open_existing(data)
+    print("Running jobs. Ctrl+C stops it.", flush=True)
+    workers.work_until_stopped()
+
+
+def move_database(data: Data = None) -> None:
+    """Move a stopped server's SQLite database into the one at TUTORLOOP_DATABASE_URL."""
+    from tutorloop.web import moving
+    from tutorloop.web.storage import default_data
+
+    rows = moving.move(data := data or default_data(), lambda tables: progress(tables, "Copying"))
+    print(f"Moved {rows:,} rows. Keep that variable set, and use the same data folder.")
+    print(f"Once all is well, delete {data / moving.KEPT}: it holds students' work.")
+
+
+def doctor(data: Data = None, json: Json = False) -> None:
+    """Check a server's settings, storage, models and connections, and say how to mend them."""
+    from tutorloop.web.doctor import examine
+    from tutorloop.web.storage import default_data
+
+    findings = list(examine(data or default_data()))
+    if json:
+        print_json(checks=[finding._asdict() for finding in findings])
+    for level, name, detail in () if json else findings:
+        print(f"{level:8}{name}: {detail}")
+    raise typer.Exit(any(finding.level == "problem" for finding in findings))
 
 
 def backup(
@@ -59,7 +97,7 @@ def backup(
 ) -> None:
     """Copy everything into one file. The server may be running."""
     from tutorloop.web.backup import back_up
-    from tutorloop.web.server import default_data
+    from tutorloop.web.storage import default_data
 
     back_up(data or default_data(), file)
     print(f"Backed up to {file}. It holds students' work and the server's secret: keep it safe.")
@@ -68,7 +106,7 @@ def backup(
 def restore(file: Annotated[Path, typer.Argument(help="A backup.")], data: Data = None) -> None:
     """Unpack a backup into a new data folder."""
     from tutorloop.web import backup
-    from tutorloop.web.server import default_data
+    from tutorloop.web.storage import default_data
 
     backup.restore(file, data := data or default_data())
     print(f"Restored. To use it: tutorloop serve --data {data}")
@@ -86,7 +124,7 @@ def messages(
 
 def reset_password(username: str, data: Data = None) -> None:
     """Give an account a new password, for when the admin is locked out."""
-    from tutorloop.web.server import open_existing
+    from tutorloop.web.storage import open_existing
 
     open_existing(data)
     from tutorloop.web import accounts

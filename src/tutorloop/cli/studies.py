@@ -169,7 +169,7 @@ def simulate(
 ) -> None:
     """Take the students of a simulated class through one of its studies."""
     from tutorloop.errors import InputError
-    from tutorloop.web.server import open_existing
+    from tutorloop.web.storage import open_existing
 
     open_existing(data)
     from tutorloop.web import models, simulated

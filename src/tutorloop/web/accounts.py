@@ -1,15 +1,16 @@
 """Passwords and invitations for accounts."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
 from tutorloop.web import passwords, sql, throttle
-from tutorloop.web.models import Classroom, Invitation, Token, User
+from tutorloop.web.models import Classroom, Identity, Invitation, Token, User
 
 INVITATION_LIFE = timedelta(days=7)
 
@@ -25,6 +26,23 @@ def find(username: str) -> User:
     return user
 
 
+def identified(provider: str, names: Mapping[str, str], role: str) -> dict[str, User]:
+    """The accounts of people whom a provider vouches for, by its subjects. New ones get `role`."""
+    with sql.writing():
+        known = Identity.objects.filter(provider=provider, subject__in=list(names))
+        users = {identity.subject: identity.user for identity in known.select_related("user")}
+        new = {}
+        for subject in (subject for subject in names if subject not in users):
+            username = f"{provider[:3]}-{passwords.code(12)}"
+            name = " ".join(names[subject].replace("\0", "").split())[:100] or username
+            new[subject] = User(username=username, name=name, role=role, password="!")
+        User.objects.bulk_create(new.values())
+        Identity.objects.bulk_create(
+            Identity(user=user, provider=provider, subject=subject) for subject, user in new.items()
+        )
+    return users | new
+
+
 def reset_passwords(users: Sequence[User]) -> list[str]:
     """New random passwords. Every sign-in and token of those accounts ends."""
     made = [passwords.card_password() for _ in users]
@@ -34,6 +52,10 @@ def reset_passwords(users: Sequence[User]) -> list[str]:
         Token.objects.filter(conversation__user__in=[user.id for user in users]).delete()
         throttle.forgive("sign-in", *(user.username for user in users))
     return [password for password, _ in made]
+
+
+def invitation(key: str) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(digest=passwords.digest(key), expires__gt=timezone.now())
 
 
 def invite(role: str, classroom: Classroom | None = None, sections: Sequence[int] = ()) -> str:

@@ -1,9 +1,7 @@
 """The HTTP API."""
 
-import logging
-
 import msgspec
-from django.db import OperationalError
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from ninja import Body, NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -16,6 +14,7 @@ from tutorloop.render import render_maths
 from tutorloop.web import catalogue, conversations, guests, homework, models, schemas, sql
 from tutorloop.web.access import user_of
 from tutorloop.web.conversations import Snapshot
+from tutorloop.web.logs import log
 from tutorloop.web.refusals import Refusal, limit_rate
 
 # A whole school may share one address.
@@ -57,7 +56,7 @@ def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]
     version, plan = (own.version_id, Plan()) if own else guests.offer(body.course)
     owner, session = (user.pk, request.session.session_key) if own else (None, None)
     catalogue.load(version)  # before the transaction, since the first time is slow
-    with sql.writing():
+    with sql.writing(only=owner or 0):
         name, response = conversations.begin(body.course, version, plan, user=owner)
         return _json({"id": name, "token": conversations.issue_token(name, session), **response})
 
@@ -65,7 +64,7 @@ def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]
 @api.post("/conversations/{id}/token", auth=django_auth, response={200: schemas.Key, **_PROBLEMS})
 def renew_token(request: HttpRequest, id: str) -> HttpResponse:
     """As the signed-in owner, get a new token. It lasts as long as the sign-in does."""
-    with sql.writing():
+    with sql.writing(only=user_of(request).id):
         if not homework.open_to(user_of(request).id).filter(id=id).exists():
             raise Refusal(401, "This conversation is not open to you.")
         return _json({"token": conversations.issue_token(id, request.session.session_key)})
@@ -124,8 +123,8 @@ def _problem(request: HttpRequest, error: object) -> HttpResponse:
         status, detail = 422, str(error)
     elif isinstance(error, AuthenticationError):
         status, detail = 401, "Send the token as “Authorization: Bearer …”, or sign in to get one."
-    elif isinstance(error, OperationalError):
-        logging.getLogger("django").error("The database refused a request: %s", error)
+    elif isinstance(error, OperationalError | InterfaceError):
+        log.error("The database refused a request.", exc_info=error)
         status, detail = 503, "The server can't save just now. Nothing was lost; send it again."
     elif isinstance(error, HttpError) and error.status_code == 403:
         status, detail = 403, "Send the page's CSRF token as X-CSRFToken."
@@ -140,6 +139,7 @@ for _kind in (
     InputError,
     AuthenticationError,
     OperationalError,
+    InterfaceError,
     HttpError,
 ):
     api.add_exception_handler(_kind, _problem)

@@ -9,11 +9,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from tutorloop.errors import InputError
-from tutorloop.web.server import DATABASE, FOLDERS, require_data
+from tutorloop.web.environment import DATABASE
+from tutorloop.web.storage import FOLDERS, IN_POSTGRESQL, require_data
 
 
 def back_up(data: Path, target: Path) -> None:
     require_data(data)
+    if (data / IN_POSTGRESQL).exists():
+        raise InputError(f"The database is in PostgreSQL. Use pg_dump, and then copy {data}.")
     if target.exists():
         raise InputError(f"{target} already exists. Choose a new name.")
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:

@@ -18,6 +18,7 @@ from tutorloop.course import Course
 from tutorloop.dialogue import Input, Jump, Message, Plan, Reply, Start, State, step, view
 from tutorloop.render import render
 from tutorloop.web import catalogue, models, progress, sql
+from tutorloop.web.lms import passback
 from tutorloop.web.passwords import digest
 from tutorloop.web.refusals import Refusal
 from tutorloop.web.tutors import first_tutor, tutor_for
@@ -32,6 +33,7 @@ class Snapshot(NamedTuple):
     state: str
     closes: float | None = None
     pretest: float | None = None
+    user: int | None = None
     session: str | None = None  # the sign-in that the token belongs to
 
 
@@ -55,15 +57,16 @@ def begin(
     with sql.writing() as cursor:
         cursor.execute(
             "INSERT INTO web_conversation"
-            " (id, course_id, version_id, user_id, turn, closes, pretest, state, sheet)"
-            " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, '')",
-            [name, slug, version, user, state.turn, closes, pretest, state.dumps()],
+            " (id, course_id, version_id, user_id, turn, active, closes, pretest, state, sheet)"
+            " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, '')",
+            [name, slug, version, user, state.turn, given.time, closes, pretest, state.dumps()],
         )
         _record(cursor, name, 0, "", "", msgspec.json.encode(response).decode(), log)
         if work:
             work.conversation_id = name
             work.save(force_insert=True)
             progress.advance(cursor, name, course, state, log, given.time)
+            passback.queue(cursor, name)
     return name, {**response, "lessons": outline(course, plan), "seconds_left": None}
 
 
@@ -80,7 +83,7 @@ def issue_token(name: str, session: str | None) -> str:
 def open_with(name: str, token: str) -> Snapshot:
     """A wrong id and a wrong token look the same, so that ids can't be probed."""
     row = sql.one_row(
-        "SELECT c.id, c.version_id, c.turn, c.state, c.closes, c.pretest, t.session_id"
+        "SELECT c.id, c.version_id, c.turn, c.state, c.closes, c.pretest, c.user_id, t.session_id"
         " FROM web_token t JOIN web_conversation c ON c.id = t.conversation_id"
         " WHERE t.digest = %s AND c.id = %s",
         digest(token),
@@ -122,10 +125,11 @@ def play(
     )
     flagged = state.plan.teacher and any(isinstance(event, events.Flagged) for event in log)
     response = msgspec.json.encode(_response(course, state, messages, flagged)).decode()
-    with sql.writing() as cursor:
+    with sql.writing(only=snapshot.user or 0) as cursor:
         cursor.execute(
-            "UPDATE web_conversation SET turn = %s, state = %s WHERE id = %s AND turn = %s",
-            [state.turn, state.dumps(), snapshot.id, snapshot.turn],
+            "UPDATE web_conversation SET turn = %s, active = %s, state = %s"
+            " WHERE id = %s AND turn = %s",
+            [state.turn, now, state.dumps(), snapshot.id, snapshot.turn],
         )
         if not cursor.rowcount:
             return None
@@ -187,7 +191,8 @@ def messages_in(
 ) -> list[dict[str, Any]]:
     """Each with its turn. A teacher's answer stands where the chat had got to when it was sent."""
     messages = []
-    for number, text, jump, stored in turns.values_list("number", "text", "jump", "response"):
+    rows = turns.order_by("number").values_list("number", "text", "jump", "response")
+    for number, text, jump, stored in rows:
         if number and not jump:
             messages.append(_plain_message("student", "reply", text) | {"turn": number})
         messages += msgspec.json.decode(stored)["messages"]

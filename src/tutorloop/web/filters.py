@@ -55,3 +55,8 @@ def named(student: Enrolment, desk: Desk) -> str:
 @register.simple_tag
 def idle_seconds() -> int:
     return int(settings.SESSION_COOKIE_AGE)
+
+
+@register.simple_tag
+def sso_enabled() -> bool:
+    return bool(settings.SINGLE_SIGN_ON)

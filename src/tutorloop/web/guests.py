@@ -3,7 +3,6 @@
 from functools import cache
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from tutorloop.course.folder import bundled_courses
@@ -27,7 +26,7 @@ def open_courses() -> QuerySet[Course]:
     return Course.objects.filter(Q(guests=True) | Q(slug__in=_on_show()))
 
 
-@transaction.atomic
+@sql.writing()
 def allow(slug: str, allowed: bool) -> None:
     """Closing a course also ends the guests' conversations in it."""
     Course.objects.filter(slug=slug).update(guests=allowed)

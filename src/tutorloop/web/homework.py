@@ -59,7 +59,7 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
     """The conversation that counts, begun if there is none yet."""
     course = student.classroom.course
     loaded = catalogue.load(course.version_id)
-    with sql.writing():
+    with sql.writing(only=student.user_id):
         opens, due = assignment.window(student)
         if opens and now < opens.timestamp():
             raise InputError(gettext("This isn't open yet."))
@@ -79,7 +79,7 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
             raise InputError(
                 gettext("Its lessons are no longer in the course. Please tell your teacher.")
             )
-        pretests = student.work.filter(assignment__kind="pretest", counts=True)
+        pretests = student.work.filter(assignment__kind="pretest", counts=True).order_by("started")
         return conversations.begin(
             course.slug,
             course.version_id,
@@ -122,7 +122,7 @@ def study(student: Enrolment, lesson: str) -> str:
 
 def resume_or_begin(student: Enrolment, title: str, plan: Plan) -> str:
     course, now = student.classroom.course, time.time()
-    with sql.writing():
+    with sql.writing(only=student.user_id):
         recent = student.work.filter(title=title, finished=None, active__gt=now - 86400)
         if work := recent.first():
             return work.conversation_id

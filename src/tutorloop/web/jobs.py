@@ -1,23 +1,28 @@
 """Work that is done off the request. A job can be run twice, so a killed one is just run again."""
 
-import logging
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_tasks import task
 from django_tasks_db.models import DBTaskResult
 
+from tutorloop.web import sql
+from tutorloop.web.logs import log
+
 QUICK, SLOW = "quick", "slow"  # each has its own process, so that a quick job never waits long
+MAX_STARTS = 3  # of one job. More would mean that the fault is in the job
 
 
 @task(queue_name=QUICK)
 def run(name: str, *arguments: int | str) -> None:
     """By name, so that the web processes never import what fits a model."""
     try:
-        import_string(f"tutorloop.web.training.{name}")(*arguments)
+        with sql.alone(repr([name, *arguments])):  # or an older result could replace a newer one
+            import_string(f"tutorloop.web.training.{name}")(*arguments)
     except Exception:
-        logging.getLogger("django").exception("The job %s failed.", name)
+        log.exception("The job %s failed.", name)
         raise
 
 
@@ -25,12 +30,38 @@ def soon(name: str, *arguments: int | str, queue: str = QUICK, after: float = 0)
     """Call it within the transaction that makes the job due. One already waiting will do."""
     due = timezone.now() + timedelta(seconds=after)
     call = {"args": [name, *arguments], "kwargs": {}}
-    if not DBTaskResult.objects.filter(
-        status="READY", args_kwargs=call, run_after__lte=due
-    ).exists():
-        run.using(queue_name=queue, run_after=due).enqueue(name, *arguments)
+    waiting = DBTaskResult.objects.filter(status="READY", args_kwargs=call, run_after__lte=due)
+    with transaction.atomic(savepoint=False):
+        if not waiting.select_for_update().exists():  # so it can't start before our commit
+            run.using(queue_name=queue, run_after=due).enqueue(name, *arguments)
+
+
+def recover(queue: str) -> None:
+    """Run again what failed or was cut short.
+
+    With SQLite a queue has one process, so only that one may call this, as it starts.
+    """
+    jobs = DBTaskResult.objects.filter(queue_name=queue)
+    jobs.filter(status="SUCCESSFUL").delete()
+    for job in jobs.filter(status__in=("RUNNING", "FAILED")):
+        status = "READY" if len(job.worker_ids) < MAX_STARTS else "FAILED"
+        with sql.alone(repr(job.args_kwargs["args"]), wait=False) as abandoned:
+            if abandoned and status != job.status:
+                jobs.filter(id=job.id, status=job.status).update(status=status)
 
 
 def failures() -> int:
-    recent = timezone.now() - timedelta(days=1)
-    return DBTaskResult.objects.filter(status="FAILED", started_at__gt=recent).count()
+    return DBTaskResult.objects.filter(status="FAILED").count()
+
+
+def forget_failures() -> None:
+    DBTaskResult.objects.filter(
+        status="FAILED", started_at__lt=timezone.now() - timedelta(days=1)
+    ).delete()
+
+
+def waiting_seconds() -> float:
+    """How long the job that is most overdue has been ready."""
+    ready = DBTaskResult.objects.ready().order_by("run_after")
+    oldest = ready.values_list("run_after", flat=True).first()
+    return (timezone.now() - oldest).total_seconds() if oldest else 0

@@ -1,6 +1,5 @@
 """A class's live models for free text, as a web process uses them."""
 
-import logging
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +14,7 @@ from tutorloop.errors import InputError
 from tutorloop.marking.freetext.rubric import Rubric
 from tutorloop.render import escape
 from tutorloop.web import fitted
+from tutorloop.web.logs import log
 from tutorloop.web.models import AddedClass, Fitted
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def judge(shelf: Shelf | None, course: Course, posed: Posed, reply: str) -> Judg
             return Judged(own[0].judge(reply), (*posed.question.branches, *own[1]), own[2])
         return ExampleMarker().judge(course, posed, reply)
     except InputError as error:  # a damaged model is the operator's to mend, and the lesson goes on
-        logging.getLogger("django").error("%s", error)
+        log.error("%s", error)
         return None
 
 

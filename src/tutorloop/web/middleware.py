@@ -4,14 +4,13 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 
+POLICY = "default-src 'self'; base-uri 'none'; object-src 'none'"
 HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self';"
-        " frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": f"{POLICY}; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
@@ -25,9 +24,11 @@ Handler = Callable[[HttpRequest], HttpResponse]
 def guard(handle: Handler) -> Handler:
     def guarded(request: HttpRequest) -> HttpResponse:
         request.get_host()  # refuses other names, so that no web page can reach a private server
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            raise BadRequest  # PostgreSQL can't even look for it
         response = handle(request)
         for name, value in HEADERS.items():
-            response.headers[name] = value
+            response.headers.setdefault(name, value)
         return response
 
     return guarded

@@ -14,6 +14,7 @@ from tutorloop.course.template import fill
 from tutorloop.dialogue import State, drills
 from tutorloop.dialogue.marker import MARKER
 from tutorloop.web import catalogue, knowledge, models
+from tutorloop.web.lms import passback
 
 MAX_OPEN_FLAGS = 20  # of one kind, in one conversation
 # A lesson is met once a day at most, so it has no minute-by-minute learning steps.
@@ -46,13 +47,15 @@ def advance(
     sheet = grading.Sheet.loads(cursor.fetchone()[0])
     for event in log:
         sheet.add(event, course)
-    save(cursor, name, sheet, course, state.plan.lessons)
     complete = set(state.plan.lessons) <= set(sheet.finished)
     cursor.execute(
         "UPDATE web_progress SET active = %s, finished = COALESCE(finished, %s), struggle = %s,"
         " question = %s WHERE conversation_id = %s",
         [now, now if complete else None, sheet.struggle, sheet.question, name],
     )
+    save(cursor, name, sheet, course, state.plan.lessons)
+    if complete and any(isinstance(event, events.Finished) for event in log):
+        passback.queue(cursor, name)
     for event in log:
         if isinstance(event, events.Flagged):
             _flag(name, state, course, event)
@@ -70,11 +73,14 @@ def save(
     cursor: CursorWrapper, name: str, sheet: grading.Sheet, course: Course, lessons: Sequence[str]
 ) -> None:
     cursor.execute("UPDATE web_conversation SET sheet = %s WHERE id = %s", [sheet.dumps(), name])
+    marks = grading.grade(sheet, course, tuple(lessons))
     cursor.execute(
         'UPDATE web_progress SET completion = %s, "first" = %s, latest = %s, best = %s'
-        " WHERE conversation_id = %s",
-        [*grading.grade(sheet, course, tuple(lessons)), name],
+        ' WHERE conversation_id = %s AND (completion, "first", latest, best) != (%s, %s, %s, %s)',
+        [*marks, name, *marks],
     )
+    if cursor.rowcount:
+        passback.queue(cursor, name)
 
 
 def _student_of(name: str) -> int:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import msgspec
-from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from tutorloop import events
-from tutorloop.web import conversations, homework, knowledge, labels
+from tutorloop.web import conversations, homework, knowledge, labels, sql
+from tutorloop.web.lms import passback
 from tutorloop.web.models import (
     Classroom,
     Conversation,
@@ -68,7 +68,8 @@ def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
                 ),
                 "changes": list(student.trail_set.values("at", "by__name", "text")),
                 "conversations": [
-                    _conversation(w) for w in student.work.select_related("assignment")
+                    _conversation(w)
+                    for w in student.work.select_related("assignment").order_by("started")
                 ],
             }
         )
@@ -76,6 +77,7 @@ def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
         "username": user.username,
         "name": user.name,
         "last_sign_in": user.last_login,
+        "identities": list(user.identities.values("provider", "subject")),
     }
     account["profile"] = (
         Profile.objects.filter(user=user).values("interests", "styles", "strategy").first()
@@ -98,20 +100,24 @@ def _conversation(work: Progress) -> dict[str, object]:
     }
 
 
+def pseudonym(key: int | str) -> str:
+    return keyed("pseudonym", str(key))[:12]
+
+
+def in_pseudonym_order(classroom: Classroom) -> list[Progress]:
+    """Since the order of enrolment is the order of the roster."""
+    work = Progress.objects.filter(student__classroom=classroom)
+    work = work.select_related("student", "assignment", "condition", "conversation")
+    light = work.defer("conversation__state", "conversation__sheet")
+    return sorted(light, key=lambda item: (pseudonym(item.student_id), item.started))
+
+
 def log_rows(classroom: Classroom, *, identified: bool) -> Iterator[list[object]]:
     """The class's log. Unless `identified`, it has no names, typed words or flags of distress."""
     yield [*_LOG_COLUMNS, "details", "simulated"]
-    work = Progress.objects.filter(student__classroom=classroom).select_related(
-        "student", "assignment"
-    )
-    # By pseudonym, since the order of enrolment is the order of the roster.
-    for item in sorted(work, key=lambda w: (keyed("pseudonym", str(w.student_id)), w.started)):
-        who = item.student.name if identified else keyed("pseudonym", str(item.student_id))[:12]
-        start = [
-            who,
-            keyed("pseudonym", item.pk)[:12],
-            item.assignment.title if item.assignment else item.title,
-        ]
+    for item in in_pseudonym_order(classroom):
+        who = item.student.name if identified else pseudonym(item.student_id)
+        start = [who, pseudonym(item.pk), item.assignment.title if item.assignment else item.title]
         log = Event.objects.filter(conversation_id=item.pk).order_by("id")
         for turn, data in log.values_list("turn", "data"):
             fields = msgspec.json.decode(data)
@@ -123,7 +129,7 @@ def log_rows(classroom: Classroom, *, identified: bool) -> Iterator[list[object]
             yield [*start, turn, *common, msgspec.json.encode(fields).decode(), classroom.simulated]
 
 
-@transaction.atomic
+@sql.writing()
 def merge(kept: Enrolment, duplicate: Enrolment) -> None:
     """All of the work moves. Where both did an assignment, the one begun first counts."""
     revoke(duplicate.work.all())
@@ -153,18 +159,34 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
     kept.save()
     _delete(duplicate)
     homework.refresh_deadlines(kept.work.all())
+    passback.queue_all(kept.work.all())
+
+
+@sql.writing()
+def hand_over(seats: QuerySet[Enrolment], user: User) -> None:
+    """A roster's students become one account's. A teacher's card for them must not open it."""
+    for seat in seats.exclude(user=user):
+        if kept := user.enrolment_set.filter(classroom=seat.classroom_id).first():
+            merge(kept, seat)
+            continue
+        revoke(seat.work.all())
+        Conversation.objects.filter(progress__student=seat).update(user=user)
+        Enrolment.objects.filter(id=seat.id).update(user=user)
+        if not Profile.objects.filter(user=user).exists():
+            Profile.objects.filter(user=seat.user_id, user__enrolment=None).update(user=user)
+        User.objects.filter(id=seat.user_id, enrolment=None).delete()
 
 
 def erase(enrolments: QuerySet[Enrolment]) -> None:
     """The one deletion from the log. An account goes with its last class."""
-    with transaction.atomic():
+    with sql.writing():
         for student in enrolments:
             labels.forget(student.answers.all())
             work = student.work.values("pk")
             Conversation.objects.filter(id__in=list(work.values_list("pk", flat=True))).delete()
             _delete(student)
-    with connection.cursor() as cursor:  # old copies of the pages are still in the write-ahead log
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if not sql.SHARED:  # old copies of the pages are still in the write-ahead log
+        sql.one_row("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _delete(student: Enrolment) -> None:

@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db import transaction
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
 from tutorloop.tables import parse_table
-from tutorloop.web import homework
+from tutorloop.web import homework, sql
 from tutorloop.web.models import Classroom, Enrolment, Progress, Section, User
 from tutorloop.web.passwords import keyed
 
@@ -140,7 +139,7 @@ def _what(student: Enrolment | None, row: Row) -> str:
     )
 
 
-@transaction.atomic
+@sql.writing()
 def enrol(classroom: Classroom, rows: Sequence[Row]) -> list[Change]:
     changes = compare(classroom, rows)
     new = [change.row for change in changes if change.what == "new"]

@@ -1,23 +1,23 @@
-"""Prepares the data folder, then supervises the web processes."""
+"""Supervises the web processes."""
 
 import ipaddress
 import os
-import secrets
 import socket
 import ssl
+import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from platformdirs import user_data_path
-
 from tutorloop import llm
 from tutorloop.errors import InputError
+from tutorloop.web import environment
+from tutorloop.web.storage import prepare
 
-DATABASE = "tutorloop.sqlite3"
-FOLDERS = ("media", "models")
 THREADS = 4
 DEMO_STUDENTS = 24
+PATIENCE = 20  # seconds that requests under way get to finish, when it is told to stop
 
 
 @dataclass(frozen=True)
@@ -30,74 +30,27 @@ class Options:
     public_url: str = ""
     certificate: Path | None = None
     key: Path | None = None
+    jobs: bool = True
     demo: bool = False
 
 
-def default_data(name: str = "server") -> Path:
-    return user_data_path("tutorloop", appauthor=False) / name
-
-
-def prepare(data: Path) -> None:
-    """Make the folder and the secret, start Django, and bring the database up to date."""
-    import django
-
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name in FOLDERS:
-        (data / name).mkdir(exist_ok=True)
-    for name in ("secret", DATABASE):
-        if not (data / name).exists():
-            (data / name).touch(mode=0o600)
-    if not (data / "secret").read_text(encoding="ascii"):
-        (data / "secret").write_text(secrets.token_urlsafe(48), encoding="ascii")
-    idle = os.environ.get("TUTORLOOP_IDLE_MINUTES", "30")
-    if not idle.replace(".", "", 1).isdecimal() or not 0 < float(idle) < 1e6:
-        raise InputError(f"TUTORLOOP_IDLE_MINUTES is “{idle}”. Give a number of minutes, like 30.")
-    os.environ["TUTORLOOP_SECRET"] = (data / "secret").read_text(encoding="ascii")
-    os.environ["TUTORLOOP_DATA"] = str(data.resolve())
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tutorloop.web.settings"
-    django.setup()
-    _migrate(data)
-
-
-def require_data(data: Path) -> None:
-    if not (data / DATABASE).is_file():
-        raise InputError(f"There is no tutorloop data in {data}. Give the server's --data folder.")
-
-
-def open_existing(data: Path | None) -> None:
-    """For commands that work on a server's data, which should never make a new one by mistake."""
-    data = data or default_data()
-    require_data(data)
-    prepare(data)
-
-
-def _migrate(data: Path) -> None:
-    from django.db import DatabaseError, connection
-    from django.db.migrations.executor import MigrationExecutor
-
-    try:
-        executor = MigrationExecutor(connection)
-        if executor.loader.applied_migrations.keys() - executor.loader.graph.nodes.keys():
-            raise InputError(f"{data} was written by a newer tutorloop. Upgrade to open it.")
-        if executor.migration_plan(targets := executor.loader.graph.leaf_nodes()):
-            executor.migrate(targets)
-    except DatabaseError as error:
-        raise InputError(f"The database in {data} can't be opened: {error}.") from None
-
-
 def run(folders: list[Path], options: Options) -> None:
+    if not (options.jobs or environment.database_url()):
+        raise InputError("--no-jobs needs PostgreSQL, so that tutorloop work can run them.")
     address = _claim(options.host, options.port)
     url = _configure(options, address)
     prepare(options.data)
-    _publish(folders, options)
 
+    from django.conf import settings
     from django.db import connection
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    from tutorloop.web import models, passwords, voices, workers
+    from tutorloop.web import logs, models, passwords, sql, voices, workers
 
+    with sql.alone("publishing"):
+        _publish(folders, options)
     if found := voices.setup():
         print(f"Students' turns in classes may be worded by {found.model.name}.", flush=True)
     print(f"tutorloop is at {url}/ (data in {options.data}). Ctrl+C stops it.", flush=True)
@@ -105,8 +58,7 @@ def run(folders: list[Path], options: Options) -> None:
         link = f"{url}/setup/{passwords.setup_key()}"
         print(f"To make the first teacher's account, open this private link:\n  {link}", flush=True)
     connection.close()
-    workers.supervise()
-    Granian(
+    server = Granian(
         "tutorloop.web.wsgi:application",
         address,
         options.port,
@@ -119,7 +71,16 @@ def run(folders: list[Path], options: Options) -> None:
         respawn_failed_workers=True,
         ssl_cert=options.certificate,
         ssl_key=options.key,
-    ).serve()
+        log_dictconfig=logs.CONFIGURATION,
+        workers_kill_timeout=PATIENCE,
+    )
+    with ExitStack() as stack:
+        if settings.METRICS_TOKEN:
+            counts = stack.enter_context(tempfile.TemporaryDirectory(prefix="tutorloop-metrics-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts
+        if options.jobs:
+            stack.enter_context(workers.supervised())
+        server.serve()
 
 
 def _configure(options: Options, address: str) -> str:

@@ -1,10 +1,10 @@
-"""Django's settings. `server.prepare` makes the data folder and the secret that they need."""
+"""Django's settings. `storage.prepare` makes the data folder and the secret that they need."""
 
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tutorloop.web.server import DATABASE
+from tutorloop.web import environment, logs
 
 DATA = Path(os.environ.get("TUTORLOOP_DATA", "tutorloop-data"))
 MEDIA, MODELS = DATA / "media", DATA / "models"
@@ -16,7 +16,17 @@ ALLOWED_HOSTS = os.environ.get("TUTORLOOP_HOSTNAMES", "localhost,127.0.0.1,[::1]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https:")
+SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+# A month is too short for browsers' preload lists, so it can be undone.
+SECURE_HSTS_SECONDS = 30 * 86400 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+SECURE_CROSS_ORIGIN_OPENER_POLICY = None  # an LMS's window must hear that registration has ended
+PROXIES = os.environ.get("TUTORLOOP_PROXIES", "127.0.0.1,::1").replace(",", " ").split()
+
+METRICS_TOKEN = os.environ.get("TUTORLOOP_METRICS_TOKEN", "")
+KEEP_DAYS = environment.amount("TUTORLOOP_KEEP_DAYS", 0, "days")
+SINGLE_SIGN_ON = environment.single_sign_on()
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -27,6 +37,8 @@ INSTALLED_APPS = [
 ]
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["quick", "slow"]}}
 MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "tutorloop.web.middleware.guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -69,32 +81,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
 ]
-SESSION_COOKIE_AGE = int(float(os.environ.get("TUTORLOOP_IDLE_MINUTES", 30)) * 60)
+SESSION_COOKIE_AGE = int(environment.amount("TUTORLOOP_IDLE_MINUTES", 30, "minutes") * 60)
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 CSRF_COOKIE_AGE = None
 CSRF_FAILURE_VIEW = "tutorloop.web.views.shared.stale_form"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA / DATABASE,
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # FULL, so that an acknowledged turn survives a power cut. Secure deletion, so that
-            # an erased student's words don't linger in the file.
-            "init_command": (
-                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
-            ),
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-        },
-    }
-}
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
-    "loggers": {"django": {"handlers": ["stderr"], "level": "ERROR"}},
-}
+_URL = environment.database_url()
+DATABASES = {"default": environment.postgresql(_URL) if _URL else environment.sqlite(DATA)}
+LOGGING = logs.CONFIGURATION

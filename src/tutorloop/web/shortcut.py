@@ -8,7 +8,7 @@ import io
 import re
 from typing import Any
 
-from django.db import DatabaseError
+from django.db import Error
 from pydantic import ValidationError
 
 from tutorloop.errors import InputError
@@ -35,6 +35,6 @@ def try_turn(environ: dict[str, Any]) -> bytes | None:
         with turn_order.in_order():
             snapshot = conversations.open_with(found[1], token)
             return conversations.take_turn(snapshot, turn.turn, turn.text, turn.lesson).encode()
-    except (ValidationError, Refusal, InputError, DatabaseError):
+    except (ValidationError, Refusal, InputError, Error):
         environ["wsgi.input"] = io.BytesIO(body)
         return None

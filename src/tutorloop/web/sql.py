@@ -1,15 +1,22 @@
-"""Plain SQL, for the path that every reply takes. The ORM would triple the cost of a turn."""
+"""Transactions and locks, and plain SQL for the path that every reply takes.
+
+The ORM would triple the cost of a turn. SQLite has one writer at a time, and the code counts on
+that. In PostgreSQL, locks give the same promise while letting different students write together.
+"""
 
 import threading
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
-from django.db import connections, transaction
+from django.db import Error, connections, transaction
 from django.db.backends.utils import CursorWrapper
 
+SHARED = connections["default"].vendor == "postgresql"  # so other servers may be at work
+_EVERYONE, _ACCOUNT, _NAMED = range(3)  # kinds of advisory lock
 # SQLite makes a waiting writer sleep and retry. Queueing here wakes it at once.
-_WRITING = threading.RLock()
+_QUEUE: AbstractContextManager[object] = nullcontext() if SHARED else threading.RLock()
 
 
 def one_row(query: str, *values: str | int | float) -> Sequence[Any] | None:
@@ -20,7 +27,33 @@ def one_row(query: str, *values: str | int | float) -> Sequence[Any] | None:
 
 
 @contextmanager
-def writing() -> Iterator[CursorWrapper]:
-    """One transaction, which is on the disk when the block ends."""
-    with _WRITING, transaction.atomic(), connections["default"].cursor() as cursor:
+def writing(only: int | None = None) -> Iterator[CursorWrapper]:
+    """One transaction, with no other beside it, which is on the disk when the block ends.
+
+    With `only`, it changes nothing but that account's own work (0 for a guest's), so it may run
+    beside those of other accounts.
+    """
+    connection = connections["default"]
+    outermost = not connection.in_atomic_block
+    with _QUEUE, transaction.atomic(), connection.cursor() as cursor:
+        if SHARED and outermost:
+            mode = "" if only is None else "_shared"
+            own = f", pg_advisory_xact_lock({_ACCOUNT}, {only % 2**31})" if only else ""
+            cursor.execute(f"SELECT pg_advisory_xact_lock{mode}({_EVERYONE}, 0){own}")
         yield cursor
+
+
+@contextmanager
+def alone(name: str, *, wait: bool = True) -> Iterator[bool]:
+    """A lock among all servers, which ends with its process. Gives whether it was got."""
+    if not SHARED:
+        yield True
+        return
+    key = f"{_NAMED}, {zlib.crc32(name.encode()) >> 1}"
+    got = one_row(f"SELECT pg_{'' if wait else 'try_'}advisory_lock({key})") != (False,)
+    try:
+        yield got
+    finally:
+        if got:
+            with suppress(Error):  # a lost connection has let it go
+                one_row(f"SELECT pg_advisory_unlock({key})")

@@ -3,10 +3,9 @@
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from django.db import transaction
 from django.utils import timezone
 
-from tutorloop.web import passwords
+from tutorloop.web import passwords, sql
 from tutorloop.web.models import Classroom, Course, Dates, Section, Staff, User
 
 CODE_LIFE = timedelta(days=14)
@@ -16,16 +15,17 @@ def renew_code(classroom: Classroom) -> None:
     classroom.code, classroom.code_expires = passwords.code(8), timezone.now() + CODE_LIFE
 
 
-@transaction.atomic
-def create_class(teacher: User, name: str, course: Course, time_zone: str) -> Classroom:
+@sql.writing()
+def create_class(teacher: User | None, name: str, course: Course, time_zone: str) -> Classroom:
     classroom = Classroom(name=name, course=course, time_zone=time_zone)
     renew_code(classroom)
     classroom.save()
-    Staff.objects.create(classroom=classroom, user=teacher, teaches=True)
+    if teacher:
+        Staff.objects.create(classroom=classroom, user=teacher, teaches=True)
     return classroom
 
 
-@transaction.atomic
+@sql.writing()
 def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom:
     """Everything but its students and assistants, and their work."""
 

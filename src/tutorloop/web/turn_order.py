@@ -4,12 +4,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from tutorloop.web import sql
+
 _LOCK = threading.Lock()
 _holder: list[int] = []  # the thread whose turn it is
 
 
 @contextmanager
 def in_order() -> Iterator[None]:
+    if sql.SHARED:  # most of a turn is then spent waiting for the network
+        yield
+        return
     with _LOCK:
         _holder[:] = [threading.get_ident()]
         try:

@@ -10,11 +10,14 @@ from tutorloop.web.views import (
     forecasts,
     gradebook,
     joining,
+    launching,
     learning,
+    platforms,
     profiles,
     questions,
     research,
     signing,
+    single_sign_on,
     site,
     skills,
     students,
@@ -87,6 +90,7 @@ _staff = [
         research.report,
         name="study-file",
     ),
+    path("lms", platforms.status, name="lms"),
     path("gradebook", gradebook.gradebook, name="gradebook"),
     re_path(r"^gradebook\.(?P<kind>csv|xlsx)$", gradebook.export_grades, name="export-grades"),
     path("log.csv", gradebook.export_log, name="export-log"),
@@ -107,12 +111,31 @@ _editing = [
     ),
 ]
 
+_lti = [
+    path("keys", launching.keys, name="lti-keys"),
+    path("login", launching.login, name="lti-login"),
+    path("launch", launching.launch, name="lti-launch"),
+    path("choose", launching.choose, name="lti-choose"),
+    path("start", launching.start, name="lti-start"),
+    path("enter", launching.leave_frame, name="lti-enter"),
+    path("register/<key>", platforms.register, name="lti-register"),
+]
+
+handler400, handler500 = site.refused, site.failed
+
 urlpatterns = [
     path("words.js", site.words, name="words"),
     path("api/", api.urls),
     path("", site.home, name="home"),
     path("sign-in", signing.sign_in, name="sign-in"),
     path("sign-out", signing.sign_out, name="sign-out"),
+    path("sso", single_sign_on.begin, name="sso"),
+    path("sso/return", single_sign_on.finish, name="sso-return"),
+    path("lti/", include(_lti)),
+    path("privacy", site.privacy, name="privacy"),
+    path("admin/lms", platforms.platforms, name="platforms"),
+    path("admin/lms/new", platforms.edit_platform, name="new-platform"),
+    path("admin/lms/<int:platform>", platforms.edit_platform, name="platform"),
     path("password", signing.change_password, name="password"),
     path("setup/<key>", signing.set_up, name="setup"),
     path("invitations/<key>", signing.accept_invitation, name="invitation"),

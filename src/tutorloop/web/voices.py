@@ -1,6 +1,5 @@
 """The operator's language model, as a class may use it: within its caps, and with no names."""
 
-import logging
 import re
 import threading
 from collections.abc import Sequence
@@ -18,6 +17,7 @@ from tutorloop.authoring import drafting
 from tutorloop.dialogue import Voice
 from tutorloop.socratic.profiles import Profile, without_names
 from tutorloop.web import models, sql, turn_order
+from tutorloop.web.logs import log
 
 HISTORY = 6  # turns
 
@@ -47,7 +47,7 @@ def warm_up() -> None:
         try:
             model.chat([{"role": "user", "content": "Hello."}], 1)
         except llm.Unavailable as error:
-            logging.getLogger("django").error("%s", error)
+            log.error("%s", error)
 
     if (found := setup()) and isinstance(found.model, llm.Local):
         threading.Thread(target=load, args=[found.model], daemon=True).start()
@@ -83,13 +83,13 @@ class Metered(NamedTuple):
         try:
             return self.setup.model.chat(messages, tokens, temperature)
         except llm.Unavailable as error:
-            logging.getLogger("django").error("%s", error)
+            log.error("%s", error)
             raise
 
     def _charge(self) -> None:
         today = models.Usage.objects.filter(classroom_id=self.classroom, day=timezone.now().date())
         mine = today.filter(student_id=self.student)
-        with sql.writing():
+        with sql.alone(f"usage {self.classroom}"), sql.writing(only=0):
             spent, shared = (
                 rows.aggregate(n=Sum("calls", default=0))["n"] for rows in (mine, today)
             )

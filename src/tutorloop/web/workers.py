@@ -6,24 +6,38 @@ import signal
 import sys
 import threading
 import time
-
-_MAX_STARTS = 3  # of one job. More would mean that it is what kills the process
-
-
-def supervise() -> None:
-    for queue in ("quick", "slow"):
-        threading.Thread(target=_keep_running, args=[queue], daemon=True).start()
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
-def _keep_running(queue: str) -> None:
-    first = True
-    while threading.main_thread().is_alive():
-        time.sleep(1)  # the web processes start first
+@contextmanager
+def supervised() -> Iterator[None]:
+    """Job processes run during the block. At its end they are cut short, which loses nothing."""
+    stopping, running = threading.Event(), {}
+
+    def keep_running(queue: str) -> None:
         context = multiprocessing.get_context("spawn")
-        process = context.Process(target=_work, args=[queue, first], daemon=True)
-        process.start()
-        process.join()
-        first = False
+        while not stopping.wait(1):  # the web processes start first
+            process = context.Process(target=_work, args=[queue, queue not in running], daemon=True)
+            process.start()
+            running[queue] = process
+            process.join()
+
+    for queue in ("quick", "slow"):
+        threading.Thread(target=keep_running, args=[queue], daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        for process in running.values():
+            process.kill()
+
+
+def work_until_stopped() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with supervised():
+        while True:
+            time.sleep(3600)
 
 
 def follow_supervisor() -> None:
@@ -41,28 +55,24 @@ def _work(queue: str, first: bool) -> None:
     follow_supervisor()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    if queue == "slow" and sys.platform != "win32":
-        os.nice(19)
+    if sys.platform != "win32":
+        os.nice(19 if queue == "slow" else 5)
     import django
     from django.core.management import call_command
 
     django.setup()
-    recover(queue)
-    if queue == "slow" and first:
-        from tutorloop.web import jobs
+    from tutorloop.web import chores, jobs
+    from tutorloop.web.logs import log
 
-        jobs.soon("text.prepare", queue=queue)
     # A slow job's process ends with it, which gives back whatever memory it took.
     options = {"interval": 0.2, "max_tasks": 200} if queue == "quick" else {"max_tasks": 1}
-    call_command("db_worker", queue_name=queue, startup_delay=False, verbosity=0, **options)
-
-
-def recover(queue: str) -> None:
-    """A queue has one process, so whatever it finds running was cut short."""
-    from django_tasks_db.models import DBTaskResult
-
-    jobs = DBTaskResult.objects.filter(queue_name=queue)
-    jobs.filter(status="SUCCESSFUL").delete()
-    for job in jobs.filter(status="RUNNING"):
-        job.status = "READY" if len(job.worker_ids) < _MAX_STARTS else "FAILED"
-        job.save(update_fields=["status"])
+    try:
+        jobs.recover(queue)
+        if queue == "quick":
+            threading.Thread(target=chores.do_forever, daemon=True).start()
+        elif first:
+            jobs.soon("text.prepare", queue=queue)
+        call_command("db_worker", queue_name=queue, startup_delay=False, verbosity=0, **options)
+    except Exception:
+        log.exception("A job process stopped, and will be started again.")
+        time.sleep(3)

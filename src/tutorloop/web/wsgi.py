@@ -23,7 +23,8 @@ def _confine(headers: Headers, path: str, url: str) -> None:
 
 
 _django = get_wsgi_application()
-shortcut = import_module("tutorloop.web.shortcut")  # it needs Django to be set up
+shortcut = import_module("tutorloop.web.shortcut")  # these need Django to be set up
+monitoring = import_module("tutorloop.web.monitoring")
 _static = WhiteNoise(_django, Path(__file__).with_name("static"), "static", max_age=0)
 # A media file is named by its digest, so it never changes and can't be guessed before it is shown.
 _media = WhiteNoise(
@@ -42,12 +43,14 @@ def _route(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         start_response("200 OK", shortcut.RESPONSE_HEADERS)
         return [turn]
     handler = _media if environ["PATH_INFO"].startswith("/media/") else _static
+    handler = monitoring.health if environ["PATH_INFO"] == "/health" else handler
     response: Iterable[bytes] = handler(environ, start_response)
     return response
 
 
-# A proxy on this machine is believed about who is calling, and whether they used HTTPS.
-application = wrap_wsgi_with_proxy_headers(_route, trusted_hosts=["127.0.0.1", "::1"])
+_served = monitoring.measured(_route) if settings.METRICS_TOKEN else _route
+# Those proxies are believed about who is calling, and whether they used HTTPS.
+application = wrap_wsgi_with_proxy_headers(_served, trusted_hosts=settings.PROXIES)
 follow_supervisor()
 get_resolver().check()  # imports the views now, rather than during the first student's request
 import_module("tutorloop.web.voices").warm_up()

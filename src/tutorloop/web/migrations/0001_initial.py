@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import tutorloop.web.models.fields
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -46,26 +48,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Conversation",
-            fields=[
-                ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
-                ("turn", models.IntegerField()),
-                ("closes", models.FloatField(null=True)),
-                ("pretest", models.FloatField(null=True)),
-                ("state", models.TextField()),
-                ("sheet", models.TextField()),
-                (
-                    "user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Enrolment",
+            name="Assignment",
             fields=[
                 (
                     "id",
@@ -73,39 +56,41 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=100)),
-                ("school_id", models.CharField(blank=True, max_length=100)),
-                ("login_digest", models.CharField(blank=True, max_length=64)),
-                ("extra_time", models.PositiveIntegerField(default=0)),
-                ("active", models.BooleanField(default=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Version",
-            fields=[
-                ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
-                ("title", models.TextField()),
-                ("lessons", models.IntegerField()),
-                ("files", models.JSONField()),
-                ("media", models.JSONField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Profile",
-            fields=[
+                ("title", models.CharField(max_length=100)),
                 (
-                    "user",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        serialize=False,
-                        to=settings.AUTH_USER_MODEL,
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("lessons", "Lessons"),
+                            ("quiz", "Quiz"),
+                            ("pretest", "Pre-test"),
+                            ("posttest", "Post-test"),
+                            ("diagnostic", "Diagnostic"),
+                        ],
+                        max_length=10,
                     ),
                 ),
-                ("interests", models.TextField()),
-                ("styles", models.TextField()),
-                ("strategy", models.TextField()),
+                ("lessons", tutorloop.web.models.fields.JsonField()),
+                ("opens", models.DateTimeField(blank=True, null=True)),
+                ("due", models.DateTimeField(blank=True, null=True)),
+                ("minutes", models.PositiveIntegerField(blank=True, null=True)),
+                (
+                    "counts",
+                    models.CharField(
+                        choices=[
+                            ("first", "The first run"),
+                            ("latest", "The latest run"),
+                            ("best", "The best run of each question"),
+                        ],
+                        default="first",
+                        max_length=10,
+                    ),
+                ),
+                ("everyone", models.BooleanField(default=True)),
             ],
+            options={
+                "ordering": [models.OrderBy(models.F("due"), nulls_last=True), "id"],
+            },
         ),
         migrations.CreateModel(
             name="Classroom",
@@ -133,6 +118,129 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Conversation",
+            fields=[
+                ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
+                ("turn", models.IntegerField()),
+                ("active", models.FloatField()),
+                ("closes", models.FloatField(null=True)),
+                ("pretest", models.FloatField(null=True)),
+                ("state", models.TextField()),
+                ("sheet", models.TextField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Enrolment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("school_id", models.CharField(blank=True, max_length=100)),
+                ("login_digest", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("extra_time", models.PositiveIntegerField(default=0)),
+                ("joined", models.DateTimeField(auto_now_add=True)),
+                ("active", models.BooleanField(default=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Setting",
+            fields=[
+                ("name", models.CharField(max_length=40, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Ticket",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("facts", tutorloop.web.models.fields.JsonField()),
+                ("expires", models.FloatField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Version",
+            fields=[
+                ("id", models.CharField(max_length=16, primary_key=True, serialize=False)),
+                ("title", models.TextField()),
+                ("lessons", models.IntegerField()),
+                ("files", tutorloop.web.models.fields.JsonField()),
+                ("media", tutorloop.web.models.fields.JsonField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Profile",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("interests", models.TextField()),
+                ("styles", models.TextField()),
+                ("strategy", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Link",
+            fields=[
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="web.assignment",
+                    ),
+                ),
+                ("key", models.CharField(max_length=64)),
+                ("line_item", models.TextField()),
+                ("sends_score", models.BooleanField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Context",
+            fields=[
+                (
+                    "classroom",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="web.classroom",
+                    ),
+                ),
+                ("key", models.CharField(db_index=True, max_length=64)),
+                ("members_url", models.TextField()),
+                ("synced", models.DateTimeField(null=True)),
+                ("problem", models.TextField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="assignment",
+            name="classroom",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="assignments",
+                to="web.classroom",
+            ),
         ),
         migrations.CreateModel(
             name="AddedClass",
@@ -253,7 +361,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("predicted", models.FloatField()),
-                ("parts", models.JSONField()),
+                ("parts", tutorloop.web.models.fields.JsonField()),
             ],
         ),
         migrations.CreateModel(
@@ -287,59 +395,10 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
             ),
         ),
-        migrations.CreateModel(
-            name="Assignment",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("title", models.CharField(max_length=100)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("lessons", "Lessons"),
-                            ("quiz", "Quiz"),
-                            ("pretest", "Pre-test"),
-                            ("posttest", "Post-test"),
-                            ("diagnostic", "Diagnostic"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("lessons", models.JSONField()),
-                ("opens", models.DateTimeField(blank=True, null=True)),
-                ("due", models.DateTimeField(blank=True, null=True)),
-                ("minutes", models.PositiveIntegerField(blank=True, null=True)),
-                (
-                    "counts",
-                    models.CharField(
-                        choices=[
-                            ("first", "The first run"),
-                            ("latest", "The latest run"),
-                            ("best", "The best run of each question"),
-                        ],
-                        default="first",
-                        max_length=10,
-                    ),
-                ),
-                ("everyone", models.BooleanField(default=True)),
-                (
-                    "classroom",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="assignments",
-                        to="web.classroom",
-                    ),
-                ),
-                ("students", models.ManyToManyField(related_name="chosen_for", to="web.enrolment")),
-            ],
-            options={
-                "ordering": [models.OrderBy(models.F("due"), nulls_last=True), "id"],
-            },
+        migrations.AddField(
+            model_name="assignment",
+            name="students",
+            field=models.ManyToManyField(related_name="chosen_for", to="web.enrolment"),
         ),
         migrations.CreateModel(
             name="Answer",
@@ -354,7 +413,7 @@ class Migration(migrations.Migration):
                 ("question", models.TextField()),
                 ("text", models.TextField()),
                 ("wording", models.TextField()),
-                ("values", models.JSONField()),
+                ("values", tutorloop.web.models.fields.JsonField()),
                 ("verdict", models.CharField(max_length=12)),
                 ("tag", models.TextField()),
                 ("batch", models.IntegerField(null=True)),
@@ -424,6 +483,31 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Platform",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("issuer", models.CharField(max_length=500)),
+                ("client_id", models.CharField(max_length=500)),
+                ("login_url", models.CharField(max_length=1000)),
+                ("token_url", models.CharField(max_length=1000)),
+                ("keys_url", models.CharField(max_length=1000)),
+                ("audience", models.CharField(blank=True, max_length=1000)),
+                ("deployments", models.TextField(blank=True)),
+                ("enabled", models.BooleanField(default=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("issuer", "client_id"), name="one_client")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Section",
@@ -562,7 +646,7 @@ class Migration(migrations.Migration):
                 ("screening", models.TextField(blank=True, max_length=3000)),
                 ("pretest", models.TextField()),
                 ("ceiling", models.PositiveIntegerField(blank=True, null=True)),
-                ("lessons", models.JSONField()),
+                ("lessons", tutorloop.web.models.fields.JsonField()),
                 (
                     "design",
                     models.CharField(
@@ -610,7 +694,7 @@ class Migration(migrations.Migration):
                 ("left", models.CharField(blank=True, max_length=12)),
                 ("guardian", models.BooleanField(null=True)),
                 ("screened", models.BooleanField(default=False)),
-                ("answers", models.JSONField(null=True)),
+                ("answers", tutorloop.web.models.fields.JsonField(null=True)),
                 ("at", models.DateTimeField(auto_now_add=True)),
                 (
                     "condition",
@@ -794,6 +878,45 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 null=True, on_delete=django.db.models.deletion.PROTECT, to="web.version"
             ),
+        ),
+        migrations.CreateModel(
+            name="Unsent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("changes", models.IntegerField()),
+                ("due", models.FloatField(db_index=True)),
+                ("tries", models.IntegerField()),
+                ("problem", models.TextField()),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to="web.enrolment"
+                    ),
+                ),
+                (
+                    "link",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="web.link"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="link",
+            name="context",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="links", to="web.context"
+            ),
+        ),
+        migrations.AddField(
+            model_name="context",
+            name="platform",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.platform"),
         ),
         migrations.CreateModel(
             name="Visit",
@@ -1011,7 +1134,7 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.TextField()),
                 ("basis", models.TextField()),
-                ("report", models.JSONField()),
+                ("report", tutorloop.web.models.fields.JsonField()),
                 ("at", models.DateTimeField(auto_now_add=True)),
                 ("data", models.BinaryField()),
                 (
@@ -1027,6 +1150,32 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("classroom", "name"), name="one_model")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Identity",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("provider", models.CharField(max_length=600)),
+                ("subject", models.CharField(max_length=255)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="identities",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("provider", "subject"), name="one_identity")
                 ],
             },
         ),
@@ -1070,7 +1219,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("lesson", models.TextField()),
-                ("card", models.JSONField()),
+                ("card", tutorloop.web.models.fields.JsonField()),
                 ("due", models.DateTimeField()),
                 (
                     "student",
@@ -1108,6 +1257,14 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("classroom", "day", "student"), name="one_day"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="unsent",
+            constraint=models.UniqueConstraint(fields=("link", "student"), name="one_grade"),
+        ),
+        migrations.AddConstraint(
+            model_name="link",
+            constraint=models.UniqueConstraint(fields=("context", "key"), name="one_link"),
         ),
         migrations.AddConstraint(
             model_name="visit",

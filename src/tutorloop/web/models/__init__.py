@@ -21,7 +21,9 @@ from tutorloop.web.models.learning import (
     Label,
     Pin,
 )
-from tutorloop.web.models.people import Failure, Invitation, Profile, User
+from tutorloop.web.models.lms import Context, Link, Platform, Ticket, Unsent
+from tutorloop.web.models.people import Failure, Identity, Invitation, Profile, User
+from tutorloop.web.models.site import Setting
 from tutorloop.web.models.studies import Condition, Participant, Study, Visit
 from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, Token, Turn
 
@@ -31,6 +33,7 @@ __all__ = [
     "Assignment",
     "Classroom",
     "Condition",
+    "Context",
     "Conversation",
     "Course",
     "Dates",
@@ -42,21 +45,27 @@ __all__ = [
     "Fitted",
     "Flag",
     "Forecast",
+    "Identity",
     "Invitation",
     "Knowledge",
     "Label",
+    "Link",
     "Participant",
     "Pin",
+    "Platform",
     "Profile",
     "Progress",
     "Release",
     "Review",
     "Section",
+    "Setting",
     "Staff",
     "Study",
+    "Ticket",
     "Token",
     "Trail",
     "Turn",
+    "Unsent",
     "Usage",
     "User",
     "Version",

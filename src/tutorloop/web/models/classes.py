@@ -7,6 +7,7 @@ from django.db import models
 
 from tutorloop.grading import Counting
 from tutorloop.web.models.courses import Course
+from tutorloop.web.models.fields import JsonField
 from tutorloop.web.models.people import User
 
 
@@ -55,8 +56,9 @@ class Enrolment(models.Model):
     section = models.ForeignKey(Section, models.SET_NULL, null=True, blank=True)
     school_id = models.CharField(max_length=100, blank=True)
     # A keyed digest of the roster's login or e-mail address, only to know the student again.
-    login_digest = models.CharField(max_length=64, blank=True)
+    login_digest = models.CharField(max_length=64, blank=True, db_index=True)
     extra_time = models.PositiveIntegerField(default=0)  # per cent
+    joined = models.DateTimeField(auto_now_add=True)
     active = models.BooleanField(default=True)  # a removed student's work is kept
 
     class Meta:
@@ -79,7 +81,7 @@ class Assignment(models.Model):
     classroom = models.ForeignKey(Classroom, models.CASCADE, "assignments")
     title = models.CharField(max_length=100)
     kind = models.CharField(max_length=10, choices=Kind)
-    lessons = models.JSONField()
+    lessons = JsonField()
     opens = models.DateTimeField(null=True, blank=True)
     due = models.DateTimeField(null=True, blank=True)  # a quiz closes then; lessons are only late
     minutes = models.PositiveIntegerField(null=True, blank=True)

@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from tutorloop.web.models.fields import JsonField
 from tutorloop.web.models.people import User
 
 
@@ -11,8 +12,8 @@ class Version(models.Model):
     id = models.CharField(primary_key=True, max_length=16)
     title = models.TextField()
     lessons = models.IntegerField()
-    files = models.JSONField()
-    media = models.JSONField()
+    files = JsonField()
+    media = JsonField()
 
 
 class Course(models.Model):

@@ -3,6 +3,7 @@
 from django.db import models
 
 from tutorloop.web.models.classes import Classroom, Enrolment
+from tutorloop.web.models.fields import JsonField
 from tutorloop.web.models.work import Progress
 
 
@@ -16,7 +17,7 @@ class Answer(models.Model):
     question = models.TextField()
     text = models.TextField()
     wording = models.TextField()  # the same for replies that differ only in case or punctuation
-    values = models.JSONField()  # the draw, if the right answer depends on it
+    values = JsonField()  # the draw, if the right answer depends on it
     verdict = models.CharField(max_length=12)  # the tutor's own
     tag = models.TextField()
     batch = models.IntegerField(null=True)  # of its latest label
@@ -55,7 +56,7 @@ class Fitted(models.Model):
     classroom = models.ForeignKey(Classroom, models.CASCADE, "fitted", db_index=False)
     name = models.TextField()
     basis = models.TextField()  # what it was fitted to, so that a stale one is not used
-    report = models.JSONField()
+    report = JsonField()
     at = models.DateTimeField(auto_now_add=True)
     data = models.BinaryField()
 
@@ -99,4 +100,4 @@ class Forecast(models.Model):
 
     student = models.OneToOneField(Enrolment, models.CASCADE, primary_key=True)
     predicted = models.FloatField()
-    parts = models.JSONField()  # [skill, score or nothing, Shapley value], the most negative first
+    parts = JsonField()  # [skill, score or nothing, Shapley value], the most negative first

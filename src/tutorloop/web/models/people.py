@@ -24,6 +24,17 @@ class User(AbstractBaseUser):
         return self.role in (self.Role.ADMIN, self.Role.TEACHER)
 
 
+class Identity(models.Model):
+    """Who someone is to an LMS or a single sign-on provider."""
+
+    user = models.ForeignKey(User, models.CASCADE, "identities")
+    provider = models.CharField(max_length=600)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["provider", "subject"], name="one_identity")]
+
+
 class Invitation(models.Model):
     """A link that makes one member of staff, of the school or of a class."""
 

@@ -4,6 +4,7 @@ from django.db import models
 
 from tutorloop.web.models.classes import Classroom, Enrolment
 from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.fields import JsonField
 
 
 class Study(models.Model):
@@ -23,7 +24,7 @@ class Study(models.Model):
     screening = models.TextField(max_length=3000, blank=True)
     pretest = models.TextField()
     ceiling = models.PositiveIntegerField(null=True, blank=True)  # per cent
-    lessons = models.JSONField()
+    lessons = JsonField()
     design = models.CharField(max_length=7, choices=Design, default=Design.STUDENT)
     posttest = models.TextField()
     delay_days = models.PositiveIntegerField(null=True, blank=True)
@@ -56,7 +57,7 @@ class Participant(models.Model):
     guardian = models.BooleanField(null=True)
     screened = models.BooleanField(default=False)
     condition = models.ForeignKey(Condition, models.CASCADE, null=True)
-    answers = models.JSONField(null=True)  # to the survey
+    answers = JsonField(null=True)  # to the survey
     at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

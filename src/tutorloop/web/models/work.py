@@ -6,6 +6,7 @@ from django.db import models
 from tutorloop.dialogue import State
 from tutorloop.web.models.classes import Assignment, Enrolment
 from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.fields import JsonField
 from tutorloop.web.models.people import User
 from tutorloop.web.models.studies import Condition
 
@@ -18,6 +19,7 @@ class Conversation(models.Model):
     version = models.ForeignKey(Version, models.PROTECT, db_index=False)
     user = models.ForeignKey(User, models.CASCADE, null=True)  # nobody, for a guest
     turn = models.IntegerField()
+    active = models.FloatField()
     closes = models.FloatField(null=True)
     pretest = models.FloatField(null=True)
     state = models.TextField()
@@ -122,7 +124,7 @@ class Review(models.Model):
 
     student = models.ForeignKey(Enrolment, models.CASCADE, "reviews")
     lesson = models.TextField()
-    card = models.JSONField()  # the fsrs library's
+    card = JsonField()  # the fsrs library's
     due = models.DateTimeField()
 
     class Meta:

@@ -70,6 +70,7 @@ async function send(input, typed = false) {
   } catch (error) {
     composer.text ||= input.text;
     await load();
+    if (error.status === 401) return; // loading has said what to do
     if (input.text || error.status !== 409) notify(error.status === 409 ? MOVED_ON : error.message);
   }
   bubble?.removeAttribute("data-sending");

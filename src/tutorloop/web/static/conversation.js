@@ -3,9 +3,12 @@
 const TIMEOUT = 15000;
 const LONGEST_WAIT = 5000;
 
-const memory = new Map(); // stands in where the browser blocks storage
+// Signing out of an LMS can't clear our storage, so its frame leaves nothing there.
+const framed = "framed" in document.body.dataset;
+const memory = new Map(); // stands in there, and where the browser blocks storage
 export const kept = {
   get(key) {
+    if (framed) return memory.get(key) ?? null;
     try {
       return JSON.parse(localStorage.getItem(`tutorloop:${key}`));
     } catch {
@@ -13,6 +16,7 @@ export const kept = {
     }
   },
   set(key, value) {
+    if (framed) return void memory.set(key, value);
     try {
       if (value) localStorage.setItem(`tutorloop:${key}`, JSON.stringify(value));
       else localStorage.removeItem(`tutorloop:${key}`);
@@ -31,10 +35,10 @@ export class Refused extends Error {
 
 export class Conversation {
   /** A guest has a `course`, and a signed-in owner an `id`. `onTrouble` hears of lost contact. */
-  constructor({ course, conversation: id }, onTrouble) {
+  constructor({ course, conversation: id, token }, onTrouble) {
     this.course = course;
     this.owned = Boolean(id);
-    this.access = id ? { id } : null; // an owner's token is never stored
+    this.access = id ? { id, token } : null; // an owner's token is never stored
     this.onTrouble = onTrouble;
   }
 
@@ -43,12 +47,13 @@ export class Conversation {
     if (!this.owned) this.access = kept.get(`course:${this.course}`);
     if (!this.access) return this.#begin();
     try {
-      if (this.owned) this.access.token = (await this.#persist(`/${this.access.id}/token`, {})).token;
+      if (this.owned && !framed) this.access.token = (await this.#persist(`/${this.access.id}/token`, {})).token;
       const unsent = kept.get(this.#key("outbox"));
       const late = unsent && (await this.send(unsent).then(() => null, (error) => error));
       return { ...(await this.transcript()), late: late ? unsent.text : "" };
     } catch (error) {
       if (error.status !== 401) throw error;
+      if (framed) throw new Refused(401, gettext("This has been idle too long. Open it again in your LMS."));
       this.forget();
       if (!this.owned) return this.#begin();
       location.replace("/");
@@ -133,7 +138,7 @@ export class Conversation {
   async #request(path, body) {
     const headers = { "Content-Type": "application/json" };
     if (path) headers.Authorization = `Bearer ${this.access.token}`;
-    if (this.owned) headers["X-CSRFToken"] = document.querySelector("[name=csrfmiddlewaretoken]").value;
+    if (this.owned && !framed) headers["X-CSRFToken"] = document.querySelector("[name=csrfmiddlewaretoken]").value;
     const response = await fetch(`/api/conversations${path}`, {
       method: body ? "POST" : "GET",
       headers,

@@ -16,6 +16,7 @@ window.gettext ??= (text) => text; // a page in English loads no translations
   remember(() => localStorage.theme && (root.dataset.theme = localStorage.theme));
   addEventListener("DOMContentLoaded", () => {
     const button = document.getElementById("theme");
+    if (!button) return;
     button.ariaPressed = isDark();
     button.onclick = () => {
       root.dataset.theme = isDark() ? "light" : "dark";

@@ -90,7 +90,7 @@ def question(classroom: int, address: str) -> None:
 def _labelled_models(classroom: int) -> dict[str, Model]:
     course = _course(classroom)
     asked = models.Label.objects.filter(classroom_id=classroom).values_list("question", flat=True)
-    fits = {address: _fit(classroom, course, address) for address in asked.distinct()}
+    fits = {address: _fit(classroom, course, address) for address in sorted(asked.distinct())}
     return {address: found[0] for address, found in fits.items() if found}
 
 
@@ -119,6 +119,7 @@ def shared(classroom: int) -> None:
             jobs.soon("text.tune", classroom, queue=jobs.SLOW, after=_TUNE_AFTER)
 
 
+@sql.alone("tuned models")
 def tune(classroom: int) -> None:
     state, current = labels.state_of(classroom), _labelled_models(classroom)
     count = sum(len(labelled(model)) for model in current.values())
@@ -134,8 +135,9 @@ def tune(classroom: int) -> None:
     sweep()
 
 
+@sql.alone("tuned models")
 def sweep() -> None:
-    """Delete the tuned models that no class uses. It shares a queue with `tune`."""
+    """Delete the tuned models that no class uses. It never runs beside `tune`."""
     used = set(
         models.Fitted.objects.filter(name__endswith=markers.TUNED).values_list("basis", flat=True)
     )

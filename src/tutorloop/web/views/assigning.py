@@ -4,15 +4,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop import grading
 from tutorloop.errors import InputError
-from tutorloop.web import homework, records
+from tutorloop.web import homework, records, sql
 from tutorloop.web.access import Desk, at_desk
+from tutorloop.web.lms import passback
 from tutorloop.web.models import Assignment
 from tutorloop.web.views.shared import Moment, Ticks, confirm, form_page, posted
 
@@ -107,7 +107,7 @@ class AssignmentForm(forms.Form):
             if opens and due and due <= opens and "due" not in self.errors:
                 self.add_error(prefix + "due", gettext("This must be later than when it opens."))
 
-    @transaction.atomic
+    @sql.writing()
     def save(self) -> None:
         typed, assignment = self.cleaned_data, self.assignment
         if isinstance(typed.get("lessons"), str):
@@ -131,6 +131,8 @@ class AssignmentForm(forms.Form):
             if any(dates.values()):
                 assignment.dates.create(section=section, **dates)
         homework.refresh_deadlines(assignment.work.all())
+        if "counts" in self.changed_data:
+            passback.queue_all(assignment.work.all())
 
 
 @at_desk(teacher=True)
@@ -202,7 +204,7 @@ def extend(request: HttpRequest, desk: Desk, student: int, assignment: int) -> H
     seat = get_object_or_404(desk.students(), id=student)
     found = get_object_or_404(homework.set_for(seat), id=assignment)
 
-    @transaction.atomic
+    @sql.writing()
     def act(form: ExtensionForm) -> HttpResponse:
         found.dates.filter(student=seat).delete()
         if due := form.cleaned_data["due"]:
@@ -223,12 +225,13 @@ def choose_go(request: HttpRequest, desk: Desk, conversation: str, action: str) 
     assert work.assignment
     title, counting = work.assignment.title, action == "count"
 
-    @transaction.atomic
+    @sql.writing()
     def act() -> HttpResponse:
         goes = desk.work().filter(student=work.student, assignment=work.assignment)
         (goes if counting else goes.filter(pk=work.pk)).update(counts=False)
         goes.filter(pk=work.pk).update(counts=counting)
         records.revoke(goes)
+        passback.queue_all(goes)
         desk.note(
             f"{'Counted another' if counting else 'Set aside a'} go at “{title}”.", work.student
         )

@@ -6,7 +6,6 @@ from zoneinfo import available_timezones
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import Avg, Case, Count, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,9 +15,9 @@ from django.views.decorators.http import require_POST
 
 from tutorloop import grading
 from tutorloop.errors import InputError
-from tutorloop.web import accounts, catalogue, homework, records, terms, voices
+from tutorloop.web import accounts, catalogue, homework, records, sql, terms, voices
 from tutorloop.web.access import Desk, at_desk, for_roles, for_teachers, user_of
-from tutorloop.web.models import Assignment, Progress
+from tutorloop.web.models import Assignment, Progress, Unsent
 from tutorloop.web.views.joining import full_link
 from tutorloop.web.views.shared import Ticks, confirm, form_page, page_of, posted, redirect_within
 
@@ -82,6 +81,7 @@ def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
         "size": desk.students().filter(active=True).count(),
         "stuck": stuck.select_related("student").order_by("-struggle")[:30],
         "stuck_count": stuck.count(),
+        "unsent": Unsent.objects.filter(link__context=desk.classroom.id, tries__gt=0).count(),
         "distress": desk.flags().filter(open=True, reason="distress").count(),
     }
     return render(request, "overview.html", context)
@@ -146,7 +146,7 @@ def edit_section(request: HttpRequest, desk: Desk, section: int | None = None) -
     def act(form: SectionForm) -> HttpResponse:
         name = form.cleaned_data["name"]
         if found and "delete" in request.POST:
-            with transaction.atomic():
+            with sql.writing():
                 found.delete()
                 homework.refresh_deadlines(desk.work())
         elif sections.filter(name__iexact=name).exclude(id=section or 0).exists():
@@ -216,7 +216,7 @@ def edit_staff(request: HttpRequest, desk: Desk, post: int) -> HttpResponse:
 
     def act(form: StaffForm) -> HttpResponse:
         sections = form.cleaned_data.get("sections", [])
-        with transaction.atomic():
+        with sql.writing():
             if "delete" in request.POST:
                 found.delete()
             else:
@@ -261,7 +261,7 @@ class CopyForm(forms.Form):
 def copy_class(request: HttpRequest, desk: Desk) -> HttpResponse:
     def act(form: CopyForm) -> HttpResponse:
         typed = form.cleaned_data
-        with transaction.atomic():
+        with sql.writing():
             new = terms.copy_class(
                 desk.classroom, desk.post.user, typed["name"], 7 * typed["weeks"]
             )
@@ -284,7 +284,7 @@ def copy_class(request: HttpRequest, desk: Desk) -> HttpResponse:
     )
 
 
-@transaction.atomic
+@sql.writing()
 def _set_archived(desk: Desk, archived: bool) -> None:
     desk.classroom.archived = archived
     desk.classroom.save(update_fields=["archived"])

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from tutorloop.tables import csv_lines, to_bytes
-from tutorloop.web import records
+from tutorloop.web import datashop, records
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.filters import percentage
 from tutorloop.web.models import Assignment, Enrolment
@@ -118,5 +118,8 @@ def export_log(request: HttpRequest, desk: Desk) -> HttpResponseBase:
     identified = request.GET.get("identified") == "on"
     if identified:
         desk.note("Exported the log with names and replies.")
+    if "datashop" in request.GET:
+        lines = datashop.lines(desk.classroom, typed=identified)
+        return download(_file_name(desk, "datashop.txt"), lines)
     lines = csv_lines(records.log_rows(desk.classroom, identified=identified))
     return download(_file_name(desk, "log.csv"), chain([_BOM], lines))

@@ -4,7 +4,6 @@ import re
 
 from django import forms
 from django.conf import settings
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,7 +12,7 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop.errors import InputError
-from tutorloop.web import throttle
+from tutorloop.web import sql, throttle
 from tutorloop.web.access import user_of
 from tutorloop.web.models import Classroom, Section, User
 from tutorloop.web.passwords import keyed
@@ -47,6 +46,10 @@ def _open_class(code: str) -> Classroom | None:
     return Classroom.objects.filter(
         code=code, archived=False, code_expires__gt=timezone.now()
     ).first()
+
+
+def invited_class(code: str, proof: str) -> Classroom | None:
+    return _open_class(code) if constant_time_compare(proof, _proof(code)) else None
 
 
 def enter_code(request: HttpRequest) -> HttpResponse:
@@ -94,7 +97,7 @@ def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:
         if user.role != User.Role.STUDENT:
             raise InputError(gettext("You're signed in as staff. Sign out to join as a student."))
         section: Section | None = form.cleaned_data.get("section")
-        with transaction.atomic():
+        with sql.writing():
             if classroom.enrolments.count() >= MAX_STUDENTS:
                 raise InputError(gettext("This class is full. Please tell your teacher."))
             if not known:

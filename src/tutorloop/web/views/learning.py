@@ -208,16 +208,16 @@ def chat(request: HttpRequest, conversation: str) -> HttpResponse:
     course = catalogue.load(stored.version_id)
     work = Progress.objects.filter(pk=stored.id).select_related("assignment").first()
     title = (work.assignment.title if work.assignment else work.title) if work else course.title
-    return _chat_page(request, course, title, conversation=stored.id)
+    return chat_page(request, course, title, conversation=stored.id)
 
 
 @require_safe
 def guest_chat(request: HttpRequest, slug: str) -> HttpResponse:
     course = catalogue.load(get_object_or_404(guests.open_courses(), slug=slug).version_id)
-    return _chat_page(request, course, course.title, slug=slug)
+    return chat_page(request, course, course.title, slug=slug)
 
 
-def _chat_page(request: HttpRequest, course: Course, title: str, **opens: str) -> HttpResponse:
+def chat_page(request: HttpRequest, course: Course, title: str, **opens: object) -> HttpResponse:
     context = {"title": title, "credits": course.credits, "max_reply": MAX_REPLY, **opens}
     with in_language(course.language.code):
         return render(request, "chat.html", context | {"spoken": course.language.code})

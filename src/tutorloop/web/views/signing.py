@@ -8,21 +8,20 @@ from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.password_validation import validate_password
-from django.contrib.sessions.backends.db import SessionStore
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop.errors import InputError
-from tutorloop.web import passwords, throttle
+from tutorloop.web import accounts, passwords, sql, throttle
 from tutorloop.web.access import user_of
-from tutorloop.web.models import Invitation, Staff, Token, User
+from tutorloop.web.models import Staff, Token, User
 from tutorloop.web.views.shared import confirm, form_page, posted, redirect_within
 
+SIGNED_OUT = "signed-out"  # a cookie, so that single sign-on asks who is there now
 _PLAIN = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}
 
 
@@ -76,7 +75,7 @@ class PasswordForm(forms.Form):
 
 def save_new(user: User) -> None:
     try:
-        with transaction.atomic():
+        with sql.writing():
             user.save()
     except IntegrityError:
         raise InputError(
@@ -85,8 +84,8 @@ def save_new(user: User) -> None:
 
 
 def enter(request: HttpRequest, user: User, destination: str = "/") -> HttpResponse:
-    SessionStore.clear_expired()
-    auth.login(request, user)
+    with sql.writing(only=user.id):
+        auth.login(request, user)
     response = redirect_within(destination)
     if user.role != User.Role.STUDENT:
         # Tries from this browser are counted apart, so a class can't lock its teacher out.
@@ -134,8 +133,15 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 def sign_out(request: HttpRequest) -> HttpResponse:
     auth.logout(request)  # its tokens go with the session
     response = redirect("home")
+    if settings.SINGLE_SIGN_ON:
+        response.set_cookie(SIGNED_OUT, "1", httponly=True, samesite="Lax")
     response["Clear-Site-Data"] = '"cache", "storage"' if request.is_secure() else '"storage"'
     return response
+
+
+def link_key(request: HttpRequest) -> str:
+    """So that another site can't start the linking of an account."""
+    return passwords.keyed("link", request.session.session_key or "")
 
 
 @login_required
@@ -153,7 +159,13 @@ def change_password(request: HttpRequest) -> HttpResponse:
 
     form = PasswordForm(**posted(request))
     return form_page(
-        request, form, act, title=gettext("Change your password"), submit=gettext("Change it")
+        request,
+        form,
+        act,
+        template="password.html",
+        link=link_key(request),
+        title=gettext("Change your password"),
+        submit=gettext("Change it"),
     )
 
 
@@ -164,7 +176,7 @@ def set_up(request: HttpRequest, key: str) -> HttpResponse:
 
     def act(form: AccountForm) -> HttpResponse:
         user = form.unsaved(User.Role.ADMIN)
-        with transaction.atomic():
+        with sql.writing():
             if admins.exists():
                 raise Http404
             save_new(user)
@@ -180,7 +192,7 @@ def set_up(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def accept_invitation(request: HttpRequest, key: str) -> HttpResponse:
-    valid = Invitation.objects.filter(digest=passwords.digest(key), expires__gt=timezone.now())
+    valid = accounts.invitation(key)
     invitation = get_object_or_404(valid.select_related("classroom"))
     classroom, teaches = invitation.classroom, invitation.role != User.Role.ASSISTANT
 
@@ -189,7 +201,7 @@ def accept_invitation(request: HttpRequest, key: str) -> HttpResponse:
             raise InputError(
                 gettext("A student's account can't be staff. Sign out, and open the link again.")
             )
-        with transaction.atomic():
+        with sql.writing():
             sections = list(invitation.sections.all())
             if not valid.delete()[0]:
                 raise Http404

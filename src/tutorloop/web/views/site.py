@@ -1,26 +1,46 @@
 """The home page and the admin's page."""
 
+import sys
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext
 from django.views.decorators.http import require_safe
+from django.views.defaults import bad_request
 from django.views.i18n import JavaScriptCatalog
 
+from tutorloop import llm
 from tutorloop.web import (
     accounts,
     guests,
     jobs,
+    outages,
     records,
+    voices,
 )
 from tutorloop.web.access import for_admins, user_of
-from tutorloop.web.models import Staff, Token, User
+from tutorloop.web.models import Platform, Staff, Token, User
 from tutorloop.web.views import learning
 from tutorloop.web.views.joining import full_link
 from tutorloop.web.views.shared import confirm, download, in_language
+
+
+def failed(request: HttpRequest) -> HttpResponse:
+    """Without the request, since even knowing who is signed in needs the database."""
+    outage = outages.cause_of(sys.exception())
+    page = render_to_string("500.html", {"outage": outage})
+    return HttpResponse(page, status=503 if outage else 500)
+
+
+def refused(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django blames the browser when a sign-in can't be saved."""
+    return failed(request) if outages.cause_of(exception) else bad_request(request, exception)
 
 
 @require_safe
@@ -40,6 +60,15 @@ def home(request: HttpRequest) -> HttpResponse:
     posts = Staff.objects.filter(user=request.user).select_related("classroom")
     classes = [post.classroom for post in posts.order_by("classroom__archived", "-classroom_id")]
     return render(request, "classes.html", {"classes": classes})
+
+
+@require_safe
+def privacy(request: HttpRequest) -> HttpResponse:
+    """As this server is set up."""
+    served = (found := voices.setup()) and isinstance(found.model, llm.Served) and found.model.url
+    context = {"days": settings.KEEP_DAYS, "model": served and urlsplit(served).hostname}
+    context |= {"sso": bool(settings.SINGLE_SIGN_ON), "lms": Platform.objects.exists()}
+    return render(request, "privacy.html", context)
 
 
 @for_admins

@@ -6,7 +6,6 @@ from django import forms
 from django.contrib import messages
 from django.core import signing
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -16,7 +15,7 @@ from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop.errors import InputError
-from tutorloop.web import accounts, homework, records, roster, terms
+from tutorloop.web import accounts, homework, records, roster, sql, terms
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Enrolment, Staff
 from tutorloop.web.views import forecasts, skills
@@ -118,6 +117,7 @@ def _ours_alone(desk: Desk, chosen: QuerySet[Enrolment]) -> QuerySet[Enrolment]:
     """A new password would open a student's other classes too, so those must be this teacher's."""
     taught = Staff.objects.filter(user=desk.post.user, teaches=True).values("classroom")
     elsewhere = Enrolment.objects.filter(classroom__archived=False).exclude(classroom__in=taught)
+    chosen = chosen.filter(user__identities=None)  # or it would open those that they join later
     return chosen.exclude(user__in=elsewhere.values("user")).select_related("user")
 
 
@@ -209,7 +209,7 @@ def edit_student(request: HttpRequest, desk: Desk, student: int) -> HttpResponse
     form = StudentForm(instance=found, **posted(request))
     form.fields["section"].queryset = desk.classroom.sections.all()  # type: ignore[attr-defined]
 
-    @transaction.atomic
+    @sql.writing()
     def act(form: StudentForm) -> HttpResponse:
         form.save()
         homework.refresh_deadlines(found.work.all())
@@ -235,6 +235,10 @@ def reset_password(request: HttpRequest, desk: Desk, student: int) -> HttpRespon
     found = _student(desk, student)
 
     def act() -> HttpResponse:
+        if found.user.identities.exists():
+            raise InputError(
+                gettext("They sign in through the school or its LMS, not by password.")
+            )
         if not _ours_alone(desk, desk.students().filter(id=student)).exists():
             raise InputError(
                 gettext("They are in another teacher's class too, so only the admin can do this.")
@@ -268,7 +272,11 @@ def merge(request: HttpRequest, desk: Desk, student: int) -> HttpResponse:
             raise InputError(
                 gettext("No other student in this class has that username. See the Students list.")
             )
-        with transaction.atomic():
+        if duplicate.user.identities.exists() and not kept.user.identities.exists():
+            raise InputError(
+                gettext("That one signs in through the school or its LMS. Merge the other way.")
+            )
+        with sql.writing():
             records.merge(kept, duplicate)
             desk.note("Merged a duplicate into this student.", kept)
         messages.success(request, gettext("Merged."))

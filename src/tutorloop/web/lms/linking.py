@@ -1,0 +1,88 @@
+"""Turns an LMS's course into a class, and its items into assignments."""
+
+from typing import NamedTuple
+
+from django.core import signing
+from django.utils import timezone
+from django.utils.translation import gettext
+
+from tutorloop.errors import InputError
+from tutorloop.web import catalogue, passwords, sql, terms
+from tutorloop.web.lms import passback
+from tutorloop.web.lms.claims import Launch
+from tutorloop.web.models import Context, Course, Link, Platform, Progress
+
+
+class Choice(NamedTuple):
+    course: str
+    lesson: str
+    sends_score: bool
+
+    def as_custom(self) -> dict[str, str]:
+        """The LMS keeps this, also in a copy of its course. Unsigned, it could name any course."""
+        return {"tutorloop": signing.Signer(salt="link").sign_object(self)}
+
+    @classmethod
+    def given_in(cls, launch: Launch) -> "Choice | None":
+        text = str((launch.custom or {}).get("tutorloop", ""))
+        try:
+            return cls(*signing.Signer(salt="link").unsign_object(text))
+        except signing.BadSignature:
+            return None
+
+
+def _context_key(launch: Launch) -> str:
+    return passwords.digest(repr([launch.deployment, str(launch.context.id)]))
+
+
+def _link_key(launch: Launch) -> str:
+    assert launch.link
+    return passwords.digest(str(launch.link.id))
+
+
+def find(platform: Platform, launch: Launch) -> Link | None:
+    """The launch's link, if a lesson has been chosen for it, with its addresses up to date."""
+    links = Link.objects.filter(context__platform=platform, context__key=_context_key(launch))
+    links = links.select_related("assignment", "context__classroom")
+    if not (link := links.filter(key=_link_key(launch)).first()):
+        if not (choice := Choice.given_in(launch)):
+            return None
+        link = make(platform, launch, choice)
+    line_item = (launch.grades and launch.grades.lineitem) or link.line_item
+    members = (launch.roster and launch.roster.context_memberships_url) or link.context.members_url
+    if (line_item, members) != (link.line_item, link.context.members_url):
+        with sql.writing():
+            Link.objects.filter(pk=link.pk).update(line_item=line_item)
+            Context.objects.filter(pk=link.context_id).update(members_url=members)
+            passback.queue_all(Progress.objects.filter(assignment=link.pk))
+    return link
+
+
+def make(platform: Platform, launch: Launch, choice: Choice) -> Link:
+    course = Course.objects.filter(slug=choice.course).first()
+    if not (course and (lesson := catalogue.load(course.version_id).lessons.get(choice.lesson))):
+        raise InputError(gettext("Its lesson is no longer in the course. Tell your teacher."))
+    with sql.writing():
+        context = _context(platform, launch, course)
+        if link := context.links.filter(key=_link_key(launch)).first():
+            return link
+        title = ((launch.link and launch.link.title) or lesson.title)[:100]
+        assignment = context.classroom.assignments.create(
+            title=title, kind="quiz" if lesson.quiz else "lessons", lessons=[lesson.id]
+        )
+        return context.links.create(
+            assignment=assignment,
+            key=_link_key(launch),
+            sends_score=choice.sends_score or lesson.quiz,
+        )
+
+
+def _context(platform: Platform, launch: Launch, course: Course) -> Context:
+    known = Context.objects.filter(platform=platform, key=_context_key(launch))
+    if context := known.filter(classroom__course=course).first():
+        return context
+    name = (launch.context.title or platform.name)[:100]
+    classroom = terms.create_class(None, name, course, "UTC")
+    classroom.code_expires = timezone.now()  # the LMS says who is in it
+    classroom.save()
+    return Context.objects.create(classroom=classroom, platform=platform, key=_context_key(launch))

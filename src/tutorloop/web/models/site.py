@@ -1,0 +1,10 @@
+"""What belongs to the installation as a whole."""
+
+from django.db import models
+
+
+class Setting(models.Model):
+    """Made once, and shared by every server."""
+
+    name = models.CharField(primary_key=True, max_length=40)
+    value = models.TextField()
