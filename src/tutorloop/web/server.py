@@ -4,8 +4,9 @@ import ipaddress
 import os
 import socket
 import ssl
+import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from tutorloop.web import environment
 from tutorloop.web.storage import prepare
 
 THREADS = 4
+CONNECTIONS = 20_000
 DEMO_STUDENTS = 24
 PATIENCE = 20  # seconds that requests under way get to finish, when it is told to stop
 
@@ -67,6 +69,7 @@ def run(folders: list[Path], options: Options) -> None:
         blocking_threads=THREADS + llm.slots(),
         websockets=False,
         backlog=4096,
+        backpressure=_room_for_connections(),
         log_level=LogLevels.error,
         respawn_failed_workers=True,
         ssl_cert=options.certificate,
@@ -105,8 +108,23 @@ def _configure(options: Options, address: str) -> str:
     os.environ["TUTORLOOP_PUBLIC_URL"] = url if options.public_url else ""
     # Or glibc would keep the 19 MB of a password hash for every thread, long after it is freed.
     os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "4000000")
+    os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # and this maps it quickly
     os.environ["TUTORLOOP_DEMO"] = "1" if options.demo else ""
     return url
+
+
+def _room_for_connections() -> int:
+    """Every student's browser holds one open, and the usual limit on open files is 1,024."""
+    if sys.platform == "win32":
+        return CONNECTIONS
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = CONNECTIONS if hard == resource.RLIM_INFINITY else min(CONNECTIONS, hard)
+    with suppress(ValueError):  # macOS may allow fewer than it says
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return max(min(soft, CONNECTIONS) - 200, 1)  # some are for files
 
 
 def _publish(folders: list[Path], options: Options) -> None:

@@ -82,6 +82,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword")
 ]
 SESSION_COOKIE_AGE = int(environment.amount("TUTORLOOP_IDLE_MINUTES", 30, "minutes") * 60)
+SESSION_ENGINE = "tutorloop.web.sessions"
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 CSRF_COOKIE_AGE = None
 CSRF_FAILURE_VIEW = "tutorloop.web.views.shared.stale_form"

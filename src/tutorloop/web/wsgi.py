@@ -25,7 +25,7 @@ def _confine(headers: Headers, path: str, url: str) -> None:
 _django = get_wsgi_application()
 shortcut = import_module("tutorloop.web.shortcut")  # these need Django to be set up
 monitoring = import_module("tutorloop.web.monitoring")
-_static = WhiteNoise(_django, Path(__file__).with_name("static"), "static", max_age=0)
+_static = WhiteNoise(_django, Path(__file__).with_name("static"), "static", max_age=300)
 # A media file is named by its digest, so it never changes and can't be guessed before it is shown.
 _media = WhiteNoise(
     _django,

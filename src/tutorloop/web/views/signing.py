@@ -1,6 +1,7 @@
 """Signing in and out, and the ways to get an account: set-up and invitations."""
 
 import re
+import time
 from typing import Any
 
 from django import forms
@@ -86,6 +87,7 @@ def save_new(user: User) -> None:
 def enter(request: HttpRequest, user: User, destination: str = "/") -> HttpResponse:
     with sql.writing(only=user.id):
         auth.login(request, user)
+    request.session["seen"] = time.time()
     response = redirect_within(destination)
     if user.role != User.Role.STUDENT:
         # Tries from this browser are counted apart, so a class can't lock its teacher out.
