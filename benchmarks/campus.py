@@ -33,10 +33,12 @@ class Campus:
         os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
         prepare(data)
         from django.contrib.auth.hashers import make_password
+        from django.db import connections
 
         from tutorloop.web import catalogue, models, terms
         from tutorloop.web.lms import members
 
+        self.database = connections.create_connection("default")  # or each task would have one
         folder = data.parent / "both"
         for name in ("sequences", "circulation"):
             shutil.copytree(BUNDLED / name, folder, dirs_exist_ok=True)
@@ -176,9 +178,9 @@ class Student(Browser):
 
     def think(self):
         """The next reply, and whether it is in their own words. It looks at the stored state."""
-        from tutorloop.web import sql
-
-        stored = sql.one_row("SELECT state FROM web_conversation WHERE id = %s", self.id)
+        with self.campus.database.cursor() as cursor:
+            cursor.execute("SELECT state FROM web_conversation WHERE id = %s", [self.id])
+            stored = cursor.fetchone()
         course, state = self.campus.course, State.loads(stored[0])
         reply, section = self.mind.reply(course, state), course.sections.get(state.stack[-1].at)
         if not (section and section.question and section.question.is_open):

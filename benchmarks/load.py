@@ -26,7 +26,6 @@ from helpers import free_port
 from model_server import ModelServer
 from postgres import Postgres
 
-GAP = 20  # seconds between a student's replies
 IN_WORDS = 0.55  # of students have the homework in words, which makes a fifth of replies free text
 PAGES = ("", "gradebook", "inbox", "skills", "students", "teaching", "skills/groups")
 
@@ -61,12 +60,14 @@ class Trial:
         await asyncio.sleep(due - time.perf_counter())
         if not await self.counted(student.arrive()):
             return
-        while (due := due + GAP * draw.uniform(0.5, 1.5)) < self.ends and not student.done:
+        while (
+            due := due + self.options.gap * draw.uniform(0.5, 1.5)
+        ) < self.ends and not student.done:
             text, free = student.think()
             await asyncio.sleep(due - time.perf_counter())
-            if response := await self.counted(student.say(text)):
-                worded = any(message.get("worded") for message in response["messages"])
-                self.turns.append((due - self.began, time.perf_counter() - due, free, worded))
+            turn = student.id, student.turn
+            if await self.counted(student.say(text)):
+                self.turns.append((due - self.began, time.perf_counter() - due, free, turn))
 
     async def teach(self):
         self.teacher = teacher = Browser(self.server.port)
@@ -76,8 +77,7 @@ class Trial:
                 await asyncio.sleep(2)
                 await self.counted(teacher.timed(self.campus.url + page))
             await self.counted(self.label(teacher))
-            recent = [turn[1] for turn in self.turns[-2000:]]
-            report(f"  At {time.perf_counter() - self.began:.0f} s, the latest replies", recent)
+            print(f"  {time.perf_counter() - self.began:.0f} s: {len(self.turns):,} replies")
             await asyncio.to_thread(self.refit)
 
     async def label(self, teacher):
@@ -129,13 +129,17 @@ def main(options, stack):
     print(f"{options.students:,} simulated students, for {options.rush + options.seconds} s…")
     asyncio.run((trial := Trial(campus, server, options)).run())
 
+    from tutorloop.web.models import Event
+
+    worded = set(Event.objects.filter(kind="worded").values_list("conversation", "turn"))
+    trial.turns = [(*turn[:3], turn[3] in worded) for turn in trial.turns]
     report("Requests to sign in and start", [t for s in trial.students for t in s.times])
     report("Each student's slowest of those", [max(s.times) for s in trial.students if s.times])
     report("Replies meanwhile", [t[1] for t in trial.turns if t[0] < options.rush and not t[3]])
     steady = [turn for turn in trial.turns if turn[0] > options.rush + 5]
     report("Replies afterwards", [turn[1] for turn in steady if not turn[3]])
     report("  in free text", [turn[1] for turn in steady if turn[2] and not turn[3]])
-    report("  and besides, those that a 2 s model worded", [t[1] for t in steady if t[3]])
+    report("  and besides, those that waited for a 2 s model", [t[1] for t in steady if t[3]])
     report(f"The teacher's requests, with {trial.labels} labels", trial.teacher.times)
     pipe.send("done")
     print(f"Errors: {dict(trial.errors) or 0}. Grades at the LMS: {pipe.recv():,}.")
@@ -156,6 +160,7 @@ if __name__ == "__main__":
     parser.add_argument("--students", type=int, default=1800)
     parser.add_argument("--rush", type=int, default=120, help="seconds in which all sign in")
     parser.add_argument("--seconds", type=int, default=240, help="of work after that")
+    parser.add_argument("--gap", type=float, default=20, help="seconds between replies")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--program", help="the tutorloop command of another environment")
     parser.add_argument("--postgresql", action="store_true")

@@ -6,9 +6,12 @@ import socket
 import ssl
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from tutorloop import llm
@@ -60,7 +63,8 @@ def run(folders: list[Path], options: Options) -> None:
         link = f"{url}/setup/{passwords.setup_key()}"
         print(f"To make the first teacher's account, open this private link:\n  {link}", flush=True)
     connection.close()
-    server = Granian(
+    make_server = partial(
+        Granian,
         "tutorloop.web.wsgi:application",
         address,
         options.port,
@@ -83,7 +87,15 @@ def run(folders: list[Path], options: Options) -> None:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts
         if options.jobs:
             stack.enter_context(workers.supervised())
+        while not _ended_by_signal(make_server()):
+            logs.log.error("A web process died twice in a row. Starting them all again.")
+            time.sleep(0.5)
+
+
+def _ended_by_signal(server: Any) -> bool:
+    with suppress(SystemExit):  # which is how granian gives up
         server.serve()
+    return bool(server.interrupt_signal)
 
 
 def _configure(options: Options, address: str) -> str:

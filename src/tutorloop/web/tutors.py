@@ -15,7 +15,7 @@ from tutorloop.dialogue.marker import Judged
 from tutorloop.policies import PACING, FixedPolicy, Odds, certain, pacing, uniform
 from tutorloop.policies.rules import Tactic
 from tutorloop.socratic.profiles import Profile
-from tutorloop.web import fitted, knowledge, markers, models, sql, turn_order, voices
+from tutorloop.web import fitted, knowledge, markers, sql, turn_order, voices
 
 # Fewer than there are threads, so that maths and pages are served while these are busy.
 _SLOTS = threading.BoundedSemaphore(2)
@@ -182,10 +182,8 @@ def tutor_for(course: Course, conversation: str, *, in_class: bool) -> Tutor:
         "p.conversation_id",
     )
     parts = ClassTutor(course, query if in_class else "", [conversation])
-    if not (in_class and voices.setup()):
-        return _tutor(parts)
-    seats = models.Enrolment.objects.filter(work=conversation).select_related("classroom")
-    return _tutor(parts, voices.voice_for(seats.first(), conversation))
+    seat = voices.setup() and parts.seat
+    return _tutor(parts, voices.voice_for(seat.student, conversation) if seat else None)
 
 
 def first_tutor(course: Course, student: int | None, condition: int | None) -> Tutor:

@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections.abc import Sequence
-from functools import cache
+import time
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -20,6 +21,7 @@ from tutorloop.web import models, sql, turn_order
 from tutorloop.web.logs import log
 
 HISTORY = 6  # turns
+NAMES_KEPT = 2  # seconds
 
 
 class Setup(NamedTuple):
@@ -103,21 +105,27 @@ class Metered(NamedTuple):
                 )
 
 
-def names_in(rooms: QuerySet[models.Classroom]) -> frozenset[str]:
-    """Every word that names or identifies someone in these classes."""
-    rows = [
-        *models.Enrolment.objects.filter(classroom__in=rooms).values_list(
-            "name", "school_id", "user__name", "user__username"
-        ),
-        *models.Staff.objects.filter(classroom__in=rooms).values_list(
-            "user__name", "user__username"
-        ),
-    ]
+def _words(rows: Iterable[Sequence[str]]) -> frozenset[str]:
     text = " ".join(field for row in rows for field in row).casefold()
     # Initials and short numbers would take the algebra with them.
     return frozenset(
         word for word in re.findall(r"[^\W_]+", text) if len(word) > (4 if word.isdecimal() else 1)
     )
+
+
+def names_in(rooms: QuerySet[models.Classroom]) -> frozenset[str]:
+    """Every word that names or identifies someone in these classes."""
+    students = models.Enrolment.objects.filter(classroom__in=rooms)
+    staff = models.Staff.objects.filter(classroom__in=rooms)
+    accounts = ("user__name", "user__username")
+    return _words(
+        [*students.values_list("name", "school_id", *accounts), *staff.values_list(*accounts)]
+    )
+
+
+@lru_cache(maxsize=64)
+def _class_names(classroom: int, period: float) -> frozenset[str]:
+    return names_in(models.Classroom.objects.filter(id=classroom))
 
 
 def _history(conversation: str) -> list[tuple[str, str]]:
@@ -134,17 +142,21 @@ def _history(conversation: str) -> list[tuple[str, str]]:
     return said
 
 
-def voice_for(student: models.Enrolment | None, conversation: str = "") -> Voice | None:
-    found = setup()
-    if not (found and student and student.classroom.worded and not student.classroom.simulated):
-        return None
-    model = Metered(found, student.id, student.classroom_id)
-    return Voice(
-        model,
-        llm.is_capable(),
-        lambda: names_in(models.Classroom.objects.filter(id=student.classroom_id)),
-        lambda: _history(conversation),
+def voice_for(student: int, conversation: str = "") -> Voice | None:
+    query = (
+        "SELECT c.id, e.name, e.school_id, u.name, u.username FROM web_enrolment e"
+        " JOIN web_classroom c ON c.id = e.classroom_id JOIN web_user u ON u.id = e.user_id"
+        " WHERE e.id = %s AND c.worded AND NOT c.simulated"
     )
+    if not ((found := setup()) and (row := sql.one_row(query, student))):
+        return None
+
+    def names() -> frozenset[str]:
+        """A large class's take ten times as long to read as a turn takes, so are kept a while."""
+        return _class_names(row[0], time.time() // NAMES_KEPT) | _words([row[1:]])
+
+    model = Metered(found, student, row[0])
+    return Voice(model, llm.is_capable(), names, lambda: _history(conversation))
 
 
 def draft_for(teacher: models.User, notes: str) -> tuple[str, list[str]]:

@@ -84,7 +84,7 @@ def profile(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     stored = Profile.objects.filter(user=user).first() or Profile(user=user)
     seats = user.enrolment_set.filter(active=True, classroom__archived=False)
-    voice = next(filter(None, map(voices.voice_for, seats)), None)
+    voice = next(filter(None, (voices.voice_for(seat.id) for seat in seats)), None)
     if "delete" in request.POST:
         Profile.objects.filter(user=user).delete()
         messages.success(request, gettext("Cleared. The tutor will teach you in its usual way."))
