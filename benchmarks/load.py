@@ -161,6 +161,7 @@ if __name__ == "__main__":
     parser.add_argument("--rush", type=int, default=120, help="seconds in which all sign in")
     parser.add_argument("--seconds", type=int, default=240, help="of work after that")
     parser.add_argument("--gap", type=float, default=20, help="seconds between replies")
+    parser.add_argument("--together", action="store_true", help="nobody works until all are in")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--program", help="the tutorloop command of another environment")
     parser.add_argument("--postgresql", action="store_true")

@@ -137,7 +137,7 @@ class Lms:
             return 200, f"Added item {self.chosen(request.form_data)}"
         if path == "/keys":
             return 200, self.platform.get_jwks()
-        if path == "/configuration":
+        if path == "/configuration" and request.headers["Authorization"]:
             names = {"authorization_endpoint": "login", "token_endpoint": "token"}
             names |= {"jwks_uri": "keys", "registration_endpoint": "register"}
             return 200, {name: f"{self.url}/{end}" for name, end in names.items()} | {

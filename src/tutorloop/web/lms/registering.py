@@ -21,7 +21,10 @@ class Registration(DynamicRegistration):
         self.address, self.token, self.url_of, self.family = address, token, url_of, ""
 
     def get_request_session(self) -> services.Http:
-        return services.Http(self.address)
+        http = services.Http(self.address)
+        if self.token:  # Canvas wants it for its configuration too
+            http.headers["Authorization"] = f"Bearer {self.token}"
+        return http
 
     def get_openid_configuration_endpoint(self) -> str:
         return self.address
