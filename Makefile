@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test test-postgres lint lock
+.PHONY: demo test test-postgres benchmarks lint lock
 
 demo: .venv/run.stamp
 	$(BIN)/tutorloop demo $(ARGS)
@@ -12,6 +12,10 @@ test: .venv/dev.stamp
 # Needs PostgreSQL's server programs. It starts a server of its own.
 test-postgres: .venv/dev.stamp
 	TUTORLOOP_TEST_POSTGRES=1 $(BIN)/pytest tests/web $(ARGS)
+
+benchmarks: .venv/ml.stamp
+	$(BIN)/python -m pip install -q -c requirements.lock math-verify sympy vowpalwabbit mabwiser
+	$(BIN)/python benchmarks/run.py $(DATA) $(ARGS)
 
 lint: .venv/ml.stamp
 	$(BIN)/ruff check .

@@ -60,6 +60,8 @@ class Trial:
         await asyncio.sleep(due - time.perf_counter())
         if not await self.counted(student.arrive()):
             return
+        if self.options.together:
+            due = self.began + self.options.rush + draw.uniform(-10, 10)
         while (
             due := due + self.options.gap * draw.uniform(0.5, 1.5)
         ) < self.ends and not student.done:
@@ -139,7 +141,7 @@ def main(options, stack):
     steady = [turn for turn in trial.turns if turn[0] > options.rush + 5]
     report("Replies afterwards", [turn[1] for turn in steady if not turn[3]])
     report("  in free text", [turn[1] for turn in steady if turn[2] and not turn[3]])
-    report("  and besides, those that waited for a 2 s model", [t[1] for t in steady if t[3]])
+    report("  and besides, those that asked for the 2 s model", [t[1] for t in steady if t[3]])
     report(f"The teacher's requests, with {trial.labels} labels", trial.teacher.times)
     pipe.send("done")
     print(f"Errors: {dict(trial.errors) or 0}. Grades at the LMS: {pipe.recv():,}.")

@@ -14,6 +14,7 @@ import time
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from urllib.parse import urljoin
 
 from tutorloop.course import find_course
 from tutorloop.web.storage import prepare
@@ -52,9 +53,7 @@ def measure(client, base, pages):
             queries = []
             with connection.execute_wrapper(partial(count, queries)):
                 began = time.perf_counter()
-                response = (
-                    client.post(base + page) if "regrade" in label else client.get(base + page)
-                )
+                response = (client.post if "regrade" in label else client.get)(urljoin(base, page))
                 size = sum(map(len, response))
                 times.append(time.perf_counter() - began)
             assert response.status_code == 200, label
@@ -73,11 +72,11 @@ def main():
         prepare(Path(scratch))
         from django.test import Client
 
-        from tutorloop.web import catalogue, models, simulated, sql
+        from tutorloop.web import catalogue, jobs, models, simulated, sql
 
         version = catalogue.store(find_course("sequences"), "sequences", trusted=True)
-        course = models.Course.objects.create(slug="sequences", version_id=version)
         teacher, began = simulated.demo_teacher(), time.perf_counter()
+        course = models.Course.objects.create(slug="sequences", version_id=version, owner=teacher)
         classroom = simulated.simulate_class(teacher, course, students, seed=1)
         print(f"simulated in {time.perf_counter() - began:.0f} s")
         quiz, homework = classroom.assignments.all()[:2]
@@ -96,10 +95,23 @@ def main():
             "quiz question": f"assignments/{quiz.id}/quiz/explicit-formula",
             "edit an assignment": f"assignments/{homework.id}/edit",
             "settings": "settings",
+            "heat map": "skills",
+            "groups": "skills/groups",
+            "concept map": "skills/map",
+            "forecast": "forecast",
+            "pacing": "teaching",
+            "rewards": "teaching/rewards",
+            "tactics": "teaching/tactics",
+            "new study": "studies/new",
+            "export a student": f"students/{work.student_id}/export",
+            "courses": "/courses",
+            "editor": "/courses/sequences/edit/terms.md",
             "regrade preview": f"{question}/regrade",
             "gradebook as CSV": "gradebook.csv",
             "gradebook as XLSX": "gradebook.xlsx",
+            "log of pacing": "teaching/pacing.csv",
             "log as CSV": "log.csv",
+            "log for DataShop": "log.csv?datashop",
         }
         # So that there is a new key to regrade with.
         files = {**course.version.files}
@@ -118,6 +130,13 @@ def main():
             client.force_login(teacher)
             print(f"{students:,} students, {models.Event.objects.count():,} events")
             measure(client, f"/classes/{classroom.id}/", pages)
+            client.force_login(work.student.user)
+            own = {"a student's home": "", "their homework": f"my/{classroom.id}/{homework.id}"}
+            measure(client, "/", own | {"their chat": f"chat/{work.pk}"})
+            for job in ("teaching.pace", "teaching.tactics", "knowledge.refit"):
+                began = time.perf_counter()
+                jobs.run.call(job, classroom.id)
+                print(f"  the job {job}: {time.perf_counter() - began:.1f} s")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A class as a whole: making it, its overview, its settings and its staff."""
+"""A class as a whole: making it, its overview, its settings, and the end of its term."""
 
 import time
 from functools import cache
@@ -9,17 +9,15 @@ from django.contrib import messages
 from django.db.models import Avg, Case, Count, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop import grading
 from tutorloop.errors import InputError
-from tutorloop.web import accounts, catalogue, homework, records, sql, terms, voices
+from tutorloop.web import catalogue, homework, records, sql, terms, voices
 from tutorloop.web.access import Desk, at_desk, for_roles, for_teachers, user_of
 from tutorloop.web.models import Assignment, Progress, Unsent
-from tutorloop.web.views.joining import full_link
-from tutorloop.web.views.shared import Ticks, confirm, form_page, page_of, posted, redirect_within
+from tutorloop.web.views.shared import confirm, form_page, page_of, posted, redirect_within
 
 STUCK_WITHIN = 15 * 60  # seconds since the last reply
 
@@ -168,81 +166,6 @@ def edit_section(request: HttpRequest, desk: Desk, section: int | None = None) -
         ),
         submit=gettext("Save"),
         delete=found and gettext("Delete the section"),
-    )
-
-
-class StaffForm(forms.Form):
-    role = forms.ChoiceField(
-        choices=[("teacher", gettext_lazy("Co-teacher")), ("assistant", gettext_lazy("Assistant"))],
-        widget=forms.RadioSelect,
-        initial="assistant",
-        help_text=gettext_lazy(
-            "An assistant sees work, answers students and changes single marks. A co-teacher"
-            " can do all that you can."
-        ),
-    )
-    sections = forms.TypedMultipleChoiceField(
-        coerce=int,
-        required=False,
-        widget=Ticks,
-        help_text=gettext_lazy("For an assistant. Tick none for the whole class."),
-    )
-
-    def offer(self, desk: Desk) -> "StaffForm":
-        choices = list(desk.classroom.sections.values_list("id", "name"))
-        self.fields["sections"].choices = choices  # type: ignore[attr-defined]
-        if not choices:
-            del self.fields["sections"]
-        return self
-
-
-@at_desk(teacher=True)
-def invite_staff(request: HttpRequest, desk: Desk) -> HttpResponse:
-    def act(form: StaffForm) -> HttpResponse:
-        role, sections = form.cleaned_data["role"], form.cleaned_data.get("sections", [])
-        link = reverse("invitation", args=[accounts.invite(role, desk.classroom, sections)])
-        return render(request, "invited.html", {"desk": desk, "link": full_link(request, link)})
-
-    form = StaffForm(**posted(request)).offer(desk)
-    return form_page(
-        request, form, act, desk=desk, title=gettext("Invite staff"), submit=gettext("Make a link")
-    )
-
-
-@at_desk(teacher=True, when_archived=True)
-def edit_staff(request: HttpRequest, desk: Desk, post: int) -> HttpResponse:
-    # Nobody changes their own post, so a class always keeps a teacher.
-    found = get_object_or_404(desk.classroom.staff.exclude(id=desk.post.id), id=post)
-
-    def act(form: StaffForm) -> HttpResponse:
-        sections = form.cleaned_data.get("sections", [])
-        with sql.writing():
-            if "delete" in request.POST:
-                found.delete()
-            else:
-                found.teaches, found.whole_class = (
-                    form.cleaned_data["role"] == "teacher",
-                    not sections,
-                )
-                found.save()
-                found.sections.set(sections)
-                if found.teaches and not found.user.teaches:
-                    found.user.role = "teacher"
-                    found.user.save(update_fields=["role"])
-        return redirect("class-settings", desk.classroom.id)
-
-    initial = {"role": "teacher" if found.teaches else "assistant"}
-    form = StaffForm(
-        initial=initial | {"sections": [s.id for s in found.sections.all()]}, **posted(request)
-    )
-    return form_page(
-        request,
-        form.offer(desk),
-        act,
-        desk=desk,
-        title=found.user.name,
-        submit=gettext("Save"),
-        delete=gettext("Remove from the class"),
     )
 
 
