@@ -5,11 +5,13 @@ python benchmarks/fuzz.py [SECONDS for each parser]
 
 import itertools
 import re
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -18,7 +20,10 @@ from campus import Server
 from tutorloop.authoring.check import check_course
 from tutorloop.course import build_course
 from tutorloop.course.folder import BUNDLED
+from tutorloop.course.rehearsal import rehearse
+from tutorloop.errors import InputError
 from tutorloop.marking import check_maths
+from tutorloop.marking.preview import preview
 
 LESSONS = [path.read_text("utf-8") for path in sorted(BUNDLED.glob("*/*.md"))]
 MATHS = [key for text in LESSONS for key in re.findall(r"`([^`]+)`", text)]
@@ -35,6 +40,9 @@ PIECES += [
     " by ",
     " or ",
     "log",
+    "sin(",
+    "f(",
+    "\\frac{1}{",
     "/0",
 ]
 
@@ -50,26 +58,53 @@ def mutate(text, others, random):
 
 def lesson(random):
     text = mutate(random.choice(LESSONS), LESSONS, random)
-    return text, lambda: check_course(build_course({"lesson.md": text}, {}))
+    whole = random.random() < 0.1  # the whole check makes a hundred draws
+
+    def run():
+        course = build_course({"lesson.md": text}, {})
+        return check_course(course) if whole else list(rehearse(course, 1))
+
+    return text, run
 
 
 def maths(random):
     pair = random.choice(MATHS), mutate(random.choice(MATHS), MATHS, random)
-    return pair, lambda: check_maths(*pair, units=random.random() < 0.2)
+    units = random.random() < 0.2
+
+    def run():
+        preview(pair[1])
+        with suppress(InputError):  # which is how an unreadable key is reported
+            check_maths(*pair, units=units)
+
+    return pair, run
+
+
+class Hang(BaseException):
+    pass
+
+
+def interrupt(*_):
+    raise Hang
 
 
 def fuzz(make, seconds):
+    signal.signal(signal.SIGALRM, interrupt)
     crashes, slowest, deadline = {}, 0, time.monotonic() + seconds
     for seed in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count()):
         given, run = make(Random(seed))
         began = time.perf_counter()
         try:
+            signal.alarm(5)
             run()
-        except Exception as error:
+        except (Exception, Hang) as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
-            crashes.setdefault((place.filename, place.lineno), (seed, error, str(given)[:80]))
+            crashes.setdefault((place.filename, place.lineno), (seed, error, str(given)[:160]))
+        signal.alarm(0)
         slowest = max(slowest, time.perf_counter() - began)
-    print(f"{make.__name__}: {seed + 1:,} inputs, {len(crashes)} crashes, slowest {slowest:.2f} s")
+    print(
+        f"{make.__name__}: {seed + 1:,} inputs, {len(crashes)} crashes or hangs, slowest"
+        f" {slowest:.2f} s"
+    )
     for place, example in crashes.items():
         print(" ", *place, *map(repr, example))
     return bool(crashes)

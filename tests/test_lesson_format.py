@@ -272,3 +272,10 @@ def test_whatever_passes_check_can_be_played(lines):
         student = Student(course)
         student.says(*["idk"] * 200)
         assert student.chat.state.done
+
+
+@pytest.mark.parametrize("line", ["let: a = 1..∞", "What is @{∞ + 1}?", "let: a = ∞ - ∞"])
+def test_infinity_is_no_value_for_a_parameter(line):
+    lesson = f"## Question: q\n\n{line}\n\nWhy?\n\n- right `1`\n- tell: So."
+    (found,) = check_course(course_of(lesson)).errors
+    assert "can't be worked out" in found.message

@@ -1,11 +1,12 @@
 """Lessons that take a student's own words, and a student's own questions."""
 
 import pytest
-from helpers import Student, course_of, files_of
+from helpers import Student, course_of, files_of, write_course
 
 from tutorloop.authoring.check import check_course
 from tutorloop.course import build_course, load_course
 from tutorloop.dialogue import Plan, Tutor
+from tutorloop.errors import InputError
 from tutorloop.policies import uniform
 
 LESSON = """
@@ -170,7 +171,19 @@ def test_the_circulation_course():
     assert sum(s.question.is_open for s in course.sections.values() if s.question) >= 15
     assert "model-written" in " ".join(course.credits)
     student = Student(course)
-    assert "oppose the flow" in student.says("what's TPR?")
+    for asking in ("what's TPR?", "whats TPR mean"):
+        assert "oppose the flow" in student.says(asking)
     while student.at:
         student.answers()
     assert all(event.unaided for event in student.logged("closed"))
+
+
+@pytest.mark.parametrize(
+    ("example", "fault"), [("it is @{", "not closed"), ("it is @{a}", "no value")]
+)
+def test_a_mistake_in_any_example_is_found_before_a_student_meets_it(tmp_path, example, fault):
+    lesson = f'## Question: why\n\nWhy?\n\n- right "it is less dense" or "{example}"\n- tell: So.'
+    (found,) = check_course(course_of(lesson)).errors
+    assert (found.line, fault in found.message) == (5, True)
+    with pytest.raises(InputError, match=fault):
+        load_course(write_course(tmp_path, lesson))

@@ -8,7 +8,7 @@ from tutorloop.marking import Verdict, check_maths
 from tutorloop.marking.keys import Key, Rules, parse_key
 from tutorloop.marking.maths import mark_maths
 from tutorloop.marking.preview import preview
-from tutorloop.maths import parse, same, to_latex, to_text
+from tutorloop.maths import parse, printer, same, to_latex, to_text
 from tutorloop.render import latex_fault
 
 ATOMS = st.sampled_from(["x", "y", "n", "2", "3", "7", "0.5", "12", "pi"])
@@ -107,3 +107,16 @@ def test_nothing_raises_and_verdicts_repeat(key, reply):
 @pytest.mark.parametrize("key", ["1", "x+1", "x=1", "{1,2}"])
 def test_monsters_are_refused(key, reply):
     assert check_maths(key, reply).verdict == Verdict.UNREADABLE
+
+
+@pytest.mark.parametrize("wrap", ["sqrt({})", "sin({})", "log_2({})", "({})!", "a({})", "a_({})"])
+def test_printing_visits_each_part_of_a_nest_once(wrap, monkeypatch):
+    text, write, visits = "x", printer._Printer.write, []
+    for _ in range(10):
+        text = wrap.format(text)
+    node = parse_key(text)
+    monkeypatch.setattr(printer._Printer, "write", lambda *given: visits.append(1) or write(*given))
+    for show in (printer.to_text, printer.to_latex):
+        visits.clear()
+        show(node)
+        assert 10 < len(visits) <= 21

@@ -1,5 +1,6 @@
 """The `let:` line, and arithmetic with the values drawn for it."""
 
+import math
 import re
 import zlib
 from collections.abc import Mapping
@@ -93,7 +94,7 @@ def compute(formula: str, values: Values) -> Node:
         fix = suggest(word, values, "Give it a value on a let: line before this, like “a = 1..9”.")
         raise Mistake(f"“{word}” has no value here.", fix)
     node = _tidy_number(substitute(node, _nodes(values)))
-    if constant(node) is None:
+    if (value := constant(node)) is None or not abs(value) < math.inf:
         raise Undefined(f"“{formula.strip()}” has no real value")
     return node
 

@@ -82,10 +82,11 @@ def _fault(course: Course, section: Section, inherited: Values, source: Random) 
                     line = text.line
                     fill(text.source, values)
                 question = part.question
-                for branch in question.branches if question and question.type == "maths" else ():
-                    line = branch.line
-                    for key in branch.keys:
-                        fill_key(key, values)
+                for asked in (question, *question.blanks) if question else ():
+                    for branch in asked.branches:
+                        line = branch.line
+                        for key in branch.keys:
+                            (fill_key if asked.type == "maths" else fill)(key, values)
         except Mistake as mistake:
             return Finding(file, line, mistake.message, mistake.fix)
         except MathsError as error:

@@ -19,7 +19,7 @@ _DEFINE = re.compile(
     rf"|(?:{_WHAT} (?:do (?:you|u) mean by|is meant by|is the meaning of)|{_WHAT}(?:'?s| is| are)"
     r"|(?:can (?:you|u) )?(?:define|explain)|meaning of) (.+?)"
     rf"|(?:remind me|tell me|i (?:don'?t know|forgot|forget)) {_WHAT} (.+?) (?:is|are|means?)"
-    r")(?: again| please)?\W*",
+    r")(?: means?)?(?: again| please)?\W*",
     re.I,
 )
 _AUXILIARY = r"(?:is|are|was|were|does|do|did|can|could|would|will|should)(?:n'?t)?"

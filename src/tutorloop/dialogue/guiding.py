@@ -23,7 +23,10 @@ def introduce(turn: Turn, problem: Section) -> None:
     steps = [pose(step, values) for step in problem.steps]
     if turn.profile.interests:
         turn.cue = Cue(len(turn.messages), "tie", story)
-    figures = [f"**{escape(quantity)}**" for quantity in quantities_in(story)]
+    given = quantities_in(story)
+    if any(quantity.isdecimal() for quantity in given):  # or "17 and 5 people" would read as one
+        given = [quantity.split()[0] for quantity in given]
+    figures = [f"**{escape(quantity)}**" for quantity in given]
     known = " and ".join(filter(None, [", ".join(figures[:-1]), *figures[-1:]]))
     parts = [turn.phrase("guided.known", known=known)] if known else []
     # A later question may be worded with an earlier answer.

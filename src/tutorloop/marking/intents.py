@@ -25,6 +25,7 @@ class Intent(StrEnum):
 
 
 _WANT = r"(?:want|need|wanna|give|tell|show|skip)"
+_OPERATION = r"(?:add|plus|subtract|minus|take away|multiply|times|divide)"
 _I_SAY = r"(?:(?:i think|id say|i guess|its|thats|that is|the answer is|maybe|probably) )*"
 # The first match wins, so the more particular come first.
 _PATTERNS = [
@@ -32,6 +33,13 @@ _PATTERNS = [
     for intent, pattern in (
         (None, rf"\b(?:dont|not|never) {_WANT}\b|\bno (?:more )?(?:hints?|examples?|help)\b"),
         (Intent.MAP, r"^(?:(?:show|see|open|list) )?(?:the )?(?:lesson )?(?:map|menu|lessons)$"),
+        (
+            Intent.MAP,
+            (
+                r"^(?:can (?:i|we) )?go back$|^how (?:long is (?:this|it)|(?:much|many) (?:more"
+                r"|is left))$"
+            ),
+        ),
         (Intent.PRACTISE, r"\bpracti[sc]e\b"),
         (Intent.EXAMPLE, r"\bexamples?\b|\bsimilar (?:one|problem|question)\b|^another one$|^eg$"),
         (Intent.HINT, r"\bhints?\b|(?<!no )(?<!not a )(?<!havent a )\bclue\b|\b(?:tip|nudge)\b"),
@@ -56,8 +64,13 @@ _PATTERNS = [
             r"|\bcant (?:remember|do (?:it|this))\b|\btoo hard\b",
         ),
         (Intent.HINT, r"\bhelp\b|\bstuck\b|\b(?:how|where|what) (?:do|should) i\b"),
+        (
+            Intent.HINT,
+            rf"^(?:(?:do|should) (?:i|we)|is it) {_OPERATION}(?: or {_OPERATION}| them| it)?$",
+        ),
         (None, r"\b(?:yes or no|no or yes|true or false|yes and no|yes no|no yes)\b"),
         (Intent.WAIT, r"\bnot (?:yet|ready)\b|^wait\b|\b(?:hold|hang) on\b|\b(?:a|one) sec\b"),
+        (Intent.WAIT, r"^(?:bye|goodbye|brb|gtg)$"),
         (Intent.NO, rf"^{_I_SAY}(?:no|n|nope|nah|false|never|not true)\b|^{_I_SAY}not$"),
         (Intent.NO, r"\bdont think so\b|^it (?:isnt|is not|doesnt)$|\w not$"),
         (Intent.YES, rf"^{_I_SAY}(?:yes|y|yeah|yep|yup|ya|yea|ye|true)\b"),
@@ -90,6 +103,7 @@ _SHORTHAND = {
     "hnt": "hint", "hlp": "help", "skp": "skip", "dnt": "dont", "kno": "know", "rdy": "ready",
     "yse": "yes", "eys": "yes", "ys": "yes", "yas": "yes", "u": "you", "wat": "what", "ikd": "idk",
     "idek": "idk", "idc": "skip", "dontknow": "dont know", "idontknow": "dont know", "nto": "not",
+    "thx": "thanks", "ty": "thanks",
 }  # fmt: skip
 _EMOJI = {"👍": "yes", "👌": "yes", "✅": "yes", "👎": "no", "🤷": "idk"}
 

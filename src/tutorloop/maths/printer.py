@@ -112,21 +112,23 @@ class _Printer:
         return text
 
     def call(self, node: Node) -> str:
-        name, first = node.text, self.write(node.args[0])
-        if name == "abs" and (self.latex or "|" not in first):
-            return self.around("|", first, "|")
+        """Each argument is written once, or nested calls would take exponential time."""
+        name = node.text
         if name == "factorial":
             return self.part(node.args[0], _ATOM + (node.args[0].text == name)) + "!"
+        first, *rest = (self.part(arg, _OR) for arg in node.args)
+        if name == "abs" and (self.latex or "|" not in first):
+            return self.around("|", first, "|")
         if self.latex and name in ("sqrt", "root"):
-            degree = f"[{self.write(node.args[1])}]" if name == "root" else ""
+            degree = f"[{rest[0]}]" if name == "root" else ""
             return rf"\sqrt{degree}{{{first}}}"
         if name == "log" and len(node.args) == 2 and self.latex:
-            return rf"\log_{{{self.write(node.args[1])}}}" + self.around("(", first, ")")
+            return rf"\log_{{{rest[0]}}}" + self.around("(", first, ")")
         if node.op == "apply" and node.value == SUBSCRIPT:
             return f"{name}_{{{first}}}" if self.latex or first[1:] else f"{name}_{first}"
         if self.latex and node.op == "call":
             name = rf"\operatorname{{{name}}}"
-        return name + self.around("(", self.commas(node), ")")
+        return name + self.around("(", ", ".join([first, *rest]), ")")
 
 
 def _is_unsigned(node: Node) -> bool:
