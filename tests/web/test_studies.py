@@ -41,7 +41,9 @@ def decided(talk):
     ]
 
 
-def test_a_class_learns_its_pacing_from_the_log_and_the_teacher_has_the_last_word(room):
+def test_a_class_learns_its_pacing_from_the_log_and_the_teacher_has_the_last_word(
+    room, monkeypatch
+):
     homework = room.assign(lessons=["paced"])
     room.teacher.submit(room.url + "teaching", pacing="uniform", worth=150)
     for _ in range(40):  # only those who are given no explanation get it right
@@ -56,7 +58,11 @@ def test_a_class_learns_its_pacing_from_the_log_and_the_teacher_has_the_last_wor
     jobs.run.call("teaching.pace", room.classroom.id)
     assert room.classroom.fitted.get(name="pacing").report == first
     assert "What it has learned" in room.teacher.read(room.url + "teaching")
-    assert "Doubly robust" in room.teacher.read(room.url + "teaching/rewards")
+    page = room.teacher.read(room.url + "teaching/rewards")
+    assert "Doubly robust" in page and "<td>40</td>" in page
+    monkeypatch.setattr("tutorloop.web.views.teaching.REWARDS_OF", 3)
+    page = room.teacher.read(room.url + "teaching/rewards")
+    assert ("latest 3 conversations" in page, "<td>40</td>" in page) == (True, False)
     for fields, action in (
         ({"pacing": "fixed"}, "explain+practice"),
         ({"pacing": "default", "pin-paced": "explain"}, "explain"),

@@ -15,6 +15,7 @@ from tutorloop.web.models import Enrolment, Evidence, Forecast, Knowledge, Progr
 TRACER, FORECASTER = "tracing", "exam"
 SECURE = 0.6  # mastery, below which a skill needs work
 _REFIT_AFTER, _PACE_AFTER = 600, 20  # seconds
+_SETTLED = 10_000  # decisions, by when a refit changes little and would hold up the quick jobs
 _DECODER = msgspec.json.Decoder(Mastery)
 
 
@@ -96,7 +97,11 @@ def after_lesson(conversation: str, *, quiz: bool) -> None:
     owner = (0, condition) if condition else (classroom,)
     jobs.soon("knowledge.refit", classroom, queue=jobs.SLOW, after=_REFIT_AFTER)
     if not quiz:
-        jobs.soon("teaching.pace", *owner, after=_PACE_AFTER)
+        paced = fitted.find(classroom, "pacing")
+        if paced and fitted.report(paced.version).get("decisions", 0) > _SETTLED and not condition:
+            jobs.soon("teaching.pace", *owner, queue=jobs.SLOW, after=_REFIT_AFTER)
+        else:
+            jobs.soon("teaching.pace", *owner, after=_PACE_AFTER)
         return
     jobs.soon("teaching.tactics", *owner, queue=jobs.SLOW, after=_REFIT_AFTER)
     if fitted.find(classroom, FORECASTER):

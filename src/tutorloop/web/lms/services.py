@@ -55,7 +55,8 @@ def calling() -> Iterator[None]:
         status, signing_in = error.response.status_code, "access token" in str(error)
         if status == 401:
             cache.clear()  # of a token that it no longer honours
-        said = "did not accept our key" if signing_in and status < 500 else "refused"
+        said = "did not accept our key" if signing_in else "refused"
+        said = "is having trouble" if status >= 500 else said
         down = signing_in or status >= 500 or status in (401, 429)
         raise Failed(f"The LMS {said} (HTTP {status}).", down=down) from None
     except (requests.ConnectionError, requests.Timeout):

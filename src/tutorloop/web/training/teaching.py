@@ -39,7 +39,8 @@ def pace(classroom: int, condition: int = 0) -> None:
     worth = pacing.WORTH if arm else room.worth
     table = pacing.chances(method, decisions.outcomes(taken, lessons), allowed, worth)
     learned = dict(zip(lessons, table.round(5).tolist(), strict=True))
-    fitted.save(room.id, tutors.model_name("pacing", condition), method, b"", {"learned": learned})
+    report = {"learned": learned, "decisions": len(taken)}
+    fitted.save(room.id, tutors.model_name("pacing", condition), method, b"", report)
 
 
 def tactics(classroom: int, condition: int = 0) -> None:

@@ -43,7 +43,7 @@ class AssignmentForm(forms.Form):
             )
         fields["opens"] = Moment(
             required=False,
-            help_text=gettext("In {zone} time. Leave it empty for now.").format(zone=zone),
+            help_text=gettext("In {zone} time. Leave it empty to open it now.").format(zone=zone),
         )
         fields["due"] = (
             Moment(

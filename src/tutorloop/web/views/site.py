@@ -57,7 +57,8 @@ def home(request: HttpRequest) -> HttpResponse:
         return render(request, "home.html", {**context, "unused": not User.objects.exists()})
     if request.user.role == User.Role.STUDENT:
         return learning.home(request)
-    posts = Staff.objects.filter(user=request.user).select_related("classroom")
+    posts = Staff.objects.filter(user=request.user).select_related("classroom__course__version")
+    posts = posts.defer("classroom__course__version__files")
     classes = [post.classroom for post in posts.order_by("classroom__archived", "-classroom_id")]
     return render(request, "classes.html", {"classes": classes})
 

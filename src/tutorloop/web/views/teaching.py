@@ -49,6 +49,7 @@ TACTICIANS = {
     "paper": gettext_lazy("Greedy search, which always finds a rule"),
     "uniform": gettext_lazy("Choose at random"),
 }
+REWARDS_OF = 5000  # conversations. The page reads their log, and students wait meanwhile
 _LEVELS = {"Low": 1, "Middle": 3, "High": 5}
 _POLICY_NAMES = {
     "default": gettext_lazy("Learning"),
@@ -167,6 +168,8 @@ def rewards(request: HttpRequest, desk: Desk) -> HttpResponse:
     from tutorloop.web import decisions
 
     work, worth = decisions.class_work(desk.classroom), desk.classroom.worth
+    older = work.order_by("-started").values_list("started", flat=True)[REWARDS_OF:].first()
+    work = work.filter(started__gt=older) if older else work
     taken, groups = decisions.lessons_taken(work, desk.course), defaultdict(list)
     for row in taken:
         groups[
@@ -187,6 +190,7 @@ def rewards(request: HttpRequest, desk: Desk) -> HttpResponse:
         ],
         "chart": points
         and charts.intervals(points, ".0f", gettext("Reward, which the table below gives")),
+        "latest": older and REWARDS_OF,
         "others": "".join(report.policies(log)) if log else "",
     }
     return render(request, "rewards.html", context)
