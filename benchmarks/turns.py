@@ -96,10 +96,11 @@ class RasaStudent(Student):
 def measure(server, port, kind, count):
     try:
         wait_for(port, "/")
+        time.sleep(15)  # for what each does once, at its start
         processes = [psutil.Process(server.pid), *psutil.Process(server.pid).children(True)]
 
         def cpu():
-            return sum(sum(process.cpu_times()[:2]) for process in processes)
+            return sum(sum(process.cpu_times()[:4]) for process in processes)
 
         kind(port, -1).talk(5)  # both load things on first use
         students, result = [kind(port, number) for number in range(count)], {}

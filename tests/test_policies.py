@@ -329,7 +329,8 @@ def test_reference_values_for_expected_cumulative_reward():
     )
     split = mdp.above_median(split)
     parts = (raw[:, :1], raw[:, 1:], raw, split[:, :1], split[:, :4], split)
-    found = [mdp.solve(moves, mdp.states_of(part)[None])[0][0] for part in parts]
+    states = (np.unique(part, axis=0, return_inverse=True)[1].ravel() for part in parts)
+    found = [mdp.solve(moves, numbered[None])[0][0] for numbered in states]
     assert found == pytest.approx(
         [11.636205, 22.008275, 30.895030, 15.157847, 35.383913, 46.419140], abs=1e-6
     )

@@ -232,6 +232,16 @@ def test_an_item_with_no_signed_lesson_waits_for_the_teacher(campus):
     assert campus.grade("9", "sam") == (100, "Completed")
 
 
+def test_choosing_another_lesson_for_an_item_takes_over_its_grade(campus):
+    item = campus.link()
+    old = campus.talk(campus.open("sam", item=item))
+    campus.lms.items[item] = campus.lms.items[campus.link("quiz")]
+    new = campus.talk(campus.press(campus.open("sam", item=item), "start"))
+    new.say("2", "1")
+    old.finish()
+    assert campus.grade(item, "sam") == (25, "Completed")
+
+
 def test_a_copy_of_the_lmss_course_is_a_new_class(campus):
     item = campus.link()
     first, second = (

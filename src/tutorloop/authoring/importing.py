@@ -12,9 +12,6 @@ from tutorloop.course import build_course
 from tutorloop.errors import InputError
 from tutorloop.importers import items
 from tutorloop.importers.archive import read_files
-from tutorloop.importers.banks.canvas import read_canvas
-from tutorloop.importers.banks.gift import read_gift
-from tutorloop.importers.banks.moodle import read_moodle
 from tutorloop.importers.banks.sheet import read_sheet
 from tutorloop.importers.gsm8k import import_gsm8k
 from tutorloop.importers.items import Item
@@ -60,6 +57,11 @@ def import_source(path: Path, progress: Progress = iter, limit: int = 0) -> Impo
 
 
 def _read_banks(files: Mapping[str, bytes], *, alone: bool) -> Iterator[Item | Remark]:
+    # Here, so that a web process doesn't carry an HTML parser.
+    from tutorloop.importers.banks.canvas import read_canvas
+    from tutorloop.importers.banks.gift import read_gift
+    from tutorloop.importers.banks.moodle import read_moodle
+
     by_name = defaultdict(list)
     for name in files:
         by_name[PurePosixPath(name).name].append(name)

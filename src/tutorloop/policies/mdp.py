@@ -51,12 +51,6 @@ def solve(moves: Transitions, states: Array) -> tuple[Array, Array]:
     return values[states[:, moves.starts]].mean(1), worths.reshape(2, count, size).swapaxes(0, 1)
 
 
-def states_of(columns: Array) -> Array:
-    """A number for each distinct row."""
-    states: Array = np.unique(columns, axis=0, return_inverse=True)[1].ravel()
-    return states
-
-
 def above_median(features: Array) -> Array:
     above: Array = features > np.median(features, 0)
     return above

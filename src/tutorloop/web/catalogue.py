@@ -68,8 +68,12 @@ def load(version: str) -> Course:
 @lru_cache(maxsize=32)
 def _load(version: str) -> Course:
     stored = models.Version.objects.get(id=version)
-    course = build_course(stored.files, stored.media, stored.title)
-    gc.freeze()  # or each full collection would walk a textbook, for a tenth of a second
+    gc.disable()  # or each full collection would walk a textbook, for a tenth of a second
+    try:
+        course = build_course(stored.files, stored.media, stored.title)
+        gc.freeze()
+    finally:
+        gc.enable()
     return course
 
 

@@ -4,7 +4,7 @@ import time
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from tutorloop.web import records, sql
@@ -24,7 +24,9 @@ def enforce() -> None:
     for student in students:
         records.erase(idle.filter(id=student))
         time.sleep(0.05)
-    casual = Conversation.objects.filter(progress=None, active__lt=moment.timestamp())
+    # By owner, which has an index. Only guests and staff have chats outside a class.
+    owners = Q(user=None) | Q(user__in=User.objects.exclude(role="student"))
+    casual = Conversation.objects.filter(owners, active__lt=moment.timestamp())
     names = list(casual.values_list("id", flat=True)[: 10 * BATCH])
     with sql.writing():
         casual.filter(id__in=names).delete()

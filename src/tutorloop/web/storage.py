@@ -2,8 +2,8 @@
 
 import os
 import secrets
-import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,13 +59,14 @@ def prepare(data: Path) -> None:
 
 def _secret(path: Path) -> str:
     """Servers that share the folder may start together, and the first one's secret must hold."""
-    if not path.exists():
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as new, suppress(FileExistsError):
-            new.write(secrets.token_urlsafe(48))
-            new.flush()
-            os.fsync(new.fileno())
-            os.link(new.name, path)
-    return path.read_text(encoding="ascii")
+    private = partial(os.open, mode=0o600)
+    with suppress(FileExistsError), open(path, "x", encoding="ascii", opener=private) as new:
+        new.write(secrets.token_urlsafe(48))
+        new.flush()
+        os.fsync(new.fileno())
+    if not (secret := path.read_text(encoding="ascii")):
+        raise InputError(f"{path} is empty. Restore it, or delete it if this server is new.")
+    return secret
 
 
 def _open(data: Path) -> None:

@@ -5,8 +5,8 @@ import threading
 import unicodedata
 from collections.abc import Container, Iterable
 from functools import cache, lru_cache
+from typing import Any
 
-import snowballstemmer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -36,7 +36,6 @@ _WORD = re.compile(
 _SIGNS = {"×": "times", "*": "times", "+": "plus", "/": "divided", "=": "equals", "-": "minus"}
 _SIGNS |= {"<": "less", ">": "greater"} | dict.fromkeys(",.;:!?\n", BREAK)
 _STEMMING = threading.Lock()  # a stemmer keeps the word that it is working on
-_STEMMER = snowballstemmer.stemmer("porter")
 
 
 def split(text: str) -> list[str]:
@@ -46,10 +45,17 @@ def split(text: str) -> list[str]:
     return [_SIGNS.get(word) or str(_NUMBERS.get(word, word)) for word in _WORD.findall(text)]
 
 
+@cache
+def _stemmer() -> Any:
+    import snowballstemmer  # which loads thirty languages, and would slow every start
+
+    return snowballstemmer.stemmer("porter")
+
+
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     with _STEMMING:
-        return str(_STEMMER.stemWord(word)) if 2 < len(word) < 40 else word
+        return str(_stemmer().stemWord(word)) if 2 < len(word) < 40 else word
 
 
 def terms_in(text: str) -> tuple[str, ...]:

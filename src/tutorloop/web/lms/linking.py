@@ -10,7 +10,7 @@ from tutorloop.errors import InputError
 from tutorloop.web import catalogue, passwords, sql, terms
 from tutorloop.web.lms import passback
 from tutorloop.web.lms.claims import Launch
-from tutorloop.web.models import Context, Course, Link, Platform, Progress
+from tutorloop.web.models import Context, Course, Link, Platform, Progress, Unsent
 
 
 class Choice(NamedTuple):
@@ -36,8 +36,9 @@ def _context_key(launch: Launch) -> str:
 
 
 def _link_key(launch: Launch) -> str:
+    """Choosing another lesson for an item makes a new assignment, and keeps the old one's work."""
     assert launch.link
-    return passwords.digest(str(launch.link.id))
+    return passwords.digest(repr([str(launch.link.id), *(Choice.given_in(launch) or ())]))
 
 
 def find(platform: Platform, launch: Launch) -> Link | None:
@@ -52,6 +53,9 @@ def find(platform: Platform, launch: Launch) -> Link | None:
     members = (launch.roster and launch.roster.context_memberships_url) or link.context.members_url
     if (line_item, members) != (link.line_item, link.context.members_url):
         with sql.writing():
+            replaced = links.filter(line_item=line_item).exclude(pk=link.pk)
+            Unsent.objects.filter(link__in=replaced).delete()
+            replaced.update(line_item="")
             Link.objects.filter(pk=link.pk).update(line_item=line_item)
             Context.objects.filter(pk=link.context_id).update(members_url=members)
             passback.queue_all(Progress.objects.filter(assignment=link.pk))
