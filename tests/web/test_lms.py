@@ -8,6 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 import jwt
 import pytest
 from django.core.cache import cache
+from django.db.models import CharField
+from django.db.models.functions import Cast
 from helpers import Server
 from lms import ROLE, Lms, key_pair
 from school import Person, Talk, later, text_of
@@ -68,7 +70,7 @@ def lms():
     made = Lms("http://localhost")
     yield made
     made.close()
-    models.Platform.objects.update(enabled=False)
+    models.Platform.objects.update(enabled=False, client_id=Cast("id", CharField()))  # ports recur
 
 
 @pytest.fixture

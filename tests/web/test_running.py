@@ -39,12 +39,12 @@ def test_health_metrics_and_a_stop_that_finishes_what_is_under_way(tmp_path):
         head = f"POST /api/conversations/{begun['id']}/turns HTTP/1.1\r\nHost: localhost\r\n"
         head += f"Authorization: Bearer {begun['token']}\r\nContent-Length: {len(body)}\r\n\r\n"
         with socket.create_connection(("127.0.0.1", server.port), 30) as slow:
-            slow.sendall(head.encode() + body[:5])
-            time.sleep(0.5)
+            slow.sendall(head.replace("Host", "Expect: 100-continue\r\nHost").encode())
+            assert slow.recv(100).startswith(b"HTTP/1.1 100")  # so it is being read
             children = psutil.Process(server.process.pid).children(recursive=True)
             server.process.send_signal(signal.SIGTERM)
             time.sleep(0.5)
-            slow.sendall(body[5:])
+            slow.sendall(body)
             assert slow.recv(15) == b"HTTP/1.1 200 OK"
         assert server.process.wait(30) == 0
         running = psutil.wait_procs(children, 10)[1]

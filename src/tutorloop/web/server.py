@@ -11,7 +11,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from tutorloop import llm
@@ -87,15 +86,15 @@ def run(folders: list[Path], options: Options) -> None:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts
         if options.jobs:
             stack.enter_context(workers.supervised())
-        while not _ended_by_signal(make_server()):
-            logs.log.error("A web process died twice in a row. Starting them all again.")
-            time.sleep(0.5)
-
-
-def _ended_by_signal(server: Any) -> bool:
-    with suppress(SystemExit):  # which is how granian gives up
-        server.serve()
-    return bool(server.interrupt_signal)
+        while True:
+            server = make_server()
+            with suppress(SystemExit):  # which is how granian gives up
+                server.serve()
+            if not server.interrupt_signal:
+                logs.log.error("A web process died twice in a row. Starting them all again.")
+                time.sleep(0.5)
+            if server.interrupt_signal:  # perhaps during that pause
+                return
 
 
 def _configure(options: Options, address: str) -> str:
