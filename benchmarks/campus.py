@@ -13,7 +13,6 @@ from urllib.parse import urlencode
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from helpers import Server
-from lms import Lms
 
 from tutorloop.course.folder import BUNDLED
 from tutorloop.dialogue import State
@@ -77,19 +76,6 @@ class Campus:
         env = {"TUTORLOOP_DATABASE_URL": os.environ.get("TUTORLOOP_DATABASE_URL", ""), **env}
         program = [program] if program else [sys.executable, "-m", "tutorloop"]
         return Server(self.data, "serve", *arguments, program=program, env=env)
-
-
-def trusting_lms():
-    """Call `trust` on it once the campus exists."""
-    lms = Lms("unused")
-
-    def trust():
-        from tutorloop.web.lms.services import public_keys
-
-        lms.registration.set_tool_key_set(public_keys())
-
-    lms.trust = trust
-    return lms
 
 
 class Failed(Exception):

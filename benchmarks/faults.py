@@ -17,8 +17,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
-from campus import Campus, Failed, Student, trusting_lms
+from campus import Campus, Failed, Student
 from helpers import free_port
+from lms import Lms
 from model_server import ModelServer
 from postgres import Postgres
 
@@ -107,6 +108,15 @@ class Class:
         print(f"  all {len(self.students)} grades at the LMS are the same as ours")
 
 
+def with_lms(folder, size):
+    lms = Lms("unused")
+    campus = Campus(folder / "data", size, lms.details)
+    from tutorloop.web.lms.services import public_keys
+
+    lms.registration.set_tool_key_set(public_keys())
+    return campus, lms
+
+
 def wait_until(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -153,8 +163,7 @@ def kills(folder, stack):
 def failover(folder, stack):
     stack.callback((postgres := Postgres(free_port())).remove)
     os.environ["TUTORLOOP_DATABASE_URL"] = postgres.url_for(folder / "data")
-    campus = Campus(folder / "data", 100, (lms := trusting_lms()).details)
-    lms.trust()
+    campus, lms = with_lms(folder, 100)
     servers = [stack.enter_context(campus.server()) for _ in range(2)]
     room = Class(campus, [server.port for server in servers], gap=1)
 
@@ -201,8 +210,7 @@ def disk(folder, stack):
 
 
 def services(folder, stack):
-    campus = Campus(folder / "data", 40, (lms := trusting_lms()).details)
-    lms.trust()
+    campus, lms = with_lms(folder, 40)
     model = stack.enter_context(ModelServer("Have another look, and take it a step at a time."))
     env = {"TUTORLOOP_LLM_URL": model.url, "TUTORLOOP_LLM_MODEL": "stand-in"}
     server = stack.enter_context(campus.server(**env))

@@ -21,8 +21,9 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from campus import Browser, Campus, Student, trusting_lms
+from campus import Browser, Campus, Student
 from helpers import free_port
+from lms import Lms
 from model_server import ModelServer
 from postgres import Postgres
 
@@ -105,7 +106,7 @@ class Trial:
 
 def stand_ins(pipe):
     """In a process of their own, so that they don't delay the students' clocks."""
-    lms = trusting_lms()
+    lms = Lms("unused")
     with ModelServer("Have another look, and take it a step at a time.", delay=2) as model:
         pipe.send((lms.details, model.url))
         lms.registration.set_tool_key_set_url(pipe.recv())

@@ -26,6 +26,13 @@ def find(username: str) -> User:
     return user
 
 
+def enabled(user: User) -> User:
+    """For ways in that have no password, whose check would refuse a disabled account."""
+    if not user.is_active:
+        raise InputError(gettext("Your tutorloop account is disabled. Ask its admin."))
+    return user
+
+
 def identified(provider: str, names: Mapping[str, str], role: str) -> dict[str, User]:
     """The accounts of people whom a provider vouches for, by its subjects. New ones get `role`."""
     with sql.writing():

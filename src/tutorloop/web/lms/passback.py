@@ -11,7 +11,6 @@ from django.db.backends.utils import CursorWrapper
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from tutorloop.dialogue.quiz import GRACE
 from tutorloop.web import sql
 from tutorloop.web.logs import log
 from tutorloop.web.models import Identity, Progress, Unsent
@@ -76,16 +75,13 @@ def _send(connector: "Connector", row: Unsent) -> None:
 
     from tutorloop.web.lms import members, services
 
-    assignment, unchanged = (
-        row.link.assignment,
-        Unsent.objects.filter(id=row.id, changes=row.changes),
-    )
+    assignment = row.link.assignment
+    unchanged = Unsent.objects.filter(id=row.id, changes=row.changes)
     provider = members.provider_of(row.link.context.platform_id)
     identity = Identity.objects.filter(provider=provider, user=row.student.user_id).first()
     stamp = timezone.now().isoformat(timespec="milliseconds")
     work = assignment.work.filter(student=row.student, counts=True).first()
-    closes = work and work.conversation.closes
-    over = work and (work.finished or (closes and time.time() > closes + GRACE))
+    over = work and work.is_over(work.conversation.closes, time.time())
     if work and assignment.is_quiz and not over:  # a rising mark would give the answers away
         unchanged.update(due=time.time() + LINGER, tries=0, problem="")
         return

@@ -4,6 +4,7 @@ from django.contrib.sessions.models import Session
 from django.db import models
 
 from tutorloop.dialogue import State
+from tutorloop.dialogue.quiz import GRACE
 from tutorloop.web.models.classes import Assignment, Enrolment
 from tutorloop.web.models.courses import Course, Version
 from tutorloop.web.models.fields import JsonField
@@ -90,6 +91,10 @@ class Progress(models.Model):
                 fields=["assignment", "student"], condition=models.Q(counts=True), name="one_go"
             )
         ]
+
+    def is_over(self, closes: float | None, now: float) -> bool:
+        """Finished, or left until it closed."""
+        return bool(self.finished or (closes and now > closes + GRACE))
 
     def score(self, assignment: Assignment) -> float:
         return float(getattr(self, assignment.counts))

@@ -21,7 +21,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, conversations, homework, sql, tickets
+from tutorloop.web import accounts, catalogue, conversations, homework, sql, tickets
 from tutorloop.web.environment import is_secure
 from tutorloop.web.lms import linking, members
 from tutorloop.web.lms.claims import Launch, role_of
@@ -74,12 +74,6 @@ def _way_in(user: User, path: str) -> str:
     return tickets.issue("enter", {"user": user.id, "path": path}, settings.SESSION_COOKIE_AGE)
 
 
-def _enabled(user: User) -> User:
-    if not user.is_active:
-        raise InputError(gettext("Your tutorloop account is disabled. Ask its admin."))
-    return user
-
-
 @require_safe
 def keys(request: HttpRequest) -> HttpResponse:
     from tutorloop.web.lms.services import public_keys
@@ -108,7 +102,7 @@ def launch(request: HttpRequest) -> HttpResponse:
         raise InputError(gettext("A teacher has not chosen a lesson for this yet."))
     if link and role == User.Role.STUDENT:
         return _for_student(request, link, said)
-    user = _enabled(members.staff_account(platform.id, said.sub, said.full_name, role))
+    user = accounts.enabled(members.staff_account(platform.id, said.sub, said.full_name, role))
     return _for_staff(request, link, user, role) if link else _picker(request, platform, said, user)
 
 
@@ -142,7 +136,7 @@ def start(request: HttpRequest) -> HttpResponse:
 def _chat(request: HttpRequest, seat: Enrolment, assignment: Assignment) -> HttpResponse:
     if not homework.set_for(seat).filter(id=assignment.id).exists():
         raise InputError(gettext("This isn't set for you."))
-    user = _enabled(seat.user)
+    user = accounts.enabled(seat.user)
     name = homework.start(assignment, seat, time.time())
     with sql.writing(only=user.id):
         # No cookie names this sign-in. It only lets the token expire when it is left idle.
@@ -205,4 +199,6 @@ def leave_frame(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated and not tickets.read("enter", request.POST.get("ticket", "")):
         return HttpResponseRedirect("/")
     facts = _ticket(request, "enter")
-    return enter(request, _enabled(get_object_or_404(User, id=facts["user"])), facts["path"])
+    return enter(
+        request, accounts.enabled(get_object_or_404(User, id=facts["user"])), facts["path"]
+    )

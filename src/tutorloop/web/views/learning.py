@@ -20,7 +20,6 @@ from tutorloop.course.skills import skills_of
 from tutorloop.course.template import fill
 from tutorloop.dialogue import drills
 from tutorloop.dialogue.inputs import MAX_REPLY
-from tutorloop.dialogue.quiz import GRACE
 from tutorloop.errors import InputError
 from tutorloop.web import catalogue, guests, homework, knowledge
 from tutorloop.web.access import for_students, user_of
@@ -48,8 +47,7 @@ def _task(assignment: Assignment, student: Enrolment, work: Progress | None) -> 
     (opens, due), now = assignment.window(student), timezone.now()
     if work:
         closes = homework.closes(assignment, student, work.started)
-        over = work.finished or (closes and time.time() > closes + GRACE)
-        status = "done" if over else "started"
+        status = "done" if work.is_over(closes, time.time()) else "started"
     elif opens and now < opens:
         status = "upcoming"
     else:

@@ -24,8 +24,8 @@ def _secure(url: str) -> None:
         raise forms.ValidationError(gettext("Give an address that begins with https://"))
 
 
-def _address(label: object) -> forms.CharField:
-    return forms.CharField(label=str(label), max_length=1000, validators=[_secure])
+def _address(label: str) -> forms.CharField:
+    return forms.CharField(label=label, max_length=1000, validators=[_secure])
 
 
 class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -98,7 +98,8 @@ def status(request: HttpRequest, desk: Desk) -> HttpResponse:
     if request.method == "POST":
         with sql.writing():
             Context.objects.filter(pk=desk.classroom.id).update(synced=None)
-            passback.queue_all(desk.counted() if "all" in request.POST else desk.work().none())
+            if "all" in request.POST:
+                passback.queue_all(desk.counted())
             unsent.update(due=0)
         messages.success(request, gettext("Under way. Reload this page in a moment."))
         return redirect("lms", desk.classroom.id)

@@ -105,8 +105,7 @@ def _account(claims: dict[str, Any], destination: str, linking: Any) -> User:
         user = accounts.identified(issuer, {subject: str(claims.get("name", ""))}, role or "")[
             subject
         ]
-        if not user.is_active:
-            raise InputError(gettext("Your tutorloop account is disabled. Ask its admin."))
+        accounts.enabled(user)
         if user.role == User.Role.STUDENT:
             records.hand_over(seats, user)
     return user
