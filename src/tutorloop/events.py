@@ -28,6 +28,14 @@ class Finished(_Event, frozen=True):
     asked: int
 
 
+class Reopened(_Event, frozen=True):
+    """A quiz that had run out of time, and has been given more."""
+
+
+class Revealed(_Event, frozen=True):
+    """The student opened a quiz's worked answers."""
+
+
 class Jumped(_Event, frozen=True):
     to: str
 
@@ -85,6 +93,7 @@ class Observed(_Event, frozen=True):
     question: str
     skills: list[str]
     correct: bool | None  # nothing, until a teacher has marked it
+    ease: float = 0  # of the question, by the class's model of the time, so a refit moves nobody
 
 
 class Helped(_Event, frozen=True):
@@ -118,10 +127,15 @@ class Flagged(_Event, frozen=True):
 
 
 class Replied(_Event, frozen=True):
-    """A teacher's answer to a flag."""
+    """A teacher's answer to a flag. With no text, they only closed it."""
 
     text: str
     by: int  # the teacher's account
+    turn: int | None = None  # of the flag
+
+
+class Read(_Event, frozen=True):
+    """The student's chat fetched all that their teacher had sent so far."""
 
 
 class Regraded(_Event, frozen=True):
@@ -133,6 +147,8 @@ class Regraded(_Event, frozen=True):
     tag: str
     by: int
     credit: float = 0  # what it earns although it is not right
+    label: int | None = None  # the batch of labels that gave it, if one did
+    told: str = ""  # to the student, in their chat
 
 
 class Overridden(_Event, frozen=True):
@@ -140,14 +156,16 @@ class Overridden(_Event, frozen=True):
     credit: float | None  # from 0 to 1, or nothing to go back to the tutor's mark
     text: str  # the teacher's reason
     by: int
+    told: str = ""  # to the student, in their chat
 
 
+Correction = Regraded | Overridden
 Event = (
-    Entered | Finished | Jumped | Decided | Asked | Answered | Observed | Helped | Closed
-    | Paced | Excused | Worded | Flagged | Replied | Regraded | Overridden
+    Entered | Finished | Reopened | Revealed | Jumped | Decided | Asked | Answered | Observed
+    | Helped | Closed | Paced | Excused | Worded | Flagged | Replied | Read | Correction
 )  # fmt: skip
 # The fields that hold what someone typed.
-FREE_TEXT = ("reply", "reading", "text")
+FREE_TEXT = ("reply", "reading", "text", "told")
 
 encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(Event).decode

@@ -65,6 +65,16 @@ class Table:
             figures.append(figure)
         return figures
 
+    def marks(self, names: Names) -> list[float]:
+        """As `figures`, but 75% is 75, as it is in a column where someone left the sign off."""
+        figures, signed = self.figures(names), [cell.endswith("%") for cell in self.column(names)]
+        plain = [v for v, sign in zip(figures, signed, strict=True) if not sign and v == v]
+        shares = any(signed) and all(0 <= value <= 1 for value in plain)
+        return [
+            round(100 * value, 9) if sign or shares else value
+            for value, sign in zip(figures, signed, strict=True)
+        ]
+
     def write(self, path: Path, **added: Sequence[object]) -> None:
         """The same rows and columns, then the new ones. A name that is taken gets a number."""
         names, rows = (

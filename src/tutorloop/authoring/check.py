@@ -38,6 +38,7 @@ class Report(NamedTuple):
 def check_course(course: Course, progress: Progress = iter, only: str = "") -> Report:
     """With `only`, just what is wrong in that file."""
     findings = [*course.findings, *_cycles(course), *unreachable(course, only)]
+    findings += _left_out_of_quizzes(course)
     findings += _latex("course.md", course.welcome, {})
     if only:
         progress = partial(filter, lambda name: course.lessons[name].file == only)
@@ -79,6 +80,15 @@ def _cycles(course: Course) -> Iterator[Finding]:
                 lesson.file, lesson.needs_line, message, f"Take “{loop[1]}” out of needs."
             )
             needs[loop[0]].remove(loop[1])
+
+
+def _left_out_of_quizzes(course: Course) -> Iterator[Finding]:
+    for lesson in course.lessons.values():
+        for section in lesson.all_sections():
+            if section.when and lesson.would_give_away(section):
+                message = "This never plays, since it would tell a student how the quiz is going."
+                fix = "Remove the when: line, or give the quiz “feedback: yes”."
+                yield Finding(lesson.file, section.when.line, message, fix, "warning")
 
 
 def _check_drawn(course: Course, drawn: Drawn) -> Iterator[Finding]:

@@ -87,10 +87,9 @@ def _why(course: Course, before: State, reply: str, log: list[events.Event]) -> 
         )
     section, frame = course.sections[answer.question], before.stack[-1]
     posed = pose(section, answer.values, frame.order if frame.at == answer.question else ())
-    plain = posed.mark(answer.reply)
-    mark, branch, _ = judge(
-        Tutor().marker, course, posed, answer.reply, plain, quiz=course.lessons[answer.lesson].quiz
-    )
+    quiz = course.lessons[answer.lesson].quiz
+    plain = posed.mark(answer.reply, quiz=quiz)
+    mark, branch, _ = judge(Tutor().marker, course, posed, answer.reply, plain, quiz=quiz)
     verdict = _VERDICTS.get(
         Verdict(answer.verdict), "It holds no one answer, and costs no attempt."
     )

@@ -28,7 +28,7 @@ def fit(
     check_place(output, table)
     rows = read_table(table, [(name,) for name in (target, *(ignore or ()))])
     columns = scores.predictors(rows, [target, *(ignore or ())])
-    model = exam.fit(columns, rows.figures((target,)), paper=paper)
+    model = exam.fit(columns, rows.marks((target,)), paper=paper)
     save(output, model.dumps(), zipped=False)
     if json:
         print_json(**model.facts, columns=list(model.categories))
@@ -60,8 +60,8 @@ def predict(
         predicted=found.predicted.tolist(),
         baseline=[found.baseline] * len(rows.numbers),
         **{f"shap:{name}": values for name, values in shares},
-        low=(found.predicted - found.margin).tolist(),
-        high=(found.predicted + found.margin).tolist(),
+        low=found.interval[0].tolist(),
+        high=found.interval[1].tolist(),
     )
     if json:
         print_json(rows=len(rows.numbers), baseline=found.baseline, margin=found.margin)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import Data, Json, print_json, progress
+from tutorloop.cli.output import Data, Json, count, print_json, progress
 from tutorloop.errors import InputError
 
 Port = Annotated[int, typer.Option(min=1, max=65535, envvar="TUTORLOOP_PORT")]
@@ -110,6 +110,22 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup.")], data: Data 
 
     backup.restore(file, data := data or default_data())
     print(f"Restored. To use it: tutorloop serve --data {data}")
+
+
+def rebuild(data: Data = None, json: Json = False) -> None:
+    """Make marks, mastery, reviews and inboxes again from the log. The server may be running."""
+    from tutorloop.web.storage import open_existing
+
+    open_existing(data)
+    from tutorloop.web import models, projections
+
+    students = list(models.Enrolment.objects.order_by("id").values_list("id", flat=True))
+    changed = projections.rebuild(students, lambda batches: progress(batches, "Rebuilding"))
+    if json:
+        print_json(students=len(students), changed=changed)
+    else:
+        print(f"Rebuilt the records of {count(len(students), 'student')}.", end=" ")
+        print(f"Marks changed in {count(changed, 'conversation')}.")
 
 
 def messages(

@@ -32,6 +32,11 @@ class Condition(NamedTuple):
     options: tuple[tuple[Test, ...], ...]  # any one of these, in which every test passes
     line: int
 
+    @property
+    def tells_results(self) -> bool:
+        """Whether a student could learn how they are doing from seeing it hold."""
+        return any(t.verb not in ("seen", "finished") for option in self.options for t in option)
+
     def holds(self, score: float | None, history: Collection[str]) -> bool:
         return any(all(test.passes(score, history) for test in option) for option in self.options)
 

@@ -48,6 +48,10 @@ class Language:
     def comma(self) -> bool:
         return self.phrases["language.decimal"] == [","]
 
+    def say(self, name: str, **fields: object) -> str:
+        """A phrase's first wording."""
+        return self.phrases[name][0].format(**fields)
+
     def request(self, reply: str) -> str | None:
         """The English for a reply that is one of this language's requests, or a slip from one."""
         if not self.meanings or len(said := _plain(reply)) > 80:

@@ -146,6 +146,10 @@ class Lesson:
     def has_check(self) -> bool:
         return any(section.kind == "check" for section in self.path)
 
+    def would_give_away(self, section: Section) -> bool:
+        """Whether a quiz must leave the section out, since playing it would tell a result."""
+        return self.quiz and not self.feedback and bool(section.when and section.when.tells_results)
+
     def all_sections(self) -> Iterator[Section]:
         for section in self.sections:
             yield from (section, *section.steps)

@@ -14,7 +14,7 @@ from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.choices import LETTERS, pick
 from tutorloop.marking.intents import Intent, intent_of
 from tutorloop.marking.keys import Key
-from tutorloop.marking.maths import mark_maths
+from tutorloop.marking.maths import form_query, mark_maths
 from tutorloop.marking.parts import split_parts
 from tutorloop.marking.text import mark_exactly, mark_text
 from tutorloop.marking.verdicts import NotMarkable
@@ -117,30 +117,43 @@ class Posed:
                     return one.line, other.line
         return None
 
-    def mark(self, reply: str, context: str = "") -> tuple[Mark, Branch | None]:
-        """`context` is the text of the problem that this is a step of."""
+    def mark(
+        self, reply: str, context: str = "", *, quiz: bool = False
+    ) -> tuple[Mark, Branch | None]:
+        """`context` is the text of the problem that this is a step of.
+
+        In a `quiz`, whether a reply is taken as an answer never depends on whether it is right.
+        """
         kind, split = self.question.type, self.rights
         if kind == "maths":
             prompt = f"{context}\n\n{self.prompt}".strip()
-            mark = mark_maths(self.keys[:split], self.keys[split:], reply, prompt)
+            mark = mark_maths(self.keys[:split], self.keys[split:], reply, prompt, quiz=quiz)
         elif kind == "text":
             examples = [fill(key, self.values) for _, key in self.options]
             marker = (
                 partial(mark_exactly, case=exact == "case")
                 if (exact := self.question.exact)
-                else mark_text
+                else partial(mark_text, quiz=quiz)
             )
             mark = marker(examples[:split], examples[split:], reply)
         elif kind == "yes-no":
             mark = self._yes_or_no(reply)
         else:
             try:
-                return {"blanks": self._fill, "choice": self._choose, "several": self._choose}.get(
-                    kind, self._arrange
-                )(reply)
+                if kind == "blanks":
+                    return self._fill(reply, quiz)
+                return (self._choose if kind in ("choice", "several") else self._arrange)(reply)
             except NotMarkable as refusal:
                 return refusal.mark, None
         return mark, None if mark.matched is None else self.options[mark.matched][0]
+
+    def form_query(self, reply: str, context: str = "") -> str:
+        """The note for what a quiz should ask about how an answer is written, if anything."""
+        if self.blanks:
+            parts = split_parts(reply, len(self.blanks), lettered=False)
+            return next(filter(None, map(Posed.form_query, self.blanks, parts)), "")
+        prompt = f"{context}\n\n{self.prompt}".strip()
+        return form_query(self.keys[: self.rights], reply, prompt) if self.keys else ""
 
     def _yes_or_no(self, reply: str) -> Mark:
         said = intent_of(reply)
@@ -162,9 +175,9 @@ class Posed:
             [texts[place] for place in places], rights if self.question.pairs else [all(rights)]
         )
 
-    def _fill(self, reply: str) -> tuple[Mark, Branch | None]:
+    def _fill(self, reply: str, quiz: bool) -> tuple[Mark, Branch | None]:
         parts = split_parts(reply, len(self.blanks), lettered=False)
-        marked = [blank.mark(part) for blank, part in zip(self.blanks, parts, strict=True)]
+        marked = [b.mark(part, quiz=quiz) for b, part in zip(self.blanks, parts, strict=True)]
         for mark, _ in marked:
             if mark.verdict not in (Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE):
                 return Mark(mark.verdict, mark.note, mark.detail), None

@@ -1,7 +1,7 @@
 """The engine: `step(course, state, input, tutor) -> (state, messages, events)`. It does no I/O."""
 
 from tutorloop.dialogue.engine import Chat, step
-from tutorloop.dialogue.inputs import Input, Jump, Reply, Start, Tutor, Voice
+from tutorloop.dialogue.inputs import Input, Jump, Records, Reply, Start, Tutor, Voice
 from tutorloop.dialogue.state import Plan, State
 from tutorloop.dialogue.turn import Message
 from tutorloop.dialogue.view import View, view
@@ -12,6 +12,7 @@ __all__ = [
     "Jump",
     "Message",
     "Plan",
+    "Records",
     "Reply",
     "Start",
     "State",

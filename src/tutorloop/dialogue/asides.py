@@ -6,6 +6,7 @@ from tutorloop import events
 from tutorloop.course.glossary import Passage, glossary_of
 from tutorloop.course.posing import Posed
 from tutorloop.course.template import fill
+from tutorloop.dialogue import teacher
 from tutorloop.dialogue.asking import open_questions
 from tutorloop.dialogue.turn import Cue, Turn
 from tutorloop.marking.freetext.words import terms_in
@@ -23,9 +24,11 @@ _DEFINE = re.compile(
     re.I,
 )
 _AUXILIARY = r"(?:is|are|was|were|does|do|did|can|could|would|will|should)(?:n'?t)?"
+# "Why not 44?" proposes an answer, and "when it is cold?" gives one.
+_ANSWERS = r"\w+ a?bout|why not \S+$|(?:when|where) (?:it|they|you|we|there|the|an?) [^,]*$"
 _ASKS = re.compile(
     rf"{_LEAD}(?:(?:why|how|when|where|who)(?:'s| {_AUXILIARY}) .*"
-    rf"|(?:{_WHAT}|why|how|when|where|which|who)(?! about| bout)(?:'?s)? .*\?)",
+    rf"|(?!{_ANSWERS})(?:{_WHAT}|why|how|when|where|which|who)(?:'?s)? .*\?)",
     re.I,
 )
 _POLAR = re.compile(rf"{_LEAD}{_AUXILIARY} .*\?", re.I)
@@ -43,7 +46,7 @@ def respond(turn: Turn, reply: str) -> bool:
         return False
     glossary, open_now = glossary_of(turn.course), open_questions(turn)
     passage = glossary.define(named[named.lastindex or 1]) if named else None
-    if not passage and _is_something_else(text, open_now[-1] if asking else None):
+    if not passage and _is_something_else(text):
         return False
     if turn.lesson.quiz:
         turn.say(turn.phrase("quiz.no-help"))
@@ -59,8 +62,7 @@ def respond(turn: Turn, reply: str) -> bool:
         turn.log(events.Helped(*turn.stamp, turn.frame.at if asking else "", "answer"))
         turn.say(f"{turn.phrase('aside.found')}\n\n{passage.markdown}")
     elif turn.state.plan.teacher:
-        turn.log(events.Flagged(*turn.stamp, turn.frame.at if section else "", "question", reply))
-        turn.say(turn.phrase("aside.passed-on"))
+        teacher.pass_on(turn, turn.frame.at if section else "", reply, "aside.passed-on")
     else:
         turn.say(turn.phrase("aside.unknown"))
     if asking:
@@ -70,11 +72,9 @@ def respond(turn: Turn, reply: str) -> bool:
     return True
 
 
-def _is_something_else(text: str, posed: Posed | None) -> bool:
-    """A request such as "what's the answer?", a sum, or an answer that starts like a question."""
-    if intent_of(text) or not any(len(t) > 1 and t.isalpha() for t in terms_in(text)):
-        return True
-    return posed is not None and posed.mark(text)[0].matched is not None
+def _is_something_else(text: str) -> bool:
+    """A request such as "what's the answer?", or a sum. The key must have no say in this."""
+    return bool(intent_of(text)) or not any(len(t) > 1 and t.isalpha() for t in terms_in(text))
 
 
 def _gives_away(posed: Posed, asked: set[str], passage: Passage | None) -> bool:

@@ -127,12 +127,15 @@ def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
         root = turn.state.stack[0]
         root.revealed.append(posed.answer)
         root.owed = frame.role != "practice"
-    if outcome in ("taught", "unsure") or frame.role in ("practice", "retry"):
+    if outcome == "taught" or frame.role in ("practice", "retry"):
         return
     if frame.role == "main" and not turn.lesson.quiz:
         record = turn.record
         record.asked, record.right = record.asked + 1, record.right + unaided
         record.streak = record.streak + 1 if unaided else 0
+        record.waiting += outcome == "unsure"
+    if outcome == "unsure":  # it is neither solved nor missed yet
+        return
     for verb, happened in (("solved", outcome in ("solved", "passed")), ("missed", not unaided)):
         if (fact := f"{verb} {section.address}") in turn.state.history:
             turn.state.history.remove(fact)
@@ -144,9 +147,10 @@ def _file(turn: Turn, frame: Frame, outcome: events.Outcome) -> None:
     """Put a quiz question with those already answered, in its old place if it was gone back to."""
     answered = turn.state.stack[0].answered
     entry = Frame(frame.at, values=frame.values, order=frame.order, outcome=outcome)
+    entry.credit = frame.credit
     if frame.revisit is None:
         answered.append(entry)
     elif outcome != "skipped":  # skipping keeps the earlier answer
         answered[frame.revisit] = entry
-    turn.record.asked = sum(other.outcome != "unsure" for other in answered)
+    turn.record.asked = len(answered)
     turn.record.right = sum(other.outcome == "solved" for other in answered)

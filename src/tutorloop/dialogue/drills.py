@@ -21,7 +21,9 @@ def ask_next(turn: Turn, lesson: Lesson) -> bool:
     frame, record, sections = turn.frame, turn.record, pool(lesson)
     frame.revealed.clear()
     if turn.state.plan.mode == "practice":
-        enough = record.streak >= MASTERY or (frame.position >= MASTERY and not record.asked)
+        # Answers that wait for a mark break a streak, so more of them would only add to the pile.
+        stuck = record.waiting >= MASTERY or (frame.position >= MASTERY and not record.asked)
+        enough = record.streak >= MASTERY or stuck
     else:
         enough = record.streak > 0 or frame.position >= _REVIEW
     if enough or not sections:

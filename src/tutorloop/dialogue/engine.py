@@ -49,7 +49,10 @@ def step(
         quiz.time_up(turn)
     elif isinstance(given, Jump):
         turn.state.own_problem = ""
-        navigation.jump(turn, given.lesson)
+        if not quiz.reopen(turn, given.lesson):
+            navigation.jump(turn, given.lesson)
+    elif quiz.is_withheld(turn):
+        quiz.withdraw(turn)
     elif not any(
         deal(turn, given.text)
         for deal in (own_problem.respond, navigation.respond, quiz.go_back, asides.respond)

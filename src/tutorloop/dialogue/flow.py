@@ -14,7 +14,9 @@ MAX_RETRIES = 2
 def play(turn: Turn) -> None:
     while turn.state.stack and not turn.frame.waiting:
         section = turn.course.sections.get(turn.frame.at)
-        if section is None:
+        if quiz.is_withheld(turn):
+            quiz.withdraw(turn)
+        elif section is None:
             _lesson(turn, turn.course.lessons[turn.frame.at])
         elif section.question:
             asking.ask(turn, section)
@@ -83,7 +85,7 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
         return
     record = turn.record
     record.runs, record.asked, record.right, record.streak = record.runs + 1, 0, 0, 0
-    record.seconds = 0
+    record.seconds = record.waiting = 0
     turn.state.detours.clear()
     turn.log(events.Entered(*turn.stamp, record.runs))
     turn.say(escape(lesson.title), "lesson")
@@ -96,17 +98,22 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
 
 def _finish(turn: Turn) -> None:
     record, mode = turn.record, turn.state.plan.mode
-    if mode == "learn":
+    if mode == "practice" and record.streak >= drills.MASTERY:
+        turn.say(turn.phrase("drill.mastered", streak=drills.MASTERY))
+    elif record.waiting:
+        name = "lesson.waiting" if turn.state.plan.teacher else "lesson.unmarked"
+        turn.say(turn.phrase(name, waiting=record.waiting))
+    elif mode == "learn":
         flawless = record.asked and record.right == record.asked
         turn.say(turn.phrase("lesson.flawless" if flawless else "lesson.finished"))
-    elif mode == "practice":
-        turn.say(turn.phrase("drill.mastered", streak=drills.MASTERY))
     navigation.finish(turn)
 
 
 def _applies(turn: Turn, section: Section) -> bool:
     if section.when is None:
         return True
+    if turn.lesson.would_give_away(section):
+        return False
     record = turn.record
     score = 100 * record.right / record.asked if record.asked else None
     return section.when.holds(score, turn.state.history)

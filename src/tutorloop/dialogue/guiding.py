@@ -15,6 +15,8 @@ from tutorloop.socratic import first_wrong_step, guard
 from tutorloop.socratic.numbers import calculations_in, numbers_in, quantities_in
 from tutorloop.socratic.working import ends_at, results_in, steps_in
 
+_UNSTATED = (2, 10, 100)  # numbers that halving, doubling and percentages bring in
+
 
 def introduce(turn: Turn, problem: Section) -> None:
     """Restate the story that was just told, in the student's style."""
@@ -67,6 +69,9 @@ def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section,
     working = sum(bool(results_in(line)) for line in lines) > 1
     if not working and (mark.verdict != Verdict.INCORRECT or not mark.reading):
         return section, mark
+    sums, route = list(calculations_in(reply)), turn.frame.route
+    # A sum that doesn't go on from their own route shows that the route was a guess.
+    turn.frame.helped |= bool(sums) and route is not None and route not in sums[0].operands
     for posed in reversed(ahead):
         # Only repeating one of the story's numbers shows nothing.
         if posed.number is None or (posed.number in given and not working):
@@ -94,15 +99,10 @@ def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section,
         return section, Mark(
             Verdict.INCORRECT, "first-wrong-step", wrong, f"{results_in(reply)[-1]:.15g}"
         )
-    sums = list(calculations_in(reply))
-    if (
-        len(ahead) > 1
-        and mark.matched is None
-        and sums
-        and sums[0].holds
-        and given & set(sums[0].operands)
-    ):
-        turn.frame.used["route"] = 1
+    # With any other number in it, a sum could be made to come to any guess.
+    follows = sums and sums[0].holds and set(sums[0].operands) <= {*given, route, *_UNSTATED}
+    if len(ahead) > 1 and mark.matched is None and follows:
+        turn.frame.route = sums[-1].stated
         return section, Mark(Verdict.UNFINISHED, "other-route", found=mark.found)
     return section, mark
 

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tutorloop import llm
-from tutorloop.dialogue.marker import ExampleMarker, Marker
+from tutorloop.course.posing import Posed
+from tutorloop.dialogue.marker import ExampleMarker, Judged, Marker
+from tutorloop.grading import Sheet
 from tutorloop.policies import FixedPolicy, Policy
 from tutorloop.socratic.profiles import Profile
 
@@ -46,6 +48,30 @@ class Voice:
     history: Callable[[], Sequence[tuple[str, str]]] = tuple  # "tutor" or "student", and the text
 
 
+class Records:
+    """What only a server knows about a conversation. These answers are for one without a server."""
+
+    def sheet(self) -> Sheet | None:
+        """The marks before this turn, with any that a teacher has changed."""
+        return None
+
+    def label(self, posed: Posed, reply: str) -> Judged | None:
+        """What a teacher has said of this wording, where the author's examples say otherwise."""
+        return None
+
+    def ease(self, question: str) -> float:
+        """How much easier the class has found it than its skills' others, in log odds."""
+        return 0
+
+    def withholds(self, quiz: str) -> bool:
+        """Whether this student must not be shown the quiz, because a class has been set it."""
+        return False
+
+    def takes_questions(self) -> bool:
+        """Whether the teacher's inbox has room for another from this conversation."""
+        return True
+
+
 @dataclass(frozen=True)
 class Tutor:
     """What the tutor has learned, as read-only parts."""
@@ -54,3 +80,4 @@ class Tutor:
     marker: Marker = field(default_factory=ExampleMarker)
     profile: Callable[[], Profile] = Profile
     voice: Voice | None = None
+    records: Records = field(default_factory=Records)

@@ -1,5 +1,6 @@
 """Marks a student's own words, in a lesson."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from tutorloop.marking.freetext.model import Model
 
 MARKER = "rules/1"  # for whatever is not in a student's own words
+_WORDING = "wording/1"  # for own words that no model has read
 _NAMED = 0.55  # the chance that a misconception needs, to get its own feedback
 _WRONG = 0.04  # with no such likeness, how unlikely a right answer must be
 
@@ -78,35 +80,34 @@ def judge(
     plain: tuple[Mark, Branch | None],
     *,
     quiz: bool,
+    label: Callable[[Posed, str], Judged | None] = lambda posed, reply: None,
 ) -> tuple[Mark, Branch | None, str]:
     """The mark, its branch and who gave it.
 
     `plain` is what the question's keys made of the reply.
     """
-    mark = plain[0]
-    if (
-        posed.question.type != "text"
-        or mark.matched is not None
-        or mark.verdict == Verdict.NO_ANSWER
-    ):
+    mark, branch = plain
+    if posed.question.type != "text" or mark.verdict == Verdict.NO_ANSWER:
         return *plain, MARKER
-    if judged := marker.judge(course, posed, reply):
-        return *_mark_from(judged, mark, posed, reply, quiz=quiz), judged.marker
-    return *plain, "wording/1"
+    if mark.matched is None:
+        # A quiz asks again by the length of a reply alone, whatever has been said of it.
+        asking_again = quiz and mark.verdict == Verdict.AMBIGUOUS
+        judged = None if asking_again else marker.judge(course, posed, reply)
+    else:  # labels are not told apart by case or punctuation, which exact keys are
+        judged = None if posed.question.exact else label(posed, reply)
+    if judged:
+        mark, branch = _mark_from(judged, mark, posed, reply)
+    if quiz and branch and branch.kind == "almost":  # only a person gives part of a mark
+        mark, branch = Mark(Verdict.UNSURE, found=mark.found), None
+    return mark, branch, judged.marker if judged else _WORDING if mark.matched is None else MARKER
 
 
-def _mark_from(
-    judged: Judged, plain: Mark, posed: Posed, reply: str, *, quiz: bool
-) -> tuple[Mark, Branch | None]:
+def _mark_from(judged: Judged, plain: Mark, posed: Posed, reply: str) -> tuple[Mark, Branch | None]:
     """`plain` is what matching the examples' wording made of the reply."""
     judgement = judged.judgement
-    if (
-        not posed.question.is_open and max(judgement.chances) < 1
-    ):  # a term takes labels, but no guesses
+    if not posed.question.is_open and max(judgement.chances) < 1:  # a term takes no guesses
         return plain, None
     verdict, branch = verdict_of(judgement, judged.branches)
     if judgement.doubt == "echo":
         return Mark(Verdict.AMBIGUOUS, "echo"), None
-    if quiz and branch and branch.kind == "almost":  # only a person gives part of a mark
-        verdict, branch = Verdict.UNSURE, None
     return Mark(verdict, found=plain.found or normalise(reply)), branch

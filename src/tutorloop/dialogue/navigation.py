@@ -29,7 +29,8 @@ def respond(turn: Turn, reply: str) -> bool:
         turn.say("\n".join(lines))
         turn.say(turn.phrase("course.map"))
     elif turn.state.done:
-        turn.say(turn.phrase("course.after"))
+        timed_out = any(record.finished and record.parked for record in turn.state.records.values())
+        turn.say(turn.phrase("quiz.too-late" if timed_out else "course.after"))
     else:
         return False
     return True
@@ -60,6 +61,8 @@ def enter(turn: Turn, name: str) -> None:
         return
     turn.say(escape(turn.lesson.title), "lesson")
     turn.say(turn.phrase("lesson.resume"))
+    root = turn.state.stack[0]
+    root.position = min(root.position, len(turn.lesson.path))  # so a quiz asks before handing in
     # Say again whatever the place depends on: a problem's text, or the prose before a pause.
     for frame in turn.state.stack:
         section = turn.course.sections.get(frame.at)

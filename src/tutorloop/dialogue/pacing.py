@@ -90,10 +90,11 @@ def closed(
         for s in turn.lesson.path[: root.position]
         if s.kind == "explain" and "explain" not in root.pacing
     ]
-    if not unaided and outcome not in ("taught", "unsure") and frame.attempts + frame.shrugs:
+    if not unaided and outcome != "taught" and frame.attempts + frame.shrugs:
+        # An answer that waits for its mark is excused too, in case it turns out to be wrong.
         if withheld or root.owed_teaching or is_unpractised(root, frame, section):
             turn.log(events.Excused(*turn.stamp, section.address))
-        if withheld:
+        if withheld and outcome != "unsure":
             root.pacing, root.owed_teaching = (
                 f"explain+{root.pacing}",
                 [s.address for s in withheld],

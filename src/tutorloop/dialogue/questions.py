@@ -11,7 +11,7 @@ from tutorloop.dialogue.asking import give_up, is_guided, posed_now, problem_of,
 from tutorloop.dialogue.marker import MARKER, judge
 from tutorloop.dialogue.turn import Message, Turn
 from tutorloop.marking import Mark, Verdict
-from tutorloop.marking.intents import Intent, intent_of
+from tutorloop.marking.intents import Intent, intent_of, is_acknowledgement
 from tutorloop.render import escape
 
 GUIDE = "guide/1"  # for working, and for answers to a later step
@@ -30,24 +30,31 @@ _OFFERS_MATHS = re.compile(r"^[-\d(]|(?:\bit'?s|\bis|\bgot|=) *[-\d(]", re.I)
 
 def respond(turn: Turn, section: Section, reply: str) -> None:
     frame, posed, intent = turn.frame, posed_now(turn, section), intent_of(reply)
-    mark, branch = posed.mark(reply, problem_text(turn))
+    tutor, quiz = turn.tutor, turn.lesson.quiz
+    mark, branch = plain = posed.mark(reply, problem_text(turn), quiz=quiz)
     if intent and _is_request(posed, intent, mark, reply):
         _request(turn, section, intent)
     elif posed.keys and is_guided(turn):
         _guided_answer(turn, section, reply, mark, branch)
+    elif quiz and (note := _form_query(turn, posed, mark, reply)):
+        _answer(turn, section, reply, Mark(Verdict.AMBIGUOUS, note), None, MARKER)
     else:
-        _answer(
-            turn,
-            section,
-            reply,
-            *judge(
-                turn.tutor.marker, turn.course, posed, reply, (mark, branch), quiz=turn.lesson.quiz
-            ),
-        )
+        label = tutor.records.label
+        judged = judge(tutor.marker, turn.course, posed, reply, plain, quiz=quiz, label=label)
+        _answer(turn, section, reply, *judged)
     if turn.frame is not frame:
         frame.waiting = False  # so that it is put again when a detour returns
     elif frame.stalls >= support.MAX_STALLS:
         give_up(turn, section, "told", "tell.stalled")
+
+
+def _form_query(turn: Turn, posed: Posed, mark: Mark, reply: str) -> str:
+    """A quiz asks once about an answer that looks unfinished, and takes the next as it is."""
+    if mark.verdict not in (Verdict.CORRECT, Verdict.INCORRECT) or "form" in turn.frame.used:
+        return ""
+    if note := posed.form_query(reply, problem_text(turn)):
+        turn.frame.used["form"] = 1
+    return note
 
 
 def _guided_answer(
@@ -57,22 +64,26 @@ def _guided_answer(
     if read is not mark:
         branch = None if read.matched is None else posed_now(turn, step).options[read.matched][0]
     # Or trying sums as another route would be a way to guess for free.
-    turn.frame.helped |= read.verdict == Verdict.CORRECT and "route" in turn.frame.used
+    turn.frame.helped |= read.verdict == Verdict.CORRECT and turn.frame.route is not None
     _answer(turn, step, reply, read, branch, MARKER if read is mark else GUIDE)
 
 
 def _is_request(posed: Posed, intent: Intent, mark: Mark, reply: str) -> bool:
-    """Whether to act on the intent rather than on an answer found in the same reply."""
+    """Whether to act on the intent rather than on an answer found in the same reply.
+
+    Being right has no say in it, unless the author has made that very phrase an answer.
+    """
+    wants_help = intent in (*_REQUESTS, Intent.DONT_KNOW)
     if mark.verdict not in _JUDGED:
         return posed.question.type != "yes-no" or intent not in (Intent.READY, Intent.WAIT)
     if posed.blanks:
-        return mark.verdict != Verdict.CORRECT and intent in (*_REQUESTS, Intent.DONT_KNOW)
+        return wants_help and ";" not in reply and reply.casefold() != posed.right_reply.casefold()
     if posed.question.type == "maths":  # "an example with 5" answers nothing
         return intent in _REQUESTS and not _OFFERS_MATHS.search(reply.strip())
     if posed.question.type == "text" and mark.matched is None:
         words = reply.lower().split()
         asking = words[0] in ("i", "i'm", "im", "can", "could") and len(words) <= 8
-        return len(words) <= 3 or (asking and intent in (*_REQUESTS, Intent.DONT_KNOW))
+        return (len(words) <= 3 or asking) if wants_help else is_acknowledgement(reply)
     return False
 
 
@@ -137,14 +148,13 @@ def _answer(
     frame, quiz = turn.frame, turn.lesson.quiz
     if mark.verdict == Verdict.INCORRECT:
         mark = _reconsider(turn, section, reply, mark, branch)
-    elif mark.verdict == Verdict.UNFINISHED and quiz and mark.note != "repeats":
-        mark = Mark(Verdict.UNFINISHED, "in-quiz", found=mark.found)
+    frame.credit = branch.worth if branch and mark.verdict == Verdict.INCORRECT else 0
     tag = branch.tag if branch else mark.note if mark.verdict in _JUDGED else ""
     turn.log(
         events.Answered(
             *turn.stamp, section.address, frame.role, frame.values, list(section.skills), reply,
             mark.reading, mark.verdict, marker, tag, frame.attempts + 1, frame.helped,
-            branch.worth if branch and mark.verdict == Verdict.INCORRECT else 0,
+            frame.credit,
         )
     )  # fmt: skip
     if mark.verdict != Verdict.NO_ANSWER and not quiz:

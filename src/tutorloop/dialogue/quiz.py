@@ -2,9 +2,11 @@
 
 import re
 
+from tutorloop import events, grading
 from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import navigation, support
+from tutorloop.dialogue.inputs import Reply
 from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Turn
 
@@ -20,10 +22,36 @@ def is_late(turn: Turn) -> bool:
 
 def time_up(turn: Turn) -> None:
     turn.say(turn.phrase("quiz.time-up"))
-    del turn.state.stack[1:]
-    unreached = len(turn.lesson.scored()) - len(turn.frame.answered)
-    turn.record.asked += max(unreached, 0)
+    if isinstance(turn.given, Reply):
+        turn.say(turn.phrase("quiz.too-late"))
+    turn.record.parked = turn.state.stack  # in case they are given more time
+    turn.state.stack = turn.state.stack[:1]
+    turn.record.asked = max(len(turn.lesson.scored()), len(turn.frame.answered))
     _hand_in(turn)
+
+
+def reopen(turn: Turn, name: str) -> bool:
+    """Go back into a quiz that ran out of time, if its deadline has moved. False otherwise."""
+    record, closes = turn.state.records.get(name), turn.given.closes
+    if not (record and record.finished and record.parked):
+        return False
+    if closes is not None and turn.given.time >= closes:
+        return False
+    record.finished = False
+    turn.log(events.Reopened(turn.given.time, turn.course.version, name))
+    turn.say(turn.phrase("quiz.reopened"))
+    navigation.enter(turn, name)
+    return True
+
+
+def is_withheld(turn: Turn) -> bool:
+    in_quiz = bool(turn.state.stack) and turn.lesson.quiz
+    return in_quiz and turn.tutor.records.withholds(turn.lesson.id)
+
+
+def withdraw(turn: Turn) -> None:
+    turn.say(turn.phrase("quiz.withheld"))
+    navigation.decline(turn)
 
 
 def go_back(turn: Turn, reply: str) -> bool:
@@ -59,11 +87,40 @@ def end(turn: Turn) -> None:
         _hand_in(turn)
 
 
-def _hand_in(turn: Turn) -> None:
-    record, answered = turn.record, turn.frame.answered
-    turn.say(turn.phrase("quiz.score", right=record.right, asked=record.asked))
-    if turn.state.plan.teacher and any(frame.outcome == "unsure" for frame in answered):
+def _sheet(turn: Turn) -> grading.Sheet:
+    if sheet := turn.tutor.records.sheet():
+        for event in turn.events:
+            sheet.add(event, turn.course)
+        return sheet
+    return grading.Sheet(
+        {
+            frame.at: grading.Line(
+                1 if frame.outcome == "solved" else frame.credit, unsure=frame.outcome == "unsure"
+            )
+            for frame in turn.frame.answered
+        }
+    )
+
+
+def _say_score(turn: Turn) -> None:
+    questions = grading.scored(turn.course, (turn.lesson.id,))
+    share, waiting = grading.score(_sheet(turn), questions)
+    marks, percent = sum(q.difficulty for q in questions), f"{grading.percentage(share)}%"
+    if waiting:
+        name = "quiz.so-far" if turn.state.plan.teacher else "quiz.unmarked"
+        turn.say(turn.phrase(name, percent=percent, waiting=waiting))
+    else:
+        earned = f"{round(share * marks, 2):g}"
+        turn.say(turn.phrase("quiz.score", right=earned, asked=marks, percent=percent))
+    if marks != len(questions):
+        turn.say(turn.phrase("quiz.weighted"))
+    if waiting and turn.state.plan.teacher:
         turn.say(turn.phrase("quiz.pending"))
+
+
+def _hand_in(turn: Turn) -> None:
+    answered = turn.frame.answered
+    _say_score(turn)
     if turn.state.plan.sealed:
         turn.say(turn.phrase("quiz.sealed"))
     elif missed := [frame for frame in answered if frame.outcome != "solved"]:

@@ -41,6 +41,8 @@ class Frame(Struct, omit_defaults=True):
     helped: bool = False
     observed: bool = False
     used: dict[str, int] = {}  # how often each branch has spoken
+    route: float | None = None  # where the student's own way through a problem has got to
+    credit: float = 0  # what its latest wrong answer earned
     outcome: Outcome | None = None  # once it is among a quiz's answered questions
     revisit: int | None = None  # its place among them, if the student has gone back to it
 
@@ -53,9 +55,10 @@ class Record(Struct, omit_defaults=True):
     declined: bool = False  # skipped when it was offered
     asked: int = 0
     right: int = 0  # at the first attempt, unaided
+    waiting: int = 0  # for a person to mark
     streak: int = 0  # how many of those came last, in a row
     seconds: float = 0  # of study
-    parked: list[Frame] = []  # where the student was when they jumped away
+    parked: list[Frame] = []  # where the student was when they jumped away, or time ran out
 
 
 class Tally(Struct, array_like=True):

@@ -36,8 +36,7 @@ def respond(turn: Turn, reply: str) -> bool:
     elif writing and text.lower() in ("", "cancel", "never mind", "nvm"):
         turn.say(turn.phrase("teacher.cancelled"))
     elif writing or (asking and asking[1]):
-        turn.log(events.Flagged(*turn.stamp, here, "question", reply))
-        turn.say(turn.phrase("teacher.sent"))
+        pass_on(turn, here, reply, "teacher.sent")
     elif asking:
         state.writing = True
         turn.say(turn.phrase("teacher.write"))
@@ -48,3 +47,12 @@ def respond(turn: Turn, reply: str) -> bool:
     else:
         turn.say(turn.phrase("teacher.nothing-to-dispute"))
     return True
+
+
+def pass_on(turn: Turn, question: str, text: str, phrase: str) -> None:
+    """Send a student's question to the inbox and say that phrase, or else say that it is full."""
+    if turn.tutor.records.takes_questions():
+        turn.log(events.Flagged(*turn.stamp, question, "question", text))
+        turn.say(turn.phrase(phrase))
+    else:
+        turn.say(turn.phrase("teacher.full"))

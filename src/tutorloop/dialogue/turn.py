@@ -104,7 +104,8 @@ class Turn:
         # Shared help that names no skill is about none.
         if not self.frame.observed and (section.skills or section.lesson in self.course.order):
             self.frame.observed = True
-            self.log(events.Observed(*self.stamp, section.address, [*section.topics], correct))
+            skills, ease = [*section.topics], self.tutor.records.ease(section.address)
+            self.log(events.Observed(*self.stamp, section.address, skills, correct, ease))
 
     def decide(
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]

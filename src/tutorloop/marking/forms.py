@@ -1,9 +1,11 @@
-"""Judges how an answer is written, once its value is known to be right."""
+"""Judges how an answer is written, apart from its value."""
 
 import re
 
 from tutorloop.marking.keys import Key, Rules
+from tutorloop.marking.slips import is_endless
 from tutorloop.maths import MathsError, Node, same
+from tutorloop.maths.evaluate import constant
 from tutorloop.maths.nodes import Budget, variables, walk
 from tutorloop.maths.sequences import as_sequence
 from tutorloop.maths.shapes import is_statement, items, solved, solved_value
@@ -46,6 +48,24 @@ def form_fault(key: Key, reply: Node, givens: list[Node], budget: Budget) -> str
     if unsigned(given).op == "div" and all(part.op == "num" for part in unsigned(given).args):
         return "lowest terms"
     return "simplified"
+
+
+def looks_unfinished(key: Key, reply: Node, givens: list[Node], budget: Budget) -> bool:
+    """Whether a reply is not written as this kind of key is. Their values are never compared."""
+    if form_fault(key, reply, [], budget):
+        return True
+    wanted, given = solved_value(key.node), solved_value(reply)
+    if is_statement(given) and not is_statement(wanted):
+        return True
+    if unsigned(given).args and any(signature(given) == signature(other) for other in givens):
+        return True
+    if len(variables(given)) == len(variables(wanted)) == 1:
+        return str(variables(given)).lower() != str(variables(wanted)).lower()
+    given = unsigned(given)
+    if (given.op == "percent") != (unsigned(wanted).op == "percent"):
+        return True
+    rounded = given.op == "num" and len(given.text.partition(".")[2]) > 1
+    return rounded and not key.rules.approximate and is_endless(constant(wanted))
 
 
 def _values(node: Node) -> Node:

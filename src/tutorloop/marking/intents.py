@@ -98,6 +98,10 @@ _OTHER_WORDS = frozenset(
     cell well will yet yeast year text nest neat nets stuff star note none done dose does code
     cone hope rope sense since same some sample light might eight night tight true trie""".split()
 )
+_ACKNOWLEDGING = frozenset(
+    """ok okay k kk mhm alright sure yes yeah yep yup no nope nah ready not yet wait hold hang on a
+    one sec thanks thank you got it go ahead carry lets i im see bye brb please""".split()
+)
 _FILLER = re.compile(r"\b(?:please|pls|plz|really|just|um+|uh+|hm+|oh|well|honestly|sorry|even)\b")
 _SHORTHAND = {
     "hnt": "hint", "hlp": "help", "skp": "skip", "dnt": "dont", "kno": "know", "rdy": "ready",
@@ -117,6 +121,12 @@ def intent_of(reply: str) -> Intent | None:
     text = " ".join(map(_mend, re.findall(r"[^\W_]+", text)))
     text = " ".join(_FILLER.sub("", text).split()).replace("do not", "dont")
     return next((intent for intent, pattern in _PATTERNS if pattern.search(text)), None)
+
+
+def is_acknowledgement(reply: str) -> bool:
+    """Whether it only keeps the talk going, as "ok" does and "right atrium" does not."""
+    words = re.findall(r"[^\W_]+", re.sub(r"['’`]", "", reply.casefold()))
+    return all(word in _ACKNOWLEDGING or _mend(word) in _ACKNOWLEDGING for word in words)
 
 
 def _mend(word: str) -> str:

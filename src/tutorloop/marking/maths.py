@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from tutorloop.errors import InputError
-from tutorloop.marking.forms import form_fault
+from tutorloop.marking.forms import form_fault, looks_unfinished
 from tutorloop.marking.keys import Key, Rules, expecting, parse_key
 from tutorloop.marking.prose import Expecting, split
 from tutorloop.marking.sentence import find_answer
@@ -58,25 +58,57 @@ def check_maths(expected: str, reply: str, *, units: bool = False) -> Mark:
         return Mark(Verdict.UNREADABLE, detail=str(error))
 
 
-def mark_maths(rights: Sequence[Key], others: Sequence[Key], reply: str, prompt: str) -> Mark:
-    """Mark as a lesson does, where form counts too. `matched` counts through `rights + others`."""
+def mark_maths(
+    rights: Sequence[Key], others: Sequence[Key], reply: str, prompt: str, *, quiz: bool = False
+) -> Mark:
+    """Mark as a lesson does, where form counts too. `matched` counts through `rights + others`.
+
+    In a `quiz`, whatever can be read is right or wrong, since a second try would be a hint.
+    """
     try:
         if _pastes(reply, prompt):
             return Mark(Verdict.UNFINISHED, "repeats")
-        return _mark(rights, others, reply, prompt)
+        answer = _read(rights, reply, prompt)
+        return (_mark_for_good if quiz else _mark)(rights, others, answer, prompt)
     except NotMarkable as refusal:
         return refusal.mark
     except MathsError as error:
         return Mark(Verdict.UNREADABLE, detail=str(error))
 
 
-def _mark(rights: Sequence[Key], others: Sequence[Key], reply: str, prompt: str) -> Mark:
+def form_query(rights: Sequence[Key], reply: str, prompt: str) -> str:
+    """What to ask before a quiz takes a reply, if anything. It is the same for any value."""
+    try:
+        answer = _read(rights, reply, prompt)
+        if all(key.rules.units for key in rights) and not answer.has_units:
+            return "quiz-units"
+        return "in-quiz" if all(answer.looks_unfinished(key, prompt) for key in rights) else ""
+    except (NotMarkable, MathsError):
+        return ""
+
+
+def _read(rights: Sequence[Key], reply: str, prompt: str) -> "_Answer":
     factorial = "!" in reply and bool(re.search(r"[\d)n]!|factorial", prompt))
     expected = [expecting(key, factorial) for key in rights]
     # If any right answer has several parts, the reply may have them too.
     widest = min(range(len(rights)), key=lambda at: expected[at].single)
     answer = _Answer(reply, rights[widest], expected[widest])
     answer.match_case(rights[widest])
+    return answer
+
+
+def _mark_for_good(
+    rights: Sequence[Key], others: Sequence[Key], answer: "_Answer", prompt: str
+) -> Mark:
+    constant(answer.node)  # what is too large to work out is refused before any key is seen
+    try:
+        mark = _mark(rights, others, answer, prompt)
+    except MathsError:
+        return Mark(Verdict.INCORRECT, found=answer.node)
+    return replace(mark, verdict=Verdict.INCORRECT) if mark.verdict == Verdict.UNFINISHED else mark
+
+
+def _mark(rights: Sequence[Key], others: Sequence[Key], answer: "_Answer", prompt: str) -> Mark:
     fault = None
     for at, key in enumerate(rights):
         if answer.matches(key):
@@ -151,10 +183,20 @@ class _Answer:
         except MathsError:
             return False
 
+    @property
+    def has_units(self) -> bool:
+        return bool(self.quantity and self.quantity.has_units)
+
+    @property
+    def _written(self) -> Node:
+        return self.quantity.digits if self.quantity else self.node
+
     def form_fault(self, key: Key, prompt: str) -> str:
-        written = self.quantity.digits if self.quantity else self.node
-        obvious = not key.rules.form and signature(written) == signature(key.node)
-        return form_fault(key, written, [] if obvious else _givens(prompt), self.budget)
+        obvious = not key.rules.form and signature(self._written) == signature(key.node)
+        return form_fault(key, self._written, [] if obvious else _givens(prompt), self.budget)
+
+    def looks_unfinished(self, key: Key, prompt: str) -> bool:
+        return looks_unfinished(key, self._written, _givens(prompt), self.budget)
 
     def slip(self, key: Key) -> str:
         if not self.quantity:

@@ -85,9 +85,13 @@ def _rounding_slip(key: Key, wanted: Number, given: Number, digits: Node) -> str
     error = abs(wanted - given) * 10**places
     if error > 1 or (error == 1 and key.rules.places != places) or (not places and error > 0.5):
         return ""
-    endless = type(wanted) is float or 10**30 % wanted.denominator
-    asked = key.rules.approximate
+    endless, asked = is_endless(wanted), key.rules.approximate
     return "exact" if endless and places >= 2 and error <= 0.5 and not asked else "rounding"
+
+
+def is_endless(value: Number | None) -> bool:
+    """Whether no decimal gives it exactly."""
+    return value is not None and (isinstance(value, float) or bool(10**30 % value.denominator))
 
 
 def _collection_slip(key: Key, reply: Node, budget: Budget) -> str:

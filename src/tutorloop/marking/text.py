@@ -45,24 +45,30 @@ def is_misspelling(said: str, term: str) -> bool:
     return close and said[:1] == term[:1]
 
 
-def mark_text(rights: Sequence[str], others: Sequence[str], reply: str) -> Mark:
+def mark_text(
+    rights: Sequence[str], others: Sequence[str], reply: str, *, quiz: bool = False
+) -> Mark:
     """`matched` counts through `rights + others`."""
     said = normalise(reply)
     if not said:
         return Mark(Verdict.NO_ANSWER)
     examples = [normalise(example) for example in (*rights, *others)]
+    wants_term = not any(map(is_phrase, rights))
+    # Only a reply whose shape can't be right is asked again, or a wrong guess would be free.
+    denies = is_denial(said) and not any(map(is_denial, examples[: len(rights)]))
+    if wants_term and (is_phrase(reply) or denies) and (quiz or said not in examples):
+        return Mark(Verdict.AMBIGUOUS, "brief")
     for fold in (str, _loosely):
         for at, example in enumerate(examples):
             if fold(example) == fold(said):
                 verdict = Verdict.CORRECT if at < len(rights) else Verdict.INCORRECT
                 return Mark(verdict, found=said, matched=at)
-    if any(map(is_phrase, rights)):
+    if not wants_term:
         return Mark(Verdict.UNSURE, found=said)
-    # One letter parts nitrate from nitrite, so a near miss is asked again rather than accepted.
+    # One letter parts nitrate from nitrite, so a near miss is not accepted. A quiz can't ask
+    # again without saying that it was near.
     if any(is_misspelling(said, example) for example in examples[: len(rights)]):
-        return Mark(Verdict.AMBIGUOUS, "spelling")
-    if len(said.split()) > _SHORT or is_denial(said):
-        return Mark(Verdict.AMBIGUOUS, "brief")
+        return Mark(Verdict.UNSURE, found=said) if quiz else Mark(Verdict.AMBIGUOUS, "spelling")
     shares_a_word = any(set(said.split()) & set(term.split()) for term in examples[: len(rights)])
     return Mark(Verdict.UNSURE if shares_a_word else Verdict.INCORRECT, found=said)
 

@@ -35,11 +35,20 @@ class Forecasts(NamedTuple):
     baseline: float
     shares: Array  # a column for each of the model's
     margin: float  # of the interval
+    least: float = -math.inf  # of the scores that the model learned from
+    most: float = math.inf
 
     @property
     def predicted(self) -> Array:
-        predicted: Array = self.baseline + self.shares.sum(1)
+        predicted: Array = np.clip(self.baseline + self.shares.sum(1), self.least, self.most)
         return predicted
+
+    @property
+    def interval(self) -> Array:
+        """The low ends, then the high."""
+        ends = self.predicted + np.array([[-self.margin], [self.margin]])
+        within: Array = np.clip(ends, self.least, self.most)
+        return within
 
 
 def _xgboost() -> Any:
@@ -56,7 +65,7 @@ def _xgboost() -> Any:
 class Forecaster:
     categories: dict[str, list[str] | None]  # for each column; nothing, if it holds numbers
     arrays: dict[str, Array]
-    facts: dict[str, float]  # students, error, error_of_mean, margin and trees (their share)
+    facts: dict[str, float]  # students, error, error_of_mean, margin, trees, least and most
 
     def _encode(self, columns: Columns) -> tuple[Array, Array]:
         """The table as numbers, and which of the model's columns each of those comes from."""
@@ -76,9 +85,13 @@ class Forecaster:
         trees, line = _shares(self.arrays, table)
         blend = self.facts["trees"] * trees + (1 - self.facts["trees"]) * line
         baseline = float(blend[0, -1]) if len(blend) else 0
-        return Forecasts(
-            baseline, blend[:, :-1] @ np.eye(len(self.categories))[owners], self.facts["margin"]
-        )
+        shares = blend[:, :-1] @ np.eye(len(self.categories))[owners]
+        # A forecast beyond the exam's scale is drawn in with its parts, so they still add up.
+        least, most = self.facts.get("least", -math.inf), self.facts.get("most", math.inf)
+        reach = shares.sum(1, keepdims=True)
+        allowed = np.clip(reach, least - baseline, most - baseline)
+        shares *= np.divide(allowed, reach, np.ones_like(reach), where=allowed != reach)
+        return Forecasts(baseline, shares, self.facts["margin"], least, most)
 
     def dumps(self) -> bytes:
         return artifacts.pack(
@@ -130,6 +143,7 @@ def fit(
     margin = np.sort(misses)[math.ceil(COVERAGE * (len(misses) + 1)) - 1]
     model.facts = {"students": len(target), "error": error, "error_of_mean": error_of_mean}
     model.facts |= {"margin": float(margin), "trees": trees}
+    model.facts |= {"least": float(target.min()), "most": float(target.max())}
     model.arrays = _fit_both(table, target, paper, rising)
     return model
 

@@ -1,6 +1,7 @@
 """The mastery that people are shown.
 
-Unlike a model's prediction, it moves only as an answer does.
+Unlike a model's prediction, it moves only as an answer does. It is made of sums of whole numbers,
+so one answer can be corrected exactly, without going through the others again.
 """
 
 import math
@@ -9,9 +10,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-# Beliefs are normal, on the log-odds scale: one for the student, and one more for each skill.
-_GENERAL, _OWN = 0.6, 1.2  # their variances at first
-_DRIFT = 0.12  # added to a skill's after each answer, since students learn
+# In answers: the weight of an even start in a student's general level, the weight of that level in
+# each skill, and the most that a skill's own answers can weigh, since students go on learning.
+_START, _GENERAL, _MOST = 6, 4, 20
+_HEAD_START = 5  # a skill's nth answer weighs (n + this)², so that later ones count for more
+_UNIT = 1000  # one answer
 _Z = 1.2816  # for a range that holds 80%
 
 
@@ -24,48 +27,71 @@ class Estimate(NamedTuple):
     answers: int
 
 
+class Answer(NamedTuple):
+    skills: Sequence[str]
+    credit: float  # from 0 to 1
+    ease: float = 0  # how much easier the question is than its skills' others, in log odds
+    places: Sequence[int] = ()  # among the answers on each of its skills. By default, the next
+
+
 def _chance(odds: float) -> float:
     return 1 / (1 + math.exp(-max(min(odds, 30), -30)))
 
 
 class Mastery(Struct, array_like=True):
-    general: float = 0.0
-    doubt: float = _GENERAL
-    skills: dict[str, tuple[float, float, int]] = {}  # mean, variance and number of answers
+    right: int = 0
+    total: int = 0
+    # For each skill: right and total, weighted by place; total unweighted; the number of answers.
+    skills: dict[str, tuple[int, int, int, int]] = {}
+    places: dict[str, int] = {}  # how many have been given out
 
     @classmethod
-    def after(cls, answers: Iterable[tuple[Sequence[str], bool, float]]) -> "Mastery":
+    def after(cls, answers: Iterable[Answer]) -> "Mastery":
         mastery = cls()
         for answer in answers:
             mastery.observe(*answer)
         return mastery
 
     def value(self, skill: str) -> float:
-        return _chance(self.general + self.skills.get(skill, (0,))[0])
+        return self._belief(skill)[0]
 
     def of(self, skill: str) -> Estimate:
-        own, doubt, count = self.skills.get(skill, (0, _OWN, 0))
-        odds, reach = self.general + own, _Z * math.sqrt(self.doubt + doubt)
-        return Estimate(_chance(odds), _chance(odds - reach), _chance(odds + reach), count)
+        value, weight = self._belief(skill)
+        odds, reach = math.log(value / (1 - value)), _Z / math.sqrt(weight * value * (1 - value))
+        answers = self.skills[skill][3] if skill in self.skills else 0
+        return Estimate(value, _chance(odds - reach), _chance(odds + reach), answers)
 
-    def observe(self, skills: Sequence[str], correct: bool, ease: float = 0) -> None:
-        """`ease` is how much easier the question is than its skills' others, in log odds.
+    def _belief(self, skill: str) -> tuple[float, float]:
+        """The mean of a beta distribution, and how many answers it is worth."""
+        general = (self.right + _START * _UNIT / 2) / (self.total + _START * _UNIT)
+        right, total, amount, _ = self.skills.get(skill, (0, 1, 0, 0))
+        own = _MOST * amount / (_MOST * _UNIT + amount)
+        return (own * right / total + _GENERAL * general) / (own + _GENERAL), own + _GENERAL
 
-        Every mean moves the way that the answer points, and nothing else moves a mean.
-        """
-        beliefs = {skill: self.skills.get(skill, (0, _OWN, 0)) for skill in skills}
-        share = 1 / len(beliefs)
-        expected = _chance(self.general + share * sum(b[0] for b in beliefs.values()) + ease)
-        spread = self.doubt + share**2 * sum(b[1] for b in beliefs.values())
-        information = expected * (1 - expected)
-        gain = 1 / (1 + spread * information)
-        surprise, narrowing = (correct - expected) * gain, information * gain
-        self.general += self.doubt * surprise
-        self.doubt -= self.doubt**2 * narrowing
-        for skill, (own, doubt, count) in beliefs.items():
-            left = doubt - (share * doubt) ** 2 * narrowing
-            self.skills[skill] = (
-                own + share * doubt * surprise,
-                min(left + _DRIFT, _OWN),
-                count + 1,
-            )
+    def next_places(self, skills: Sequence[str]) -> list[int]:
+        """An answer that is waiting for a mark takes its places too, and fills them later."""
+        for skill in skills:
+            self.places[skill] = self.places.get(skill, 0) + 1
+        return [self.places[skill] for skill in skills]
+
+    def observe(
+        self, skills: Sequence[str], credit: float, ease: float = 0, places: Sequence[int] = ()
+    ) -> None:
+        self._add(Answer(skills, credit, ease, places or self.next_places(skills)), 1)
+
+    def forget(self, answer: Answer) -> None:
+        """Take back an answer that was observed in those places."""
+        self._add(answer, -1)
+
+    def _add(self, answer: Answer, sign: int) -> None:
+        # Being right says more on a hard question, and being wrong on an easy one. With these
+        # weights, right to wrong estimates the odds on a typical question.
+        easy, share = _chance(answer.ease), 2 * _UNIT / len(answer.skills)
+        right = sign * math.ceil(share * answer.credit * (1 - easy))
+        total = right + sign * math.ceil(share * (1 - answer.credit) * easy)
+        for skill, place in zip(answer.skills, answer.places, strict=True):
+            weight, was = (place + _HEAD_START) ** 2, self.skills.pop(skill, (0, 0, 0, 0))
+            now = (was[0] + weight * right, was[1] + weight * total, was[2] + total, was[3] + sign)
+            if now[3]:
+                self.skills[skill] = now
+            self.right, self.total = self.right + right, self.total + total

@@ -5,9 +5,10 @@ from statistics import fmean
 
 from tutorloop import charts, reports
 from tutorloop.reports import Html
-from tutorloop.tracing.mastery import Estimate, Mastery
+from tutorloop.tracing.mastery import Answer, Estimate, Mastery
 
 SETTLED = 3  # answers. With fewer, an estimate is flagged as a guess
+_RESULTS: dict[float, str] = {0: "wrong", 1: "right"}
 MEANING = "Mastery is the chance of getting a typical question on the skill right, unaided."
 KEY = f"{MEANING} A question mark means fewer than {SETTLED} answers, so it is a guess."
 Namer = Callable[[str], str]
@@ -34,28 +35,28 @@ def heat_map(
 
 
 def trajectories(
-    answers: Iterable[tuple[Sequence[str], bool, float]],
+    answers: Iterable[Answer],
     name: Namer = str,
     label: str = "Learning",
     outlook: Mapping[str, float] | None = None,
 ) -> Html:
-    """From one student's (skills, correct, ease), in order. The words say what the picture does."""
+    """From one student's answers, in order. The words say what the picture does."""
     mastery = Mastery()
-    steps: dict[str, list[tuple[float, float, float, bool, float]]] = {}
-    for skills, correct, ease in answers:
-        before = [mastery.value(skill) for skill in skills]
-        mastery.observe(skills, correct, ease)
-        for skill, was in zip(skills, before, strict=True):
-            steps.setdefault(skill, []).append((*mastery.of(skill)[:3], correct, was))
+    steps: dict[str, list[tuple[float, float, float, float, float]]] = {}
+    for answer in answers:
+        before = [mastery.value(skill) for skill in answer.skills]
+        mastery.observe(*answer)
+        for skill, was in zip(answer.skills, before, strict=True):
+            steps.setdefault(skill, []).append((*mastery.of(skill)[:3], answer.credit, was))
     rows = []
     for skill, path in steps.items():
-        now = mastery.of(skill)
+        now, drawn = mastery.of(skill), [(*step[:3], step[3] == 1, step[4]) for step in path]
         told = ", ".join(
-            f"{'right' if step[3] else 'wrong'} {step[4]:.0%} to {step[0]:.0%}"
-            for step in path[-30:]
+            f"{_RESULTS.get(credit, 'partly right')} {was:.0%} to {value:.0%}"
+            for value, _, _, credit, was in path[-30:]
         )
-        picture = Html(charts.trajectory(path, f"After each answer: {told}"))
-        count = f"{sum(step[3] for step in path)} of {len(path)}"
+        picture = Html(charts.trajectory(drawn, f"After each answer: {told}"))
+        count = f"{sum(step[3] for step in drawn)} of {len(path)}"
         figures = f"{now.value:.0%} ({now.low:.0%}–{now.high:.0%})"
         rows.append(
             [name(skill), reports.heat(now.value, figures), picture, reports.folded(count, told)]

@@ -66,7 +66,7 @@ class Desk:
 
     def waiting(self) -> int:
         """What is in the inbox."""
-        unmarked = self.answers().filter(batch=None, verdict="unsure")
+        unmarked = self.answers().filter(Answer.WAITING)
         return self.flags().filter(open=True).count() + unmarked.count()
 
     def name(self, student: Enrolment) -> str:

@@ -75,9 +75,8 @@ def renew_token(request: HttpRequest, id: str) -> HttpResponse:
 )
 def read_news(request: Request, id: str) -> HttpResponse:
     """Whether a teacher has answered since the transcript was last fetched."""
-    flags = models.Flag.objects.filter(work_id=id)
-    unread, awaiting = (flags.filter(**{name: True}).exists() for name in ("unread", "open"))
-    return _json({"unread": unread, "awaiting": awaiting})
+    unread = models.Flag.objects.filter(work_id=id, unread=True).exists()
+    return _json({"unread": unread, "awaiting": conversations.is_awaiting(request.auth)})
 
 
 @api.post(

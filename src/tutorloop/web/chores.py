@@ -6,7 +6,7 @@ from collections.abc import Callable
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
 
-from tutorloop.web import jobs, retention, sql, tickets
+from tutorloop.web import deadlines, jobs, retention, sql, tickets
 from tutorloop.web.lms import members, passback
 from tutorloop.web.logs import log
 
@@ -28,6 +28,7 @@ def _adopt_jobs() -> None:
 _CHORES: dict[Callable[[], None], float] = {
     passback.send_due: 1,
     members.sync_due: 2,
+    deadlines.hand_in_overdue: 5,
     _adopt_jobs: 10,
     _tidy: 300,
     retention.enforce: 60,

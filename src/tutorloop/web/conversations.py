@@ -1,5 +1,6 @@
 """Stores conversations, one short transaction a turn."""
 
+import math
 import secrets
 import time
 from datetime import timedelta
@@ -16,8 +17,10 @@ from django.utils import timezone
 from tutorloop import events
 from tutorloop.course import Course
 from tutorloop.dialogue import Input, Jump, Message, Plan, Reply, Start, State, step, view
+from tutorloop.errors import InputError
 from tutorloop.render import render
-from tutorloop.web import catalogue, models, progress, sql
+from tutorloop.web import catalogue, event_log, models, projections, quiz_clock, sql
+from tutorloop.web.event_log import Entry
 from tutorloop.web.lms import passback
 from tutorloop.web.passwords import digest
 from tutorloop.web.refusals import Refusal
@@ -35,6 +38,12 @@ class Snapshot(NamedTuple):
     pretest: float | None = None
     user: int | None = None
     session: str | None = None  # the sign-in that the token belongs to
+    stopped: float | None = None  # as in `models.Progress`
+
+    @classmethod
+    def of(cls, stored: models.Conversation) -> "Snapshot":
+        facts = (stored.closes, stored.pretest, stored.user_id)
+        return cls(stored.id, stored.version_id, stored.turn, stored.state, *facts)
 
 
 def begin(
@@ -51,7 +60,10 @@ def begin(
     """The new conversation's id and first response. `work` is unsaved, and puts it in a class."""
     course, name = catalogue.load(version), secrets.token_hex(8)
     given = Start(time=work.started if work else time.time(), student=_known(pretest))
-    tutor = first_tutor(course, *((work.student_id, work.condition_id) if work else (None, None)))
+    if work:
+        tutor = first_tutor(course, work.student_id, work.condition_id)
+    else:
+        tutor = tutor_for(course, name, in_class=False, guest=False)
     state, messages, log = step(course, State(seed or secrets.randbits(53), plan), given, tutor)
     response = _response(course, state, messages)
     with sql.writing() as cursor:
@@ -61,12 +73,12 @@ def begin(
             " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, '')",
             [name, slug, version, user, state.turn, given.time, closes, pretest, state.dumps()],
         )
-        _record(cursor, name, 0, "", "", msgspec.json.encode(response).decode(), log)
         if work:
             work.conversation_id = name
             work.save(force_insert=True)
-            progress.advance(cursor, name, course, state, log, given.time)
-            passback.queue(cursor, name)
+            passback.queue(cursor, [name])
+        turn = (name, 0, "", "", msgspec.json.encode(response).decode())
+        _store(cursor, turn, log, in_class=bool(work))
     return name, {**response, "lessons": outline(course, plan), "seconds_left": None}
 
 
@@ -83,16 +95,30 @@ def issue_token(name: str, session: str | None) -> str:
 def open_with(name: str, token: str) -> Snapshot:
     """A wrong id and a wrong token look the same, so that ids can't be probed."""
     row = sql.one_row(
-        "SELECT c.id, c.version_id, c.turn, c.state, c.closes, c.pretest, c.user_id, t.session_id"
-        " FROM web_token t JOIN web_conversation c ON c.id = t.conversation_id"
+        "SELECT c.id, c.version_id, c.turn, c.state, c.closes, c.pretest, c.user_id, t.session_id,"
+        " p.stopped FROM web_token t JOIN web_conversation c ON c.id = t.conversation_id"
+        " LEFT JOIN web_progress p ON p.conversation_id = c.id AND p.finished IS NULL"
         " WHERE t.digest = %s AND c.id = %s",
         digest(token),
         name,
     )
     live = "SELECT 1 FROM django_session WHERE session_key = %s AND expire_date > %s"
-    if row is None or (row[-1] and not sql.one_row(live, row[-1], _from_now(0))):
+    snapshot = Snapshot(*row) if row else None
+    if not snapshot or (snapshot.session and not sql.one_row(live, snapshot.session, _from_now(0))):
         raise Refusal(401, "That token does not open this conversation, or has expired.")
-    return Snapshot(*row)
+    return snapshot
+
+
+def _admit(snapshot: Snapshot) -> Snapshot:
+    """Before a student reads or replies: a stopped clock restarts, and shuts their other chats."""
+    if snapshot.user and snapshot.stopped and (snapshot.closes or math.inf) > time.time():
+        return snapshot._replace(closes=quiz_clock.restart(snapshot.id, snapshot.user))
+    if snapshot.user and snapshot.closes is None:
+        try:
+            quiz_clock.refuse_while_running(snapshot.user, time.time())
+        except InputError as error:
+            raise Refusal(403, str(error)) from None
+    return snapshot
 
 
 def _from_now(seconds: float) -> Any:
@@ -107,24 +133,28 @@ def take_turn(snapshot: Snapshot, turn: int, text: str, jump: str) -> str:
     """The response as JSON. It is on the disk before it is returned."""
     if turn > MAX_TURNS:
         raise Refusal(422, f"A conversation can have {MAX_TURNS:,} turns. Start a new one.")
+    snapshot = _admit(snapshot)
     played = play(snapshot, text, jump, time.time()) if turn == snapshot.turn else None
     return played[0] if played else _replay(snapshot.id, turn, text, jump)
 
 
 def play(
-    snapshot: Snapshot, text: str, jump: str, now: float
+    snapshot: Snapshot, text: str, jump: str, now: float, *, idle: bool = False
 ) -> tuple[str, State, list[events.Event]] | None:
-    """Nothing, if another request took this turn first."""
+    """Plays and stores one turn. Returns None if another request took it first.
+
+    With `idle`, the server is taking the turn, and the student has not been active.
+    """
     course = catalogue.load(snapshot.version)
     facts: dict[str, Any] = {"time": now, "closes": snapshot.closes}
     facts["student"] = _known(snapshot.pretest)
     given: Input = Jump(jump, **facts) if jump else Reply(text, **facts)
     state = State.loads(snapshot.state)
-    state, messages, log = step(
-        course, state, given, tutor_for(course, snapshot.id, in_class=state.plan.teacher)
-    )
-    flagged = state.plan.teacher and any(isinstance(event, events.Flagged) for event in log)
-    response = msgspec.json.encode(_response(course, state, messages, flagged)).decode()
+    in_class = state.plan.teacher
+    tutor = tutor_for(course, snapshot.id, in_class=in_class, guest=snapshot.user is None)
+    state, messages, log = step(course, state, given, tutor)
+    awaiting = in_class and any(_goes_to_teacher(course, event) for event in log)
+    response = msgspec.json.encode(_response(course, state, messages, awaiting)).decode()
     with sql.writing(only=snapshot.user or 0) as cursor:
         cursor.execute(
             "UPDATE web_conversation SET turn = %s, active = %s, state = %s"
@@ -133,34 +163,39 @@ def play(
         )
         if not cursor.rowcount:
             return None
-        _record(cursor, snapshot.id, snapshot.turn, text, jump, response, log)
-        if state.plan.teacher:
-            progress.advance(cursor, snapshot.id, course, state, log, now)
+        _store(cursor, (snapshot.id, snapshot.turn, text, jump, response), log, in_class=in_class)
+        if in_class and not idle:
+            query = "UPDATE web_progress SET active = %s WHERE conversation_id = %s"
+            cursor.execute(query, [now, snapshot.id])
         if snapshot.session:
-            idle = settings.SESSION_COOKIE_AGE
+            age = settings.SESSION_COOKIE_AGE
             cursor.execute(
                 "UPDATE django_session SET expire_date = %s"
                 " WHERE session_key = %s AND expire_date < %s",
-                [_from_now(idle), snapshot.session, _from_now(idle * 59 / 60)],
+                [_from_now(age), snapshot.session, _from_now(age * 59 / 60)],
             )
     return response, state, log
 
 
-def _record(
+def _goes_to_teacher(course: Course, event: events.Event) -> bool:
+    """Until a quiz is handed in, nothing says which of its answers the tutor was unsure of."""
+    if isinstance(event, events.Answered):
+        return event.verdict == "unsure" and not course.lessons[event.lesson].quiz
+    if isinstance(event, events.Finished):
+        return course.lessons[event.lesson].quiz
+    return isinstance(event, events.Flagged)
+
+
+def _store(
     cursor: CursorWrapper,
-    name: str,
-    turn: int,
-    text: str,
-    jump: str,
-    response: str,
+    turn: tuple[str, int, str, str, str],
     log: list[events.Event],
+    *,
+    in_class: bool,
 ) -> None:
-    cursor.execute(
-        "INSERT INTO web_turn (conversation_id, number, text, jump, response)"
-        " VALUES (%s, %s, %s, %s, %s)",
-        [name, turn, text, jump, response],
-    )
-    progress.append(cursor, name, turn, log)
+    sql.insert(cursor, "web_turn (conversation_id, number, text, jump, response)", [turn])
+    new = {turn[0]: [Entry(turn[1], event) for event in log]}
+    (projections.record if in_class else event_log.append)(cursor, new)
 
 
 def _replay(name: str, turn: int, text: str, jump: str) -> str:
@@ -172,18 +207,31 @@ def _replay(name: str, turn: int, text: str, jump: str) -> str:
 
 def transcript(snapshot: Snapshot) -> dict[str, object]:
     """What the student sees, who has now read any answers from their teacher."""
+    snapshot = _admit(snapshot)
     course, state = catalogue.load(snapshot.version), State.loads(snapshot.state)
     flags = models.Flag.objects.filter(work_id=snapshot.id)
     if flags.filter(unread=True).exists():
-        flags.update(unread=False)
+        with sql.writing(only=snapshot.user or 0) as cursor:
+            read = Entry(snapshot.turn, events.Read(time.time(), course.version, ""))
+            projections.record(cursor, {snapshot.id: [read]})
     turns = models.Turn.objects.filter(conversation_id=snapshot.id, number__lt=snapshot.turn)
     running = snapshot.closes is not None and not state.done
     return {
-        **_response(course, state, [], flags.filter(open=True).exists()),
+        **_response(course, state, [], is_awaiting(snapshot)),
         "messages": messages_in(turns, flags, snapshot.turn),
         "lessons": outline(course, state.plan),
         "seconds_left": max((snapshot.closes or 0) - time.time(), 0) if running else None,
     }
+
+
+def is_awaiting(snapshot: Snapshot) -> bool:
+    """Whether a teacher still has something of this conversation's to answer or to mark."""
+    if models.Flag.objects.filter(work_id=snapshot.id, open=True).exists():
+        return True
+    state = State.loads(snapshot.state)
+    in_quiz = state.stack and catalogue.load(snapshot.version).lessons[state.stack[0].at].quiz
+    unmarked = models.Answer.objects.filter(models.Answer.WAITING, work_id=snapshot.id)
+    return not in_quiz and unmarked.exists()
 
 
 def messages_in(
@@ -199,7 +247,7 @@ def messages_in(
     start = min((message["turn"] for message in messages), default=0)
     answers = [
         _plain_message("tutor", "teacher", flag.answer) | {"turn": (flag.answered_before or 1) - 1}
-        for flag in flags.filter(answered_before__gt=start, answered_before__lte=end).order_by("id")
+        for flag in flags.filter(answered_before__gt=start, answered_before__lte=end).order_by("at")
     ]
     return sorted(messages + answers, key=lambda message: message["turn"])
 

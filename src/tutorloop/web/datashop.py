@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from tutorloop import events
+from tutorloop import events, grading
+from tutorloop.grading.corrections import JUDGED
 from tutorloop.web import catalogue, records
 from tutorloop.web.models import Classroom, Event, Progress
 
@@ -60,14 +61,14 @@ def _rows(
     work: Progress, views: Counter[tuple[int, str]], *, typed: bool, simulated: bool
 ) -> Iterator[list[object]]:
     course = catalogue.load(work.conversation.version_id)
-    kinds = ("asked", "answered", "helped", "regraded")
+    kinds = ("asked", "answered", "helped", "regraded", "overridden")
     stored = Event.objects.filter(conversation_id=work.pk, kind__in=kinds).order_by("id")
     log = [(turn, events.decode(data)) for turn, data in stored.values_list("turn", "data")]
-    regraded = {(e.turn, e.question): e for _, e in log if isinstance(e, events.Regraded)}
+    overrides = {e.question: e.credit for _, e in log if isinstance(e, events.Overridden)}
     condition = [work.condition.name, "study"] if work.condition else ["", ""]
     who = [records.pseudonym(work.student_id), records.pseudonym(work.pk)]
     asked: dict[str, set[str]] = {}  # a problem's steps in this view of it
-    for turn, event in log:
+    for _, event in grading.corrected(log):
         if not (section := course.sections.get(getattr(event, "question", ""))):
             continue
         problem = course.owner_of(section).address
@@ -78,11 +79,15 @@ def _rows(
             asked[problem].add(section.address)
             continue
         if isinstance(event, events.Answered):
-            mark = regraded.get((turn, event.question), event)
-            if mark.verdict not in _OUTCOMES:
+            verdict, tag = event.verdict, event.tag
+            # A teacher's own mark stands for the first attempt, as it does in the score.
+            if verdict in JUDGED and event.role == "main":
+                if (credit := overrides.pop(event.question, None)) is not None:
+                    verdict, tag = ("correct", "") if credit == 1 else ("incorrect", tag)
+            if verdict not in _OUTCOMES:
                 continue
             kind = ["ATTEMPT", "", "RESULT"]
-            result = [_OUTCOMES[mark.verdict], event.reply if typed else "", mark.tag]
+            result = [_OUTCOMES[verdict], event.reply if typed else "", tag]
         elif isinstance(event, events.Helped) and "#" not in event.help:  # a detour is unasked
             kind, result = ["HINT_REQUEST", event.help, "HINT_MSG"], ["HINT", "", ""]
         else:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
-from tutorloop import events
+from tutorloop import events, grading
 from tutorloop.course import Course
 from tutorloop.policies import PACING, pacing
 from tutorloop.policies.offpolicy import Decisions
 from tutorloop.policies.rules import FEATURES
 from tutorloop.policies.tactics import Steps
-from tutorloop.web import exams
-from tutorloop.web.models import Classroom, Event, Evidence, Progress
+from tutorloop.web import catalogue, exams, sql
+from tutorloop.web.models import Classroom, Conversation, Event, Progress
 
 GIVEN_UP = 86400  # seconds without a reply, after which an unfinished lesson is a drop-out
 CONTEXT = ("level", "pretest", "right", "asked")
@@ -40,10 +40,28 @@ def class_work(classroom: Classroom) -> QuerySet[Progress]:
     return Progress.objects.filter(student__classroom__in=terms, condition=None)
 
 
-def _log(work: QuerySet[Progress], kinds: Sequence[str]) -> Iterator[tuple[str, int, events.Event]]:
+def _log(work: QuerySet[Progress], kinds: Sequence[str]) -> Iterator[tuple[str, events.Event]]:
     rows = Event.objects.filter(conversation__in=work.values("pk"), kind__in=kinds).order_by("id")
-    for name, turn, data in rows.values_list("conversation", "turn", "data").iterator():
-        yield name, turn, events.decode(data)
+    for name, data in rows.values_list("conversation", "data").iterator():
+        yield name, events.decode(data)
+
+
+def _corrected_checks(
+    corrected: Mapping[tuple[str, str], set[str]],
+) -> dict[tuple[str, str], bool | None]:
+    """Whether a lesson's first check was right at once, where a teacher has changed its mark."""
+    lessons, rights = defaultdict(list), {}
+    for name, lesson in corrected:
+        lessons[name].append(lesson)
+    for some in sql.chunks(list(lessons)):
+        rows = Conversation.objects.filter(id__in=some).values_list("id", "version", "sheet")
+        for name, version, text in rows:
+            lines, course = grading.Sheet.loads(text).lines, catalogue.load(version)
+            for lesson in lessons[name]:
+                checks = (s.address for s in course.lessons[lesson].path if s.kind == "check")
+                if (check := next(filter(lines.get, checks), "")) in corrected[name, lesson]:
+                    rights[name, lesson] = lines[check].right_at_once
+    return rights
 
 
 def lessons_taken(work: QuerySet[Progress], course: Course) -> list[Taken]:
@@ -55,29 +73,27 @@ def lessons_taken(work: QuerySet[Progress], course: Course) -> list[Taken]:
         name: (who, active) for name, who, active in work.values_list("pk", "student", "active")
     }
     decided: dict[tuple[str, str], events.Decided] = {}
-    results: dict[tuple[str, str], tuple[int, events.Paced]] = {}
-    regraded: dict[tuple[str, int], str] = {}
-    for name, turn, event in _log(work, ("decided", "paced", "regraded")):
+    results: dict[tuple[str, str], events.Paced] = {}
+    corrected: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for name, event in _log(work, ("decided", "paced", "regraded", "overridden")):
         if isinstance(event, events.Decided):
             if event.point == "pacing" and event.context["run"] == 1 and name in about:
                 decided[name, event.lesson] = event
         elif isinstance(event, events.Paced):
-            results.setdefault((name, event.lesson), (turn, event))
-        elif isinstance(event, events.Regraded):
-            regraded[name, event.turn] = event.verdict
+            results.setdefault((name, event.lesson), event)
+        elif isinstance(event, events.Correction):
+            corrected[name, event.lesson].add(event.question)
+    rights = _corrected_checks(corrected)
     times: dict[str, list[float]] = defaultdict(list)
-    for _, result in results.values():
+    for result in results.values():
         times[result.lesson] += [] if result.skipped else [result.seconds]
     slow = {lesson: float(np.quantile(found, 0.9)) for lesson, found in times.items() if found}
     taken = []
     for (name, lesson), decision in decided.items():
         (student, active), worst = about[name], slow.get(lesson, pacing.WORTH)
         if (name, lesson) in results:
-            turn, result = results[name, lesson]
-            right = result.correct
-            if (verdict := regraded.get((name, turn))) and right is not False:
-                right = None if verdict == "unsure" else verdict == "correct"
-            if right is not None:
+            result = results[name, lesson]
+            if (right := rights.get((name, lesson), result.correct)) is not None:
                 taken.append(
                     Taken(student, decision, right, max(result.seconds, worst * result.skipped))
                 )
@@ -142,15 +158,9 @@ def as_log(taken: Sequence[Taken], worth: float) -> Decisions | None:
 
 def tactics_in(work: QuerySet[Progress]) -> Iterator[tuple[int, events.Decided]]:
     students = dict(work.values_list("pk", "student"))
-    for name, _, event in _log(work, ("decided",)):
+    for name, event in _log(work, ("decided",)):
         if isinstance(event, events.Decided) and event.point == "tactic" and name in students:
             yield students[name], event
-
-
-def test_scores(tests: QuerySet[Progress]) -> Mapping[int, Mapping[str, float]]:
-    return exams.shares(
-        Evidence.objects.filter(work__in=tests.filter(counts=True).exclude(finished=None))
-    )
 
 
 def steps_taken(
@@ -160,7 +170,7 @@ def steps_taken(
     finished = after.exclude(finished=None).order_by("finished").values_list("student", "started")
     began = dict(reversed(list(finished)))
     order = {who: at for at, who in enumerate(dict.fromkeys(who for who, _ in finished))}
-    pre, post = test_scores(before), test_scores(after)
+    pre, post = exams.test_scores(before), exams.test_scores(after)
     skills: dict[str, int] = {}
     rows = []
     for who, made in tactics_in(work):

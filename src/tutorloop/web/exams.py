@@ -2,19 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from django.db.models import Avg, IntegerField, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Avg, QuerySet
 from django.utils.translation import gettext
 
+from tutorloop import grading
 from tutorloop.course.blocks import slug
 from tutorloop.course.skills import skills_of
 from tutorloop.errors import InputError
 from tutorloop.tables import Table, parse_table
-from tutorloop.web import fitted, jobs, knowledge, sql
+from tutorloop.web import catalogue, fitted, jobs, knowledge, sql
 from tutorloop.web.access import Desk
-from tutorloop.web.models import Classroom, Enrolment, Evidence, Fitted, Forecast
+from tutorloop.web.models import Classroom, Enrolment, Evidence, Fitted, Forecast, Progress
 
 SOURCES = {"diagnostic": "The diagnostic or pre-test", "practice": "Lessons and practice"}
 MAX_BYTES, MAX_ROWS = 20_000_000, 20_000
@@ -27,26 +27,39 @@ Scores = dict[str, float]  # by skill
 
 def skill_scores(students: QuerySet[Enrolment], source: str) -> dict[int, Scores]:
     """The share that was right at once. A skill with no marked answer has no score."""
-    evidence = Evidence.objects.filter(student__in=students, work__counts=True)
     if source == "diagnostic":
         kinds = ("diagnostic", "pretest")
-        evidence = evidence.filter(work__assignment__kind__in=kinds, work__finished__isnull=False)
-    else:
-        evidence = evidence.exclude(
-            work__assignment__kind__in=("quiz", "diagnostic", "pretest", "posttest")
+        return test_scores(
+            Progress.objects.filter(student__in=students, assignment__kind__in=kinds)
         )
-    return shares(evidence)
-
-
-def shares(evidence: QuerySet[Evidence]) -> dict[int, Scores]:
-    evidence = evidence.exclude(correct=None)
-    found: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    rows = evidence.values_list("student", "question", "skills").annotate(
-        right=Avg(Cast("correct", IntegerField()))
+    evidence = Evidence.objects.filter(student__in=students, work__counts=True).exclude(credit=None)
+    practice = evidence.exclude(
+        work__assignment__kind__in=("quiz", "diagnostic", "pretest", "posttest")
     )
-    for student, _, skills, right in rows:
-        for skill in skills.split("\n"):
-            found[student][skill].append(right)
+    rows = practice.values_list("student", "question", "skills").annotate(right=Avg("credit"))
+    return _means(
+        (who, skill, right) for who, _, skills, right in rows for skill in skills.split("\n")
+    )
+
+
+def test_scores(tests: QuerySet[Progress]) -> dict[int, Scores]:
+    """As each student's own page has them. A skill has none while an answer on it is waiting."""
+    found = []
+    for test in tests.filter(counts=True).exclude(finished=None).select_related("conversation"):
+        stored, by_topic = test.conversation, defaultdict(list)
+        for question in grading.scored(catalogue.load(stored.version_id), stored.lessons):
+            for topic in question.topics:
+                by_topic[topic].append(question)
+        sheet = grading.Sheet.loads(stored.sheet)
+        scores = ((topic, grading.score(sheet, group)) for topic, group in by_topic.items())
+        found += [(test.student_id, topic, s.share) for topic, s in scores if not s.waiting]
+    return _means(found)
+
+
+def _means(rows: Iterable[tuple[int, str, float]]) -> dict[int, Scores]:
+    found: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for student, skill, share in rows:
+        found[student][skill].append(share)
     return {who: {s: sum(v) / len(v) for s, v in own.items()} for who, own in found.items()}
 
 
@@ -68,7 +81,9 @@ def upload(desk: Desk, name: str, data: bytes, source: str) -> list[str]:
     skills = {slug(skill): skill for skill in skills_of(desk.course).names}
     given = {skills[slug(column)]: column for column in table.header if slug(column) in skills}
     rows, strangers = (_own_scores(table, given), []) if given else _matched(desk, table, source)
-    exam = table.figures(SCORE)
+    exam = table.marks(SCORE)
+    if not any(score > 1 for score in exam):  # a spreadsheet stores 72% as 0.72
+        exam = [100 * score for score in exam]
     # No names go with them, and of the rest only skills, so nothing else can enter a forecast.
     kept = [
         [row, score] for row, score in zip(rows, exam, strict=True) if row and not math.isnan(score)
@@ -107,11 +122,11 @@ def _matched(desk: Desk, table: Table, source: str) -> tuple[list[Scores], list[
     known: dict[str, set[int]] = defaultdict(set)
     for number, *names in desk.students().values_list("id", "name", "school_id", "user__username"):
         for name in filter(None, names):
-            known[_plain(name)].add(number)
+            known[plain_name(name)].add(number)
     scores, rows, strangers, seen = skill_scores(desk.students(), source), [], [], set()
     columns = [table.column((name,)) for name in _WHO if table.has((name,))]
     for number, *cells in zip(table.numbers, *columns, strict=True):
-        found = next((min(ids) for c in cells if len(ids := known[_plain(c)]) == 1), 0)
+        found = next((min(ids) for c in cells if len(ids := known[plain_name(c)]) == 1), 0)
         if found in seen:
             raise InputError(
                 gettext(
@@ -124,7 +139,7 @@ def _matched(desk: Desk, table: Table, source: str) -> tuple[list[Scores], list[
     return rows, strangers
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """ "Lee, Sam" is "Sam Lee"."""
     return " ".join(sorted(name.casefold().replace(",", " ").split()))
 

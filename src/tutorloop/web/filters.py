@@ -7,7 +7,9 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext
 
+from tutorloop.grading import Score, percentage
 from tutorloop.render import render
 from tutorloop.web.access import Desk
 from tutorloop.web.models import Enrolment
@@ -15,14 +17,20 @@ from tutorloop.web.models import Enrolment
 register = template.Library()
 
 
-def percentage(share: float) -> int:
-    """Halves round up, and only everything shows as 100."""
-    return min(int(share * 100 + 0.5), 100 if share > 1 - 1e-9 else 99)
-
-
 @register.filter
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{percentage(share)}%"
+
+
+@register.filter
+def so_far(score: Score | None) -> str:
+    """A score, and what it is still waiting for."""
+    if not score:
+        return "–"
+    if not score.waiting:
+        return percent(score.share)
+    words = gettext("{percent} so far, {waiting:,} to be marked")
+    return words.format(percent=percent(score.share), waiting=score.waiting)
 
 
 @register.filter

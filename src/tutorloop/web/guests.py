@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from tutorloop.course.folder import bundled_courses
 from tutorloop.dialogue import Plan
-from tutorloop.web import catalogue, sql
+from tutorloop.web import catalogue, quiz_keys, sql
 from tutorloop.web.models import Course, Token
 from tutorloop.web.refusals import Refusal
 
@@ -36,21 +36,16 @@ def allow(slug: str, allowed: bool) -> None:
 
 def offer(slug: str) -> tuple[str, Plan]:
     """The version and plan for a guest, who must not be told a quiz that a class has been set."""
-    row = sql.one_row(
-        "SELECT version_id, guests, EXISTS (SELECT 1 FROM web_assignment a JOIN web_classroom c"
-        " ON c.id = a.classroom_id WHERE c.course_id = slug AND a.kind != 'lessons'"
-        " AND NOT c.archived AND NOT c.simulated) OR EXISTS (SELECT 1 FROM web_study s"
-        " JOIN web_classroom c ON c.id = s.classroom_id WHERE c.course_id = slug"
-        " AND s.status = 'open' AND NOT c.simulated) FROM web_course WHERE slug = %s",
-        slug,
-    )
+    row = sql.one_row("SELECT version_id, guests FROM web_course WHERE slug = %s", slug)
     if row is None:
         raise Refusal(404, f"There is no course “{slug[:100]}”.")
-    version, allowed, quiz_is_set = row
+    version, allowed = row
     if allowed or slug in _on_show():
-        if not quiz_is_set:
-            return version, Plan()
         course = catalogue.load(version)
-        if lessons := tuple(name for name in course.order if not course.lessons[name].quiz):
+        quizzes = (name for name in course.order if course.lessons[name].quiz)
+        withheld = [name for name in quizzes if quiz_keys.withheld_from_guests(slug, version, name)]
+        if not withheld:
+            return version, Plan()
+        if lessons := tuple(name for name in course.order if name not in withheld):
             return version, Plan(lessons)
     raise Refusal(403, "This course is not open to guests.")

@@ -2,57 +2,38 @@
 
 import time
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Literal
 
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext
 
+from tutorloop import grading
+from tutorloop.course import Course
 from tutorloop.dialogue import Plan, drills
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, conversations, sql
+from tutorloop.web import catalogue, conversations, quiz_clock, sql
 from tutorloop.web.models import Assignment, Conversation, Enrolment, Progress
 
 MAX_REVIEW = 8  # lessons in one sitting
+MAX_QUESTIONS = 300  # in an assignment, since every reply rewrites the marks for all of them
 
 
 def set_for(student: Enrolment) -> QuerySet[Assignment]:
-    chosen = Q(everyone=True) | Q(id__in=student.chosen_for.values("id"))
+    """Whoever has begun an assignment keeps it, as they keep its marks."""
+    begun = student.work.filter(counts=True).values("assignment")
+    chosen = Q(everyone=True) | Q(id__in=student.chosen_for.values("id")) | Q(id__in=begun)
     return student.classroom.assignments.filter(chosen).prefetch_related("dates")
 
 
-def closes(assignment: Assignment, student: Enrolment, started: float) -> float | None:
-    """When a quiz stops taking this student's answers."""
-    if not assignment.is_quiz:
-        return None
-    due = assignment.window(student)[1]
-    ends = [due.timestamp()] if due else []
-    if minutes := assignment.minutes_for(student):
-        ends.append(started + minutes * 60)
-    return min(ends, default=None)
+def refuse_if_too_long(course: Course, lessons: Sequence[str]) -> None:
+    if (count := len(grading.scored(course, tuple(lessons)))) > MAX_QUESTIONS:
+        advice = gettext("That is {count:,} questions, which is over {most}. Set it in parts.")
+        raise InputError(advice.format(count=count, most=MAX_QUESTIONS))
 
 
-def refresh_deadlines(work: QuerySet[Progress]) -> None:
-    """After a change of dates, section or extra time."""
-    running = work.filter(finished=None, counts=True).exclude(assignment__kind="lessons")
-    running = running.filter(assignment__isnull=False).select_related("student")
-    rows = [
-        (closes(item.assignment, item.student, item.started), item.pk)
-        for item in running.prefetch_related("assignment__dates")
-        if item.assignment
-    ]
-    with sql.writing() as cursor:
-        cursor.executemany("UPDATE web_conversation SET closes = %s WHERE id = %s", rows)
-
-
-def keys_are_out(assignment: Assignment) -> bool:
-    """Whether a quiz has closed for everyone, also where it is set again, as for a post-test."""
-    dues: list[datetime | None] = []
-    for other in assignment.classroom.assignments.prefetch_related("dates"):
-        if other.lessons == assignment.lessons:
-            dues += [other.due, *(dates.due for dates in other.dates.all() if dates.due)]
-    return all(due and due < timezone.now() for due in dues)
+def refuse_if_unapproved(student: Enrolment) -> None:
+    if not student.approved:
+        raise InputError(gettext("Your teacher needs to approve you before you can take a quiz."))
 
 
 def start(assignment: Assignment, student: Enrolment, now: float, seed: int | None = None) -> str:
@@ -63,8 +44,12 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
         opens, due = assignment.window(student)
         if opens and now < opens.timestamp():
             raise InputError(gettext("This isn't open yet."))
+        if not assignment.is_quiz:
+            quiz_clock.refuse_while_running(student.user_id, now)
         if work := assignment.work.filter(student=student, counts=True).first():
             return work.conversation_id
+        if assignment.is_quiz:
+            refuse_if_unapproved(student)
         if assignment.is_quiz and due and now > due.timestamp():
             raise InputError(
                 gettext("This quiz has closed. Ask your teacher if you need more time.")
@@ -79,15 +64,17 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
             raise InputError(
                 gettext("Its lessons are no longer in the course. Please tell your teacher.")
             )
-        pretests = student.work.filter(assignment__kind="pretest", counts=True).order_by("started")
+        pretests = student.work.filter(assignment__kind="pretest", counts=True, waiting=0)
+        marked = pretests.exclude(finished=None).order_by("started")
+        work = Progress(student=student, assignment=assignment, started=now, active=now)
         return conversations.begin(
             course.slug,
             course.version_id,
             Plan(lessons, graded=True, sealed=True, teacher=True),
             user=student.user_id,
-            work=Progress(student=student, assignment=assignment, started=now, active=now),
-            closes=closes(assignment, student, now),
-            pretest=pretests.exclude(finished=None).values_list("first", flat=True).last(),
+            work=work,
+            closes=work.closes(assignment, student),
+            pretest=marked.values_list("first", flat=True).last(),
             seed=seed,
         )[0]
 
@@ -123,6 +110,7 @@ def study(student: Enrolment, lesson: str) -> str:
 def resume_or_begin(student: Enrolment, title: str, plan: Plan) -> str:
     course, now = student.classroom.course, time.time()
     with sql.writing(only=student.user_id):
+        quiz_clock.refuse_while_running(student.user_id, now)
         recent = student.work.filter(title=title, finished=None, active__gt=now - 86400)
         if work := recent.first():
             return work.conversation_id

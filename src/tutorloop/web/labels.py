@@ -1,23 +1,27 @@
 """Labelling students' own words. A label regrades them, and is what the marker learns from."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from django.db.models import Count, Max, QuerySet
 from django.utils.translation import gettext
 
 from tutorloop import events
+from tutorloop.course import Course
 from tutorloop.course.blocks import slug
 from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
-from tutorloop.course.rubrics import class_names
+from tutorloop.course.rubrics import OTHER, class_names
 from tutorloop.course.template import fill
 from tutorloop.errors import InputError
 from tutorloop.render import render
-from tutorloop.web import jobs, markers, marks, sql
+from tutorloop.web import jobs, markers, projections, sql
 from tutorloop.web.access import Desk
-from tutorloop.web.models import Answer, Classroom, Fitted, Flag, Label
+from tutorloop.web.event_log import Entry
+from tutorloop.web.models import Answer, Classroom, Fitted, Label
 
 MAX_CLASSES = 20  # of one question
 SHARE_AFTER = 600  # seconds from a label until the shared model is refitted
@@ -34,6 +38,24 @@ class Option(NamedTuple):
     @property
     def right(self) -> bool:
         return self.kind == "right"
+
+
+class _Given(NamedTuple):
+    """An answer that is being labelled."""
+
+    id: int
+    conversation: str
+    next_turn: int
+    turn: int
+    text: str
+    wording: str
+    verdict: str  # the tutor's own
+    tag: str
+
+
+def _given(answers: QuerySet[Answer]) -> list[_Given]:
+    columns = ("id", "work", "work__conversation__turn", *_Given._fields[3:])
+    return [_Given(*row) for row in answers.order_by("id").values_list(*columns)]
 
 
 def options(classroom: Classroom, posed: Posed) -> list[Option]:
@@ -73,14 +95,14 @@ def give(desk: Desk, posed: Posed, answers: QuerySet[Answer], option: Option, cr
     """`credit` is what an answer that is not right still earns. Gives how many were labelled."""
     address, credit = posed.section.address, 1.0 if option.right else credit
     with sql.writing():
-        if not (chosen := list(answers.filter(batch=None).select_related("work__conversation"))):
+        if not (chosen := _given(answers.filter(Answer.UNLABELLED))):
             raise InputError(gettext("Someone has already labelled those."))
         batch = next_batch(desk.classroom)
         fields = {"question": address, "name": option.name, "right": option.right, "credit": credit}
         Label.objects.bulk_create(
             Label(
                 classroom=desk.classroom,
-                source=a,
+                source_id=a.id,
                 text=a.text,
                 batch=batch,
                 by=desk.post.user_id,
@@ -88,11 +110,8 @@ def give(desk: Desk, posed: Posed, answers: QuerySet[Answer], option: Option, cr
             )
             for a in {answer.wording: answer for answer in chosen}.values()
         )
-        answers.filter(batch=None).update(batch=batch)
-        verdict = {"right": "correct", "almost": "unfinished"}.get(option.kind, "incorrect")
-        _regrade(desk, chosen, verdict, "" if option.name == option.kind else option.name, credit)
-        if not desk.course.lessons[posed.section.lesson].quiz:
-            _tell_students(chosen, option)
+        about = (desk.course, desk.post.user_id, posed)
+        _regrade(chosen, partial(_labelled, *about, option, credit, batch))
         desk.note(f"Labelled {len(chosen):,} answers to {address} as “{option.name}”.")
         refit(desk.classroom.id, [address])
     return len(chosen)
@@ -106,50 +125,45 @@ def undo(desk: Desk, address: str, batch: int) -> None:
             raise InputError(gettext("Only a teacher can undo someone else's label."))
         if not given.delete()[0]:
             raise InputError(gettext("That label has already been undone."))
-        answers = desk.classroom.answers.filter(batch=batch)
-        _regrade(desk, list(answers.select_related("work__conversation")), "", "", 0)
-        for work, turn in answers.values_list("work", "turn"):
-            Flag.objects.filter(work=work, turn=turn, reason=Flag.Reason.MARKED).delete()
-        answers.update(batch=None)
+        stamp = (time.time(), desk.course.version, address.partition("#")[0])
+        _regrade(
+            _given(desk.classroom.answers.filter(batch=batch)),
+            lambda a: events.Regraded(*stamp, address, a.turn, a.verdict, a.tag, desk.post.user_id),
+        )
         desk.note(f"Undid a label on {address}.")
         refit(desk.classroom.id, [address])
 
 
-def _regrade(desk: Desk, answers: Sequence[Answer], verdict: str, tag: str, credit: float) -> None:
-    """With no verdict, each answer gets the tutor's own again."""
-    regrades = []
+def _regrade(answers: Iterable[_Given], regraded: Callable[[_Given], events.Regraded]) -> None:
+    new = defaultdict(list)
     for answer in answers:
-        # A reply that ended its question was an attempt, even if it was nearly right.
-        given = "incorrect" if verdict == "unfinished" and answer.verdict != verdict else verdict
-        stamp = (time.time(), desk.course.version, answer.question.partition("#")[0])
-        said = (given, "" if tag == "other" else tag) if verdict else (answer.verdict, answer.tag)
-        partial = credit if given != "correct" else 0
-        event = events.Regraded(
-            *stamp, answer.question, answer.turn, *said, desk.post.user_id, partial
-        )
-        regrades.append((answer.work, event))
-    marks.apply(regrades)
+        new[answer.conversation].append(Entry(answer.next_turn, regraded(answer)))
+    with sql.writing() as cursor:
+        projections.record(cursor, new)
 
 
-def _tell_students(answers: Sequence[Answer], option: Option) -> None:
-    """Those who were left unsure and were not right, and those whose mark has changed."""
-    verdict = {"right": "is right", "almost": "is nearly there"}.get(option.kind, "isn't right")
-    Flag.objects.bulk_create(
-        Flag(
-            work=answer.work,
-            student_id=answer.student_id,
-            reason=Flag.Reason.MARKED,
-            turn=answer.turn,
-            question=answer.question,
-            at=time.time(),
-            open=False,
-            markable=False,
-            unread=True,
-            answer=f"Your answer “{answer.text}” {verdict}. {option.feedback}".strip(),
-            answered_before=answer.work.conversation.turn,
-        )
-        for answer in answers
-        if (answer.verdict in ("correct", "unsure")) != option.right
+def _labelled(
+    course: Course, by: int, posed: Posed, option: Option, credit: float, batch: int, answer: _Given
+) -> events.Regraded:
+    lesson, told = posed.section.lesson, ""
+    # A reply that ended its question was an attempt, even if it was nearly right.
+    nearly = option.kind == "almost" and answer.verdict == "unfinished"
+    is_news = answer.verdict == "unsure" or (answer.verdict == "correct") != option.right
+    if is_news and not course.lessons[lesson].quiz:
+        verdict = course.language.say(f"marked.{option.kind}", reply=answer.text)
+        told = f"{verdict} {option.feedback}".strip()
+    return events.Regraded(
+        time=time.time(),
+        course=course.version,
+        lesson=lesson,
+        question=posed.section.address,
+        turn=answer.turn,
+        verdict="correct" if option.right else "unfinished" if nearly else "incorrect",
+        tag="" if option.name in (option.kind, OTHER) else option.name,
+        by=by,
+        credit=0 if option.right else credit,
+        label=batch,
+        told=told,
     )
 
 

@@ -53,6 +53,18 @@ def judge(shelf: Shelf | None, course: Course, posed: Posed, reply: str) -> Judg
         return None
 
 
+def label(shelf: Shelf | None, course: Course, posed: Posed, reply: str) -> Judged | None:
+    """A teacher's label for a reply that matches one of the author's examples."""
+    try:
+        own = _own_model(shelf, course, posed) if shelf else None
+    except InputError as error:
+        log.error("%s", error)
+        return None
+    if own and (judgement := own[0].overruling(reply)):
+        return Judged(judgement, (*posed.question.branches, *own[1]), own[2])
+    return None
+
+
 def _own_model(
     shelf: Shelf, course: Course, posed: Posed
 ) -> "tuple[Model, tuple[Branch, ...], str] | None":

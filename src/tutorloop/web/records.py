@@ -6,7 +6,7 @@ import msgspec
 from django.db.models import QuerySet
 
 from tutorloop import events
-from tutorloop.web import conversations, homework, knowledge, labels, sql
+from tutorloop.web import conversations, deadlines, knowledge, labels, projections, sql
 from tutorloop.web.lms import passback
 from tutorloop.web.models import (
     Classroom,
@@ -54,9 +54,9 @@ def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
                 "extra_time_percent": student.extra_time,
                 "removed": not student.active,
                 "extensions": list(student.dates_set.values("assignment__title", "opens", "due")),
-                "reviews": list(student.reviews.values("lesson", "due", "card")),
+                "reviews": list(student.reviews.order_by("lesson").values("lesson", "due", "card")),
                 "mastery": {
-                    s: m.of(s)._asdict() for m in [knowledge.of(student)] for s in m.skills
+                    s: m.of(s)._asdict() for m in [knowledge.of(student)] for s in sorted(m.skills)
                 },
                 "exam_forecast": Forecast.objects.filter(student=student)
                 .values("predicted", "parts")
@@ -94,7 +94,8 @@ def _conversation(work: Progress) -> dict[str, object]:
         "counts": work.counts,
         "completion": work.completion,
         "score": work.assignment and work.score(work.assignment),
-        "flags": list(work.flags.values("reason", "text", "answer")),
+        "to_be_marked": work.waiting,
+        "flags": list(work.flags.order_by("at").values("reason", "text", "answer")),
         "transcript": [{"from": m["role"], "kind": m["kind"], "text": m["text"]} for m in messages],
         "events": [msgspec.Raw(data) for data in log.values_list("data", flat=True)],
     }
@@ -142,23 +143,21 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
         revoke(Progress.objects.filter(pk=later.pk))
     Conversation.objects.filter(progress__student=duplicate).update(user=kept.user_id)
     duplicate.work.update(student=kept)
-    duplicate.flags.update(student=kept)
+    duplicate.flags.update(student=kept)  # these keep their ids, which pages and labels hold
     duplicate.answers.update(student=kept)
     duplicate.participations.exclude(study__in=kept.participations.values("study")).update(
         student=kept
     )
-    duplicate.evidence.update(student=kept)
-    knowledge.rebuild(kept.id)
-    duplicate.reviews.exclude(lesson__in=kept.reviews.values("lesson")).update(student=kept)
     extended = Dates.objects.filter(student=kept).values("assignment")
     duplicate.dates_set.exclude(assignment__in=extended).update(student=kept)
     Trail.objects.filter(student=duplicate).update(student=kept)
     kept.chosen_for.add(*duplicate.chosen_for.all())
-    for field in ("school_id", "login_digest", "section", "extra_time"):
+    for field in ("school_id", "login_digest", "section", "extra_time", "approved"):
         setattr(kept, field, getattr(kept, field) or getattr(duplicate, field))
     kept.save()
     _delete(duplicate)
-    homework.refresh_deadlines(kept.work.all())
+    projections.rebuild([kept.id])
+    deadlines.refresh(kept.work.all())
     passback.queue_all(kept.work.all())
 
 

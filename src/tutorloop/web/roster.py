@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
 from tutorloop.tables import parse_table
-from tutorloop.web import homework, sql
+from tutorloop.web import deadlines, sql
 from tutorloop.web.models import Classroom, Enrolment, Progress, Section, User
 from tutorloop.web.passwords import keyed
 
@@ -169,7 +169,10 @@ def enrol(classroom: Classroom, rows: Sequence[Row]) -> list[Change]:
         )
         for row, user in zip(new, users, strict=True)
     )
-    homework.refresh_deadlines(Progress.objects.filter(student__classroom=classroom))
+    Classroom.objects.filter(id=classroom.id).update(has_roster=True)
+    listed = [student.id for _, student, _ in changes if student and not student.approved]
+    Enrolment.objects.filter(id__in=listed).update(approved=True)
+    deadlines.refresh(Progress.objects.filter(student__classroom=classroom))
     return changes
 
 

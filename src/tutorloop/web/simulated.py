@@ -124,9 +124,7 @@ def _converse(simulated: SimulatedStudent, name: str, now: float) -> float:
     state = State.loads(stored.state)
     while not (state.done or simulated.gone):
         now += simulated.seconds()
-        snapshot = conversations.Snapshot(
-            name, course.version, state.turn, state.dumps(), stored.closes, stored.pretest
-        )
+        snapshot = conversations.Snapshot.of(stored)._replace(turn=state.turn, state=state.dumps())
         reply = simulated.reply(course, state)
         if state.disputable and simulated.random.random() < 0.01:
             reply = "I think I was right"

@@ -8,11 +8,12 @@ import threading
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import Error, connections, transaction
 from django.db.backends.utils import CursorWrapper
 
+T = TypeVar("T")
 SHARED = connections["default"].vendor == "postgresql"  # so other servers may be at work
 _EVERYONE, _ACCOUNT, _NAMED = range(3)  # kinds of advisory lock
 # SQLite makes a waiting writer sleep and retry. Queueing here wakes it at once.
@@ -24,6 +25,35 @@ def one_row(query: str, *values: str | int | float) -> Sequence[Any] | None:
         cursor.execute(query, values)
         row: Sequence[Any] | None = cursor.fetchone()
         return row
+
+
+def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
+    """Few enough for one statement."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def rows_in(cursor: CursorWrapper, query: str, keys: Sequence[Any], *first: Any) -> list[Any]:
+    """The query has `IN ({})` for the keys, after any other values."""
+    rows = []
+    for some in chunks(keys):
+        cursor.execute(query.format(", ".join(["%s"] * len(some))), [*first, *some])
+        rows += cursor.fetchall()
+    return rows
+
+
+def each(cursor: CursorWrapper, statement: str, rows: Sequence[Sequence[Any]]) -> None:
+    if len(rows) == 1:  # which is quicker in PostgreSQL
+        cursor.execute(statement, rows[0])
+    elif rows:
+        cursor.executemany(statement, rows)
+
+
+def insert(cursor: CursorWrapper, into: str, rows: Sequence[Sequence[Any]], end: str = "") -> None:
+    """`into` is the table with its columns."""
+    for some in chunks(rows, 100):
+        places = ", ".join([f"({', '.join(['%s'] * len(some[0]))})"] * len(some))
+        values = [value for row in some for value in row]
+        cursor.execute(f"INSERT INTO {into} VALUES {places} {end}", values)
 
 
 @contextmanager

@@ -80,6 +80,10 @@ def _open(data: Path) -> None:
         with sql.alone("migrating"):
             migrate(connections["default"])
             theirs = Setting.objects.get_or_create({"value": mine}, name="folder")[0].value
+            if theirs == mine and Setting.objects.filter(name=Setting.REBUILD).exists():
+                from tutorloop.web import upgrading
+
+                upgrading.finish()
     except DatabaseError as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"The database for {data} can't be opened: {reason}.") from None

@@ -5,10 +5,20 @@ import time
 
 from django.utils.translation import gettext
 
+from tutorloop import grading
 from tutorloop.course import Course
 from tutorloop.dialogue import Plan
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, conversations, fitted, homework, sql, surveys, tutors
+from tutorloop.web import (
+    catalogue,
+    conversations,
+    fitted,
+    homework,
+    quiz_clock,
+    sql,
+    surveys,
+    tutors,
+)
 from tutorloop.web.models import Condition, Enrolment, Participant, Progress, Study, Visit
 
 TESTS = ("pretest", "posttest", "second_posttest", "delayed")
@@ -65,7 +75,11 @@ def is_over(visit: Visit | None) -> bool:
 
 
 def stage_of(study: Study, person: Participant | None) -> str:
-    """What they do next. `out` is not taking part, and `wait` is before the delayed test."""
+    """What they do next.
+
+    `out` is not taking part, `marking` waits for marks that could exclude them, and `wait` is
+    before the delayed test.
+    """
     if person is None:
         return "consent"
     if person.left:
@@ -78,12 +92,22 @@ def stage_of(study: Study, person: Participant | None) -> str:
     stages = ["pretest", "material", "posttest", "second_material", "second_posttest"]
     stages = stages if study.design == "both" else stages[:3]
     if stage := next((stage for stage in stages if not is_over(visits.get(stage))), ""):
+        if stage == "material" and not person.condition_id and _is_undecided(study, person):
+            return "marking"
         return stage
     if person.answers is None and questions(study):
         return "survey"
     if study.delay_days and not is_over(visits.get("delayed")):
         return "delayed" if time.time() > delayed_from(study, person) else "wait"
     return "done"
+
+
+def _is_undecided(study: Study, person: Participant) -> bool:
+    if not (study.ceiling and (work := _pretest(person)).waiting):
+        return False
+    stored = work.conversation
+    questions = grading.scored(catalogue.load(stored.version_id), stored.lessons)
+    return study.excludes(grading.best_possible(grading.Sheet.loads(stored.sheet), questions))
 
 
 def delayed_from(study: Study, person: Participant) -> float:
@@ -97,10 +121,10 @@ def enter(study: Study, person: Participant) -> None:
 
     with sql.writing():
         person.refresh_from_db()
-        if person.condition_id or person.left:
+        if person.condition_id or person.left or _is_undecided(study, person):
             return
         study, conditions = Study.objects.get(id=study.id), list(study.conditions.all())
-        if study.ceiling and _pretest(person) * 100 >= study.ceiling - 1e-9:
+        if study.excludes(_pretest(person).first):
             person.left = "excluded"
         elif study.design == "class":
             rooms = sorted(study.classrooms.values_list("id", flat=True))
@@ -118,8 +142,8 @@ def enter(study: Study, person: Participant) -> None:
         person.save()
 
 
-def _pretest(person: Participant) -> float:
-    return Progress.objects.get(visit__participant=person, visit__stage="pretest").first
+def _pretest(person: Participant) -> Progress:
+    return Progress.objects.get(visit__participant=person, visit__stage="pretest")
 
 
 def condition_at(person: Participant, stage: str) -> Condition:
@@ -141,6 +165,9 @@ def visit(
     with sql.writing():
         if found := person.visits.filter(stage=stage).first():
             return found
+        quiz_clock.refuse_while_running(person.student.user_id, now)
+        if stage in TESTS:
+            homework.refuse_if_unapproved(person.student)
         condition = condition_at(person, stage) if stage in MATERIALS else None
         if condition and condition.link:
             return person.visits.create(stage=stage, started=now)
@@ -150,13 +177,14 @@ def visit(
         work = Progress(
             student=person.student, title=study.title, condition=condition, started=now, active=now
         )
+        before = _pretest(person) if condition else None
         conversations.begin(
             condition.course_id if condition else study.classroom.course_id,
             version,
             Plan(lessons, graded=not condition, sealed=True, teacher=True),
             user=person.student.user_id,
             work=work,
-            pretest=_pretest(person) if condition else None,
+            pretest=before.first if before and not before.waiting else None,
             seed=seed,
         )
         return person.visits.create(stage=stage, work=work, started=now)

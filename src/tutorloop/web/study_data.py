@@ -8,7 +8,7 @@ from tutorloop.dialogue import State
 from tutorloop.policies import pacing
 from tutorloop.policies.offpolicy import Decisions
 from tutorloop.studies.participants import Participants
-from tutorloop.web import catalogue, decisions, studies
+from tutorloop.web import catalogue, decisions, exams, studies
 from tutorloop.web.models import Enrolment, Participant, Progress, Study, Visit
 from tutorloop.web.passwords import keyed
 
@@ -54,6 +54,12 @@ def _material(study: Study, visit: Visit) -> dict[str, object]:
     return row
 
 
+def unmarked(study: Study) -> int:
+    """The tests that are left out of its data until their answers have been marked."""
+    tests = Visit.objects.filter(participant__study=study, stage__in=studies.TESTS)
+    return tests.filter(work__finished__isnull=False, work__waiting__gt=0).count()
+
+
 def gather(study: Study) -> tuple[Participants, Decisions | None]:
     """With the pacing decisions that were left to chance."""
     people = list(study.participants.select_related("student", "condition").order_by("id"))
@@ -69,10 +75,10 @@ def gather(study: Study) -> tuple[Participants, Decisions | None]:
         if visit.stage == "material":
             row |= _material(study, visit)
         elif visit.stage in studies.TESTS and visit.work and visit.work.finished:
-            row[visit.stage] = visit.work.first
+            row[visit.stage] = None if visit.work.waiting else visit.work.first
     work = Progress.objects.filter(visit__in=visits)
     for stage in ("pretest", "posttest"):
-        for who, scores in decisions.test_scores(work.filter(visit__stage=stage)).items():
+        for who, scores in exams.test_scores(work.filter(visit__stage=stage)).items():
             facts[who] |= {f"{stage}:{skill}": score for skill, score in scores.items()}
     taken, rewards = (
         decisions.lessons_taken(work.filter(visit__stage="material"), course),

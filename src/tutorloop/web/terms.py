@@ -1,12 +1,21 @@
-"""Making a class, and copying one to the next term."""
+"""Making a class, moving it to another time zone, and copying it to the next term."""
 
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from tutorloop.web import passwords, sql
-from tutorloop.web.models import Classroom, Course, Dates, Section, Staff, User
+from tutorloop.web import deadlines, passwords, sql
+from tutorloop.web.models import (
+    Assignment,
+    Classroom,
+    Course,
+    Dates,
+    Progress,
+    Section,
+    Staff,
+    User,
+)
 
 CODE_LIFE = timedelta(days=14)
 
@@ -23,6 +32,29 @@ def create_class(teacher: User | None, name: str, course: Course, time_zone: str
     if teacher:
         Staff.objects.create(classroom=classroom, user=teacher, teaches=True)
     return classroom
+
+
+@sql.writing()
+def change_time_zone(classroom: Classroom, name: str) -> tuple[int, int]:
+    """Dates still to come keep their time on the clock, unless that has already passed there.
+
+    Returns how many kept it, and how many kept their moment instead, as past dates must.
+    """
+    old, new, now = ZoneInfo(classroom.time_zone), ZoneInfo(name), timezone.now()
+    on_the_clock = dates = 0
+    rows = [*classroom.assignments.all(), *Dates.objects.filter(assignment__classroom=classroom)]
+    for row in rows:
+        for field in ("opens", "due"):
+            if moment := getattr(row, field):
+                moved, dates = moment.astimezone(old).replace(tzinfo=new), dates + 1
+                if moment > now and (moved > now or field == "opens"):
+                    setattr(row, field, moved)
+                    on_the_clock += 1
+        row.save(update_fields=["opens", "due"])
+    classroom.time_zone = name
+    classroom.save(update_fields=["time_zone"])
+    deadlines.refresh(Progress.objects.filter(student__classroom=classroom))
+    return on_the_clock, dates - on_the_clock
 
 
 @sql.writing()
@@ -43,6 +75,7 @@ def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom
         own_dates = list(assignment.dates.filter(section__isnull=False))
         assignment.pk, assignment._state.adding, assignment.classroom = None, True, new
         assignment.opens, assignment.due = shift(assignment.opens), shift(assignment.due)
+        assignment.answers = Assignment.Answers.WHEN_CLOSED
         assignment.save()
         for dates in own_dates:
             Dates.objects.create(

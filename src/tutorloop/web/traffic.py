@@ -3,9 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from tutorloop import events
+from tutorloop import events, grading
 from tutorloop.authoring.unmatched import Wrong
 from tutorloop.course import Lesson
+from tutorloop.grading.corrections import override_in
 from tutorloop.web.models import Classroom, Course, Event, Progress, User
 
 MAX_EVENTS = 60_000
@@ -19,6 +20,16 @@ class Visits:
     wrong: list[Wrong] = field(default_factory=list)
 
 
+def _is_unaided(event: events.Event) -> bool:
+    if isinstance(event, events.Answered):
+        right = (event.verdict, event.attempt, event.helped) == ("correct", 1, False)
+    elif isinstance(event, events.Closed):
+        right = event.outcome == "passed" and event.unaided
+    else:
+        return False
+    return right and event.role in ("main", "detour")
+
+
 def of_lesson(course: Course, teacher: User, lesson: Lesson) -> tuple[dict[str, Visits], bool]:
     """By address, and whether it is simulated. That is shown only while there is no real class."""
     rooms = Classroom.objects.filter(course=course, staff__user=teacher, staff__teaches=True)
@@ -30,22 +41,25 @@ def of_lesson(course: Course, teacher: User, lesson: Lesson) -> tuple[dict[str, 
     log = Event.objects.filter(
         conversation__in=work.values("pk"),
         question__in=addresses,
-        kind__in=["asked", "answered", "closed", "helped"],
+        kind__in=["asked", "answered", "closed", "helped", "regraded", "overridden"],
     )
     visits: dict[str, Visits] = defaultdict(Visits)
-    for who, address, data in log.order_by("-id").values_list(
-        "conversation_id", "question", "data"
-    )[:MAX_EVENTS]:
-        event, here = events.decode(data), visits[address]
+    histories = defaultdict(list)
+    latest = log.order_by("-id").values_list("conversation_id", "question", "turn", "data")
+    for who, address, turn, data in reversed(list(latest[:MAX_EVENTS])):
+        histories[who, address].append((turn, events.decode(data)))
+    for (who, address), history in histories.items():
+        here, override = visits[address], override_in(history)
         here.reached.add(who)
-        if isinstance(event, events.Helped):
-            visits[event.help].reached.add(who)
-        elif (
-            isinstance(event, events.Closed) and event.unaided and event.role in ("main", "detour")
-        ):
+        if override == 1:
             here.unaided.add(who)
-        elif isinstance(event, events.Answered) and event.verdict == "incorrect":
-            here.wrong.append(Wrong(who, event.reading, event.values))
+        for _, event in grading.corrected(history):
+            if isinstance(event, events.Helped):
+                visits[event.help].reached.add(who)
+            elif override is None and _is_unaided(event):
+                here.unaided.add(who)
+            elif isinstance(event, events.Answered) and event.verdict == "incorrect":
+                here.wrong += [Wrong(who, event.reading, event.values)] * (override != 1)
     for address in work.filter(finished=None, question__in=addresses).values_list(
         "question", flat=True
     ):

@@ -10,13 +10,15 @@ import numpy as np
 
 from tutorloop.course import Course
 from tutorloop.course.posing import Posed
-from tutorloop.dialogue import Tutor, Voice
+from tutorloop.dialogue import Records, Tutor, Voice
 from tutorloop.dialogue.marker import Judged
+from tutorloop.grading import Sheet
 from tutorloop.policies import PACING, FixedPolicy, Odds, certain, pacing, uniform
 from tutorloop.policies.rules import Tactic
 from tutorloop.socratic.profiles import Profile
-from tutorloop.web import fitted, knowledge, markers, sql, turn_order, voices
+from tutorloop.web import fitted, knowledge, markers, quiz_keys, sql, turn_order, voices
 
+MAX_OPEN_QUESTIONS = 20  # in the inbox, from one conversation
 # Fewer than there are threads, so that maths and pages are served while these are busy.
 _SLOTS = threading.BoundedSemaphore(2)
 _PATIENCE = 1.5  # seconds, which is enough for a model to load
@@ -54,11 +56,21 @@ def first_chances(allowed: tuple[str, ...], worth: int) -> list[list[float]]:
     return table
 
 
-class ClassTutor:
+class ClassTutor(Records):
     """It reads only what a turn comes to need."""
 
-    def __init__(self, course: Course, query: str, values: Sequence[int | str]) -> None:
+    def __init__(
+        self,
+        course: Course,
+        query: str,
+        values: Sequence[int | str],
+        conversation: str = "",
+        *,
+        guest: bool = False,
+    ) -> None:
         self.course, self._query, self._values = course, query, values
+        self._conversation, self._guest = conversation, guest
+        self._withheld: dict[str, bool] = {}
 
     @cached_property
     def seat(self) -> Seat | None:
@@ -118,6 +130,34 @@ class ClassTutor:
             finally:
                 _SLOTS.release()
 
+    def label(self, posed: Posed, reply: str) -> Judged | None:
+        return markers.label(self._shelf(), self.course, posed, reply)
+
+    def sheet(self) -> Sheet | None:
+        query = "SELECT sheet FROM web_conversation WHERE id = %s AND sheet != ''"
+        return Sheet.loads(row[0]) if (row := sql.one_row(query, self._conversation)) else None
+
+    def ease(self, question: str) -> float:
+        query = (
+            "SELECT f.id FROM web_progress p JOIN web_enrolment e ON e.id = p.student_id"
+            " JOIN web_fitted f ON f.classroom_id = e.classroom_id AND f.name = %s"
+            " WHERE p.conversation_id = %s"
+        )
+        row = sql.one_row(query, knowledge.TRACER, self._conversation) if self._query else None
+        return float(fitted.report(row[0]).get("ease", {}).get(question, 0)) if row else 0
+
+    def withholds(self, quiz: str) -> bool:
+        if self._guest and quiz not in self._withheld:
+            query = "SELECT course_id FROM web_conversation WHERE id = %s"
+            (slug,) = sql.one_row(query, self._conversation) or ("",)
+            self._withheld[quiz] = quiz_keys.withheld_from_guests(slug, self.course.version, quiz)
+        return self._withheld.get(quiz, False)
+
+    def takes_questions(self) -> bool:
+        query = "SELECT COUNT(*) FROM web_flag WHERE work_id = %s AND open AND reason = 'question'"
+        (waiting,) = sql.one_row(query, self._conversation) or (0,)
+        return bool(waiting < MAX_OPEN_QUESTIONS)
+
     def profile(self) -> Profile:
         seat = self.seat
         return (
@@ -133,7 +173,7 @@ class ClassTutor:
             "SELECT s.classroom_id, s.id FROM web_visit v JOIN web_participant p"
             " ON p.id = v.participant_id JOIN web_study s ON s.id = p.study_id WHERE v.work_id = %s"
         )
-        row = sql.one_row(query, self._values[-1])
+        row = sql.one_row(query, self._conversation)
         return (
             markers.Shelf(row[0], f"study {row[1]} ") if row else markers.Shelf(seat.classroom, "")
         )
@@ -155,7 +195,7 @@ def _pace(
     context: Mapping[str, float],
 ) -> Odds:
     query = (
-        "SELECT COUNT(correct), COUNT(NULLIF(correct, FALSE)) FROM web_evidence"
+        "SELECT COUNT(credit), COUNT(*) FILTER (WHERE credit = 1) FROM web_evidence"
         " WHERE student_id = %s"
     )
     asked, right = sql.one_row(query, seat.student) or (0, 0)
@@ -172,21 +212,21 @@ def _pace(
 
 
 def _tutor(parts: ClassTutor, voice: Voice | None = None) -> Tutor:
-    return Tutor(parts, parts, parts.profile, voice)
+    return Tutor(parts, parts, parts.profile, voice, parts)
 
 
-def tutor_for(course: Course, conversation: str, *, in_class: bool) -> Tutor:
+def tutor_for(course: Course, conversation: str, *, in_class: bool, guest: bool) -> Tutor:
     query = _SEAT.format(
         "web_progress p JOIN web_enrolment e ON e.id = p.student_id",
         "p.condition_id",
         "p.conversation_id",
     )
-    parts = ClassTutor(course, query if in_class else "", [conversation])
+    parts = ClassTutor(course, query if in_class else "", [conversation], conversation, guest=guest)
     seat = voices.setup() and parts.seat
     return _tutor(parts, voices.voice_for(seat.student, conversation) if seat else None)
 
 
-def first_tutor(course: Course, student: int | None, condition: int | None) -> Tutor:
-    """For a conversation's first turn, which is played in a transaction, so has no model."""
+def first_tutor(course: Course, student: int, condition: int | None) -> Tutor:
+    """For a first turn in a class, which is played in a transaction, so has no model."""
     query = _SEAT.format("web_enrolment e", "%s", "e.id")
-    return _tutor(ClassTutor(course, query if student else "", [condition or 0, student or 0]))
+    return _tutor(ClassTutor(course, query, [condition or 0, student]))

@@ -170,6 +170,17 @@ class Model:
             rights = [right for right, keep in zip(rights, kept, strict=True) if keep]
         return doubt_about(reply, self.question.yardstick.prompt, rights)
 
+    def overruling(self, text: str) -> Judgement | None:
+        """A person's label for this wording, unless the author's examples say the same."""
+        key = self.question.read(text).key
+        if (found := self.known.get(key)) in (None, self._examples.get(key)):
+            return None
+        return self.conclude(np.eye(len(self.question.kinds))[found], "")
+
+    @cached_property
+    def _examples(self) -> dict[str, int]:
+        return known_from(self.question, [])
+
     def _judge(self, text: str) -> Judgement:
         """The cheap stages come first, and each may be the last."""
         question, reply = self.question, self.question.read(text)

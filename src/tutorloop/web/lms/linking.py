@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, passwords, sql, terms
+from tutorloop.web import catalogue, homework, passwords, sql, terms
 from tutorloop.web.lms import passback
 from tutorloop.web.lms.claims import Launch
 from tutorloop.web.models import Context, Course, Link, Platform, Progress, Unsent
@@ -66,6 +66,7 @@ def make(platform: Platform, launch: Launch, choice: Choice) -> Link:
     course = Course.objects.filter(slug=choice.course).first()
     if not (course and (lesson := catalogue.load(course.version_id).lessons.get(choice.lesson))):
         raise InputError(gettext("Its lesson is no longer in the course. Tell your teacher."))
+    homework.refuse_if_too_long(catalogue.load(course.version_id), [lesson.id])
     with sql.writing():
         context = _context(platform, launch, course)
         if link := context.links.filter(key=_link_key(launch)).first():
@@ -88,5 +89,6 @@ def _context(platform: Platform, launch: Launch, course: Course) -> Context:
     name = (launch.context.title or platform.name)[:100]
     classroom = terms.create_class(None, name, course, "UTC")
     classroom.code_expires = timezone.now()  # the LMS says who is in it
+    classroom.has_roster = True
     classroom.save()
     return Context.objects.create(classroom=classroom, platform=platform, key=_context_key(launch))

@@ -5,6 +5,7 @@ lost, and sending one twice or late does no harm.
 """
 
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from django.db.backends.utils import CursorWrapper
@@ -23,8 +24,9 @@ FIRST_WAIT, LONGEST_WAIT = 5, 900
 BATCH = 200
 
 
-def queue(cursor: CursorWrapper, conversation: str) -> None:
-    cursor.execute(
+def queue(cursor: CursorWrapper, conversations: Sequence[str]) -> None:
+    sql.each(
+        cursor,
         "INSERT INTO web_unsent (link_id, student_id, changes, due, tries, problem)"
         " SELECT p.assignment_id, p.student_id, 1,"
         " CASE WHEN p.finished IS NULL AND p.counts THEN %s ELSE 0.0 END, 0, ''"
@@ -32,14 +34,14 @@ def queue(cursor: CursorWrapper, conversation: str) -> None:
         " WHERE p.conversation_id = %s AND l.line_item != ''"
         " ON CONFLICT (link_id, student_id) DO UPDATE SET changes = web_unsent.changes + 1,"
         " due = CASE WHEN excluded.due < web_unsent.due THEN excluded.due ELSE web_unsent.due END",
-        [time.time() + LINGER, conversation],
+        [(time.time() + LINGER, name) for name in conversations],
     )
 
 
 def queue_all(work: QuerySet[Progress]) -> None:
+    linked = work.filter(assignment__link__isnull=False)
     with sql.writing() as cursor:
-        for name in work.filter(assignment__link__isnull=False).values_list("pk", flat=True):
-            queue(cursor, name)
+        queue(cursor, list(linked.values_list("pk", flat=True)))
 
 
 def send_due() -> None:
@@ -81,7 +83,7 @@ def _send(connector: "Connector", row: Unsent) -> None:
     identity = Identity.objects.filter(provider=provider, user=row.student.user_id).first()
     stamp = timezone.now().isoformat(timespec="milliseconds")
     work = assignment.work.filter(student=row.student, counts=True).first()
-    over = work and work.is_over(work.conversation.closes, time.time())
+    over = work and work.is_over(assignment, row.student)
     if work and assignment.is_quiz and not over:  # a rising mark would give the answers away
         unchanged.update(due=time.time() + LINGER, tries=0, problem="")
         return
@@ -94,7 +96,9 @@ def _send(connector: "Connector", row: Unsent) -> None:
         grade.set_activity_progress(
             "Completed" if over else "InProgress" if work else "Initialized"
         )
-        grade.set_grading_progress("FullyGraded" if work else "NotReady")
+        grade.set_grading_progress(
+            "NotReady" if not work else "PendingManual" if work.waiting else "FullyGraded"
+        )
         with services.calling():
             AssignmentsGradesService(
                 connector, {"scope": [services.SCORES], "lineitem": row.link.line_item}

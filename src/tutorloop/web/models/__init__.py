@@ -1,4 +1,4 @@
-"""What is stored. `Progress`, `Review` and each sheet follow from the log, which is `Event`."""
+"""What is stored. The log is `Event`, and `web.projections` writes all that follows from it."""
 
 from tutorloop.web.models.classes import (
     Assignment,

@@ -19,6 +19,7 @@ class Classroom(models.Model):
     code_expires = models.DateTimeField()
     archived = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
+    has_roster = models.BooleanField(default=False)
     previous = models.ForeignKey("self", models.SET_NULL, null=True)  # whose log it learns from too
     pacing = models.CharField(max_length=10, default="default")
     tactics = models.CharField(max_length=10, default="default")
@@ -60,6 +61,7 @@ class Enrolment(models.Model):
     extra_time = models.PositiveIntegerField(default=0)  # per cent
     joined = models.DateTimeField(auto_now_add=True)
     active = models.BooleanField(default=True)  # a removed student's work is kept
+    approved = models.BooleanField(default=True)  # to take quizzes
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["classroom", "user"], name="one_seat")]
@@ -78,6 +80,13 @@ class Assignment(models.Model):
         LATEST = "latest", "The latest run"
         BEST = "best", "The best run of each question"
 
+    class Answers(models.TextChoices):
+        """When a quiz's worked answers are shown."""
+
+        WHEN_CLOSED = "when closed"
+        RELEASED = "released"
+        HELD = "held"
+
     classroom = models.ForeignKey(Classroom, models.CASCADE, "assignments")
     title = models.CharField(max_length=100)
     kind = models.CharField(max_length=10, choices=Kind)
@@ -86,6 +95,7 @@ class Assignment(models.Model):
     due = models.DateTimeField(null=True, blank=True)  # a quiz closes then; lessons are only late
     minutes = models.PositiveIntegerField(null=True, blank=True)
     counts = models.CharField(max_length=10, choices=Counts, default=Counts.FIRST)
+    answers = models.CharField(max_length=12, choices=Answers, default=Answers.WHEN_CLOSED)
     everyone = models.BooleanField(default=True)
     students = models.ManyToManyField(Enrolment, "chosen_for")
 
@@ -106,12 +116,18 @@ class Assignment(models.Model):
 
     def window(self, student: Enrolment) -> tuple[datetime | None, datetime | None]:
         """When it opens and is due for a student. Prefetch `dates` before asking for many."""
-        opens, due = self.opens, self.due
-        for dates in sorted(self.dates.all(), key=lambda dates: dates.student_id is not None):
-            in_section = dates.section_id is not None and dates.section_id == student.section_id
-            if in_section or dates.student_id == student.id:
-                opens, due = dates.opens or opens, dates.due or due
+        opens, due = self.section_window(student.section_id)
+        for dates in self.dates.all():
+            # An extension never gives a student less time than the others have.
+            if dates.student_id == student.id and due and dates.due:
+                due = max(due, dates.due)
         return opens, due
+
+    def section_window(self, section: int | None) -> tuple[datetime | None, datetime | None]:
+        for dates in self.dates.all() if section else ():
+            if dates.section_id == section:
+                return dates.opens or self.opens, dates.due or self.due
+        return self.opens, self.due
 
 
 class Dates(models.Model):

@@ -21,8 +21,14 @@ class Answer(models.Model):
     verdict = models.CharField(max_length=12)  # the tutor's own
     tag = models.TextField()
     batch = models.IntegerField(null=True)  # of its latest label
+    # By a teacher's own mark or a fixed key, or replaced by a later answer in a quiz.
+    settled = models.BooleanField(default=False)
+
+    UNLABELLED = models.Q(batch=None, settled=False)
+    WAITING = UNLABELLED & models.Q(verdict="unsure")
 
     class Meta:
+        constraints = [models.UniqueConstraint(fields=["work", "turn"], name="one_answer")]
         indexes = [models.Index(fields=["classroom", "batch", "verdict"], name="answers_waiting")]
 
 
@@ -79,15 +85,16 @@ class Pin(models.Model):
 
 
 class Evidence(models.Model):
-    """An `Observed` event, where it can be found by student and corrected by a regrade."""
+    """What one asking of a question showed of a student's knowledge, with any correction."""
 
     work = models.ForeignKey(Progress, models.CASCADE, "evidence")
     student = models.ForeignKey(Enrolment, models.CASCADE, "evidence")
     turn = models.IntegerField()
     question = models.TextField()
     skills = models.TextField()  # a line each
-    correct = models.BooleanField(null=True)
-    ease = models.FloatField()  # of the question, by the model of the time, so a refit moves nobody
+    credit = models.FloatField(null=True)  # from 0 to 1, or nothing while it waits for a mark
+    ease = models.FloatField()
+    places = models.TextField(default="")  # among the student's answers on each of its skills
 
 
 class Knowledge(models.Model):

@@ -34,6 +34,9 @@ class Study(models.Model):
     seed = models.BigIntegerField(default=0)
     assigned = models.IntegerField(default=0)  # kept, since erasing a student must not shift others
 
+    def excludes(self, pretest: float) -> bool:
+        return self.ceiling is not None and 0 < self.ceiling <= pretest * 100 + 1e-9
+
 
 class Condition(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, "conditions")

@@ -1,10 +1,13 @@
 """Conversations, and what follows from them. Times are seconds since 1970, as in the log."""
 
+import time
+
 from django.contrib.sessions.models import Session
 from django.db import models
 
 from tutorloop.dialogue import State
 from tutorloop.dialogue.quiz import GRACE
+from tutorloop.grading import Score
 from tutorloop.web.models.classes import Assignment, Enrolment
 from tutorloop.web.models.courses import Course, Version
 from tutorloop.web.models.fields import JsonField
@@ -25,6 +28,9 @@ class Conversation(models.Model):
     pretest = models.FloatField(null=True)
     state = models.TextField()
     sheet = models.TextField()  # a `grading.Sheet`, for work in a class
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "closes"], name="quizzes_by_user")]
 
     @property
     def lessons(self) -> tuple[str, ...]:
@@ -77,11 +83,16 @@ class Progress(models.Model):
     counts = models.BooleanField(default=True)  # not set aside for another go, or by a merge
     started = models.FloatField()
     active = models.FloatField(db_index=True)
+    stopped = models.FloatField(null=True)  # when a quiz was cut off, until its student is back
+    paused = models.FloatField(default=0)  # the seconds for which its clock has been stopped
+
+    # What follows from the log
     finished = models.FloatField(null=True)
     completion = models.FloatField(default=0)
     first = models.FloatField(default=0)
     latest = models.FloatField(default=0)
     best = models.FloatField(default=0)
+    waiting = models.IntegerField(default=0)  # questions still to be marked
     struggle = models.IntegerField(default=0)
     question = models.TextField()
 
@@ -91,13 +102,38 @@ class Progress(models.Model):
                 fields=["assignment", "student"], condition=models.Q(counts=True), name="one_go"
             )
         ]
+        indexes = [
+            models.Index(fields=["finished"], condition=models.Q(finished=None), name="unfinished")
+        ]
 
-    def is_over(self, closes: float | None, now: float) -> bool:
+    def closes(self, assignment: Assignment, student: Enrolment) -> float | None:
+        """When a quiz stops taking this student's answers."""
+        if not assignment.is_quiz:
+            return None
+        due = assignment.window(student)[1]
+        ends = [due.timestamp()] if due else []
+        if self.stopped is None and (minutes := assignment.minutes_for(student)):
+            ends.append(self.started + self.paused + minutes * 60)
+        return min(ends, default=None)
+
+    def seconds_left(self, assignment: Assignment, student: Enrolment, now: float) -> float | None:
+        """Of a quiz's time limit, if it has one."""
+        minutes = assignment.minutes_for(student)
+        return minutes and minutes * 60 - ((self.stopped or now) - self.started - self.paused)
+
+    def is_over(self, assignment: Assignment, student: Enrolment) -> bool:
         """Finished, or left until it closed."""
-        return bool(self.finished or (closes and now > closes + GRACE))
+        if self.finished:
+            return True
+        closes = self.closes(assignment, student)
+        return closes is not None and time.time() > closes + GRACE
 
     def score(self, assignment: Assignment) -> float:
         return float(getattr(self, assignment.counts))
+
+    def result(self, assignment: Assignment) -> Score:
+        """The score, with what it is still waiting for. Show this, and never the score alone."""
+        return Score(self.score(assignment), self.waiting)
 
 
 class Flag(models.Model):
@@ -107,7 +143,7 @@ class Flag(models.Model):
         DISTRESS = "distress", "May be in distress"
         QUESTION = "question", "Asks"
         DISPUTE = "dispute", "Thinks they were right"
-        MARKED = "marked"  # it only carries the result of a label to the chat
+        MARKED = "marked"  # it only carries news of a mark to the chat
 
     work = models.ForeignKey(Progress, models.CASCADE, "flags")
     student = models.ForeignKey(Enrolment, models.CASCADE, "flags")  # spares every page a join
@@ -117,7 +153,8 @@ class Flag(models.Model):
     text = models.TextField()
     context = models.TextField()  # the question as it was put, and its answer, in Markdown
     at = models.FloatField()
-    open = models.BooleanField(default=True)
+    handled = models.BooleanField(default=False)  # a teacher has replied to it or closed it
+    open = models.BooleanField(default=True)  # neither that, nor a dispute that a mark has settled
     answer = models.TextField()
     answered_before = models.IntegerField(null=True)  # the turn that the answer stands before
     unread = models.BooleanField(default=False)
@@ -129,6 +166,7 @@ class Review(models.Model):
 
     student = models.ForeignKey(Enrolment, models.CASCADE, "reviews")
     lesson = models.TextField()
+    finishes = JsonField(default=list)  # [time, conversation, rating], which the card is made from
     card = JsonField()  # the fsrs library's
     due = models.DateTimeField()
 

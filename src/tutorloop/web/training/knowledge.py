@@ -13,11 +13,11 @@ MIN_STUDENTS = 20  # with fewer, links between skills are noise
 
 def refit(classroom: int) -> None:
     forecast(classroom)
-    marked = Evidence.objects.filter(student__classroom=classroom).exclude(correct=None)
-    rows = marked.order_by("id").values_list("student", "question", "skills", "correct")
+    marked = Evidence.objects.filter(student__classroom=classroom).exclude(credit=None)
+    rows = marked.order_by("id").values_list("student", "question", "skills", "credit")
     log = Log.of(
-        (str(who), item, skills.split("\n"), bool(right))
-        for who, item, skills, right in rows.iterator()
+        (str(who), item, skills.split("\n"), credit == 1)
+        for who, item, skills, credit in rows.iterator()
     )
     if len(log.students) < MIN_STUDENTS:
         return
@@ -45,7 +45,7 @@ def fit_exam(classroom: int) -> None:
         Fitted.objects.filter(id=pending.id).update(report={"refusal": str(error)})
         return
     baseline = model.forecast(exams.columns_of(rows[:1], skills)).baseline
-    report = model.facts | {"baseline": baseline, "least": min(scores), "most": max(scores)}
+    report = model.facts | {"baseline": baseline}
     with sql.writing():
         if Fitted.objects.filter(id=pending.id).delete()[0]:  # unless newer scores have come
             fitted.save(classroom, knowledge.FORECASTER, pending.basis, model.dumps(), report)
@@ -57,6 +57,7 @@ def forecast(classroom: int, student: int = 0) -> None:
     if not (pointer := fitted.find(classroom, knowledge.FORECASTER)):
         return
     model = exam.Forecaster.loads(fitted.read(pointer.version))
+    model.facts = fitted.report(pointer.version) | model.facts  # 0.1.0 kept the scale only there
     students = Enrolment.objects.filter(
         classroom_id=classroom, **{"id": student} if student else {}
     )

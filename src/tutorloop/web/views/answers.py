@@ -23,6 +23,7 @@ from tutorloop.web import label_tables, labels, sql
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Answer
 from tutorloop.web.views.learning import worked
+from tutorloop.web.views.questions import Tally
 from tutorloop.web.views.shared import download, form_page, posted
 
 _GROUPED, _SHOWN = 400, 12  # wordings at a time; groups on a page
@@ -44,13 +45,13 @@ def _posed(desk: Desk, lesson: str, name: str) -> Posed:
 
 def _unlabelled(desk: Desk, posed: Posed, *, checking: bool) -> QuerySet[Answer]:
     """Those that wait for a person, or with `checking`, those that the tutor marked itself."""
-    answers = desk.answers().filter(question=posed.section.address, batch=None)
+    answers = desk.answers().filter(Answer.UNLABELLED, question=posed.section.address)
     return answers.exclude(verdict="unsure") if checking else answers.filter(verdict="unsure")
 
 
 def questions_in(desk: Desk) -> list[dict[str, Any]]:
     """For the inbox: each question that has had such answers, the longest queue first."""
-    waiting = Count("id", filter=Q(batch=None, verdict="unsure"))
+    waiting = Count("id", filter=Answer.WAITING)
     rows = desk.answers().values("question").annotate(waiting=waiting, total=Count("id"))
     sections = desk.course.sections
     return [
@@ -185,7 +186,7 @@ def accuracy(request: HttpRequest, desk: Desk, lesson: str, name: str) -> HttpRe
 
 
 def _by_format(desk: Desk, address: str) -> list[dict[str, Any]]:
-    posttests = desk.counted().filter(assignment__kind="posttest").exclude(finished=None)
+    posttests = desk.counted().filter(assignment__kind="posttest", waiting=0).exclude(finished=None)
     later = dict(posttests.values_list("student", "first"))
     work = desk.counted().filter(conversation__sheet__contains=f'"{address}"')
     lines = defaultdict(list)
@@ -198,10 +199,17 @@ def _by_format(desk: Desk, address: str) -> list[dict[str, Any]]:
             )
     rows = []
     for name, group in sorted(lines.items()):
-        marked = [bool(line.first) for _, line in group if line.outcome not in ("open", "unsure")]
+        marked = [line.right_at_once for _, line in group if line.right_at_once is not None]
         scores = [later[student] for student in {s for s, _ in group} if student in later]
-        means = [sum(values) / len(values) if values else None for values in (marked, scores)]
-        rows.append({"name": name, "asked": len(group), "right": means[0], "later": means[1]})
+        rows.append(
+            {
+                "name": name,
+                "asked": len(group),
+                "right": Tally(sum(marked), len(marked)),
+                "waiting": sum(line.waiting for _, line in group),
+                "later": sum(scores) / len(scores) if scores else None,
+            }
+        )
     return rows
 
 

@@ -1,22 +1,22 @@
-"""Setting work: assignments, their dates, extensions and second goes."""
+"""Setting work: assignments, their dates, and when a quiz's answers are released."""
 
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext
+from django.views.decorators.http import require_POST
 
-from tutorloop import grading
 from tutorloop.errors import InputError
-from tutorloop.web import homework, records, sql
+from tutorloop.web import deadlines, homework, quiz_keys, sql
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.lms import passback
 from tutorloop.web.models import Assignment
-from tutorloop.web.views.shared import Moment, Ticks, confirm, form_page, posted
-
-MAX_QUESTIONS = 300  # every reply rewrites the marks for all of them
+from tutorloop.web.views.shared import Moment, Ticks, form_page, posted
+from tutorloop.web.views.timing import lost_time, yet_to_start
 
 
 class AssignmentForm(forms.Form):
@@ -48,7 +48,9 @@ class AssignmentForm(forms.Form):
         fields["due"] = (
             Moment(
                 label=gettext("Closes"),
-                help_text=gettext("Worked answers are shown once it has closed for everyone."),
+                help_text=gettext(
+                    "It stops then, even for someone with minutes or extra time left."
+                ),
             )
             if quiz
             else Moment(
@@ -75,8 +77,14 @@ class AssignmentForm(forms.Form):
             ],
             required=False,
             widget=Ticks,
-            help_text=gettext("Tick nobody to set it for the whole class."),
+            help_text=gettext("Tick nobody to set it for the whole class.")
+            if assignment.everyone
+            else gettext("Anyone who has begun it keeps it."),
         )
+        if not assignment.everyone:  # so that having nobody left never means everybody
+            fields["everyone"] = forms.BooleanField(
+                label=gettext("Set it for the whole class instead"), required=False
+            )
         self.initial = vars(assignment) | {
             "lessons": assignment.lessons[0] if quiz and assignment.lessons else assignment.lessons
         }
@@ -91,17 +99,12 @@ class AssignmentForm(forms.Form):
 
     def clean(self) -> None:
         typed = self.cleaned_data
-        lessons = typed.get("lessons", ())
-        if (
-            isinstance(lessons, list)
-            and len(grading.scored(self.course, tuple(lessons))) > MAX_QUESTIONS
-        ):
-            self.add_error(
-                "lessons",
-                gettext("That is over {max_questions} questions. Set it in parts.").format(
-                    max_questions=MAX_QUESTIONS
-                ),
-            )
+        if isinstance(typed.get("lessons"), str):
+            typed["lessons"] = [typed["lessons"]]
+        try:
+            homework.refuse_if_too_long(self.course, typed.get("lessons", ()))
+        except InputError as error:
+            self.add_error("lessons", str(error))
         for prefix in ("", *(f"section-{section.id}-" for section in self.sections)):
             opens, due = (typed.get(prefix + name) or typed.get(name) for name in ("opens", "due"))
             if opens and due and due <= opens and "due" not in self.errors:
@@ -110,8 +113,6 @@ class AssignmentForm(forms.Form):
     @sql.writing()
     def save(self) -> None:
         typed, assignment = self.cleaned_data, self.assignment
-        if isinstance(typed.get("lessons"), str):
-            typed["lessons"] = [typed["lessons"]]
         for name in typed.keys() & {
             "title",
             "lessons",
@@ -122,15 +123,17 @@ class AssignmentForm(forms.Form):
             "counts",
         }:
             setattr(assignment, name, typed[name])
-        assignment.everyone = not typed["students"]
+        assignment.everyone = typed.get("everyone", not typed["students"])
         assignment.save()
-        assignment.students.set(typed["students"])
+        # The form doesn't list removed students, who still have it if they are put back.
+        chosen = [*typed["students"], *assignment.students.filter(active=False)]
+        assignment.students.set([] if assignment.everyone else chosen)
         assignment.dates.filter(section__isnull=False).delete()
         for section in self.sections:
             dates = {name: typed[f"section-{section.id}-{name}"] for name in ("opens", "due")}
             if any(dates.values()):
                 assignment.dates.create(section=section, **dates)
-        homework.refresh_deadlines(assignment.work.all())
+        deadlines.refresh(assignment.work.all())
         if "counts" in self.changed_data:
             passback.queue_all(assignment.work.all())
 
@@ -169,6 +172,8 @@ def _edit(request: HttpRequest, desk: Desk, assignment: Assignment, title: str) 
         if "delete" in request.POST:
             raise InputError(gettext("Someone has begun it, so it can't be deleted."))
         form.save()
+        if assignment.is_quiz:
+            _warn(request, desk, Assignment.objects.get(id=assignment.id))
         if (
             assignment.pk
             and {"counts", "due"} & set(form.changed_data)
@@ -191,68 +196,23 @@ def _edit(request: HttpRequest, desk: Desk, assignment: Assignment, title: str) 
     )
 
 
-class ExtensionForm(forms.Form):
-    due = Moment(
-        label=gettext_lazy("Their due date"),
-        required=False,
-        help_text=gettext_lazy("Leave it empty to end the extension."),
-    )
-
-
-@at_desk(teacher=True)
-def extend(request: HttpRequest, desk: Desk, student: int, assignment: int) -> HttpResponse:
-    seat = get_object_or_404(desk.students(), id=student)
-    found = get_object_or_404(homework.set_for(seat), id=assignment)
-
-    @sql.writing()
-    def act(form: ExtensionForm) -> HttpResponse:
-        found.dates.filter(student=seat).delete()
-        if due := form.cleaned_data["due"]:
-            found.dates.create(student=seat, due=due)
-        homework.refresh_deadlines(seat.work.all())
-        desk.note(f"{'Gave' if due else 'Ended'} an extension for “{found.title}”.", seat)
-        return redirect("student", desk.classroom.id, student)
-
-    form = ExtensionForm(initial={"due": found.window(seat)[1]}, **posted(request))
-    title = gettext("Extend {found} for {seat}").format(found=found.title, seat=desk.name(seat))
-    return form_page(request, form, act, desk=desk, title=title, submit=gettext("Save"))
-
-
-@at_desk(teacher=True)
-def choose_go(request: HttpRequest, desk: Desk, conversation: str, action: str) -> HttpResponse:
-    """Set a go aside, so that the student can start afresh, or make an earlier one count again."""
-    work = get_object_or_404(desk.work().filter(assignment__isnull=False), pk=conversation)
-    assert work.assignment
-    title, counting = work.assignment.title, action == "count"
-
-    @sql.writing()
-    def act() -> HttpResponse:
-        goes = desk.work().filter(student=work.student, assignment=work.assignment)
-        (goes if counting else goes.filter(pk=work.pk)).update(counts=False)
-        goes.filter(pk=work.pk).update(counts=counting)
-        records.revoke(goes)
-        passback.queue_all(goes)
-        desk.note(
-            f"{'Counted another' if counting else 'Set aside a'} go at “{title}”.", work.student
+def _warn(request: HttpRequest, desk: Desk, quiz: Assignment) -> None:
+    prefetch_related_objects([quiz], "dates")
+    if warning := lost_time(desk, quiz, yet_to_start(desk, quiz)):
+        messages.warning(request, warning)
+    if quiz_keys.still_taking(quiz) and (readers := quiz_keys.readers(quiz)):
+        warning = gettext(
+            "Students in this class who have already read this quiz's worked answers: {readers:,}."
+            " They may use them, or tell others."
         )
-        return redirect("student", desk.classroom.id, work.student_id)
+        messages.warning(request, warning.format(readers=readers))
 
-    if counting:
-        return confirm(
-            request,
-            act,
-            desk=desk,
-            title=gettext("Make this go count instead?"),
-            submit=gettext("Count it"),
-        )
-    intro = gettext(
-        "This go is kept, but stops counting. If a quiz has closed, give an extension too."
-    )
-    return confirm(
-        request,
-        act,
-        desk=desk,
-        title=gettext("Allow another go?"),
-        intro=intro,
-        submit=gettext("Allow it"),
-    )
+
+@require_POST
+@at_desk(teacher=True)
+def release(request: HttpRequest, desk: Desk, assignment: int) -> HttpResponse:
+    found = get_object_or_404(desk.classroom.assignments.exclude(kind="lessons"), id=assignment)
+    if (choice := request.POST.get("answers", "")) in Assignment.Answers.values:
+        Assignment.objects.filter(id=found.id).update(answers=choice)
+        desk.note(f"Set the worked answers of “{found.title}” to: {choice}.")
+    return redirect("assignment", desk.classroom.id, assignment)

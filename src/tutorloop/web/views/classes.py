@@ -2,11 +2,12 @@
 
 import time
 from functools import cache
+from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Avg, Case, Count, Q, When
+from django.db.models import Avg, Case, Count, Q, Sum, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext, gettext_lazy
@@ -14,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from tutorloop import grading
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, homework, records, sql, terms, voices
+from tutorloop.web import catalogue, deadlines, records, sql, terms, voices
 from tutorloop.web.access import Desk, at_desk, for_roles, for_teachers, user_of
 from tutorloop.web.models import Assignment, Progress, Unsent
 from tutorloop.web.views.shared import confirm, form_page, page_of, posted, redirect_within
@@ -58,14 +59,26 @@ def new_class(request: HttpRequest) -> HttpResponse:
 
 @at_desk()
 def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
-    assignments = desk.classroom.assignments.annotate(chosen=Count("students"))
+    assignments = desk.classroom.assignments.annotate(
+        chosen=Count("students", filter=Q(students__active=True))
+    )
     page = page_of(request, assignments.order_by(*Assignment._meta.ordering or ()), 20)
     counted = desk.counted().filter(assignment__in=[item.id for item in page])
     score = Case(*(When(assignment__counts=run, then=run) for run in Assignment.Counts.values))
     figures = counted.values("assignment").annotate(
-        begun=Count("pk"), ended=Count("finished"), done=Avg("completion"), unaided=Avg(score)
+        begun=Count("pk"),
+        ended=Count("finished"),
+        done=Avg("completion"),
+        unaided=Avg(score),
+        unmarked=Sum("waiting"),
     )
-    totals = {row["assignment"]: row for row in figures}
+    totals: dict[int, dict[str, Any]] = {row["assignment"]: dict(row) for row in figures}
+    # A quiz is over when its time is up, which may be a little before it is handed in.
+    open_still = counted.filter(finished=None).exclude(assignment__kind="lessons")
+    for work in open_still.select_related("student").prefetch_related("assignment__dates"):
+        assert work.assignment
+        if work.assignment.id in totals:
+            totals[work.assignment.id]["ended"] += work.is_over(work.assignment, work.student)
     rows = [(item, totals.get(item.id)) for item in page]
     # From the few who are active, since SQLite would otherwise start from all of the class's work.
     recent = Progress.objects.filter(
@@ -79,6 +92,7 @@ def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
         "size": desk.students().filter(active=True).count(),
         "stuck": stuck.select_related("student").order_by("-struggle")[:30],
         "stuck_count": stuck.count(),
+        "newcomers": desk.students().filter(active=True, approved=False).count(),
         "unsent": Unsent.objects.filter(link__context=desk.classroom.id, tries__gt=0).count(),
         "distress": desk.flags().filter(open=True, reason="distress").count(),
     }
@@ -97,16 +111,26 @@ def settings(request: HttpRequest, desk: Desk) -> HttpResponse:
     classroom = desk.classroom
 
     def act(form: ClassForm) -> HttpResponse:
-        classroom.name, classroom.time_zone = (
-            form.cleaned_data["name"],
-            form.cleaned_data["time_zone"],
-        )
+        classroom.name, zone = form.cleaned_data["name"], form.cleaned_data["time_zone"]
         classroom.worded = form.cleaned_data.get("worded", classroom.worded)
-        classroom.save(update_fields=["name", "time_zone", "worded"])
+        classroom.save(update_fields=["name", "worded"])
         messages.success(request, gettext("Saved."))
+        if zone != classroom.time_zone:
+            on_the_clock, others = terms.change_time_zone(classroom, zone)
+            desk.note(f"Changed the time zone to {zone}.")
+            news = gettext(
+                "The class is now in {zone} time. Dates that keep their time on the clock, so that"
+                " 9:00 is still 9:00: {on_the_clock}. Dates that are past or too near to move, and"
+                " so now show another time: {others}."
+            )
+            facts = {"on_the_clock": on_the_clock, "others": others}
+            messages.warning(request, news.format(zone=zone.replace("_", " "), **facts))
         return redirect("class-settings", classroom.id)
 
     form = ClassForm(initial=vars(classroom), **posted(request))
+    form.fields["time_zone"].help_text = gettext(
+        "If you change it, dates still to come keep their time on the clock."
+    )
     if found := voices.setup():
         form.fields["worded"] = forms.BooleanField(
             label=gettext("Let the language model ({name}) word the tutor's feedback").format(
@@ -146,7 +170,7 @@ def edit_section(request: HttpRequest, desk: Desk, section: int | None = None) -
         if found and "delete" in request.POST:
             with sql.writing():
                 found.delete()
-                homework.refresh_deadlines(desk.work())
+                deadlines.refresh(desk.work())
         elif sections.filter(name__iexact=name).exclude(id=section or 0).exists():
             raise InputError(gettext("There is already a section of that name."))
         elif found:
@@ -193,7 +217,8 @@ def copy_class(request: HttpRequest, desk: Desk) -> HttpResponse:
         return redirect("class", new.id)
 
     intro = gettext(
-        "The copy has the same course, teachers, sections and assignments, and no students."
+        "The copy has the same course, teachers, sections and assignments, and no students. Work"
+        " that was for chosen students is for nobody, until you choose again."
     )
     form = CopyForm(**posted(request))
     return form_page(

@@ -13,7 +13,7 @@ from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop.errors import InputError
-from tutorloop.web import accounts, roster, terms
+from tutorloop.web import accounts, exams, roster, sql, terms
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Enrolment, Staff
 from tutorloop.web.views.joining import full_link, join_path
@@ -27,12 +27,34 @@ from tutorloop.web.views.shared import (
 _PREVIEW_ROWS = 200
 
 
+def _newcomers(desk: Desk) -> list[tuple[Enrolment, bool]]:
+    """Those who wait for approval, each with whether someone else in the class has their name."""
+    waiting = list(desk.students().filter(active=True, approved=False).select_related("user"))
+    names = desk.students().values_list("name", flat=True) if waiting else ()
+    counts = Counter(map(exams.plain_name, names))
+    return [(student, counts[exams.plain_name(student.name)] > 1) for student in waiting]
+
+
+@require_POST
+@at_desk(teacher=True)
+def approve(request: HttpRequest, desk: Desk) -> HttpResponse:
+    ticked = [int(n) for n in request.POST.getlist("student") if n.isdecimal() and len(n) < 13]
+    with sql.writing():
+        chosen = list(desk.students().filter(id__in=ticked, approved=False))
+        Enrolment.objects.filter(id__in=[student.id for student in chosen]).update(approved=True)
+        for student in chosen:
+            desk.note("Approved for quizzes.", student)
+    messages.success(request, gettext("Approved: {count:,}.").format(count=len(chosen)))
+    return redirect("students", desk.classroom.id)
+
+
 @at_desk()
 def students(request: HttpRequest, desk: Desk) -> HttpResponse:
     classroom = desk.classroom
     context = {
         "desk": desk,
         "page": page_of(request, chosen_students(request, desk).select_related("user")),
+        "newcomers": _newcomers(desk) if desk.post.teaches else [],
         "joinable": classroom.code_expires > timezone.now() and not classroom.archived,
         "code": f"{classroom.code[:4]}-{classroom.code[4:]}".upper(),
         "link": full_link(request, join_path(classroom.code)),

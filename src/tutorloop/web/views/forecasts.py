@@ -41,10 +41,14 @@ def _others(desk: Desk) -> QuerySet[Fitted]:
 
 def _summary(desk: Desk, found: Forecast, model: Fitted) -> dict[str, Any]:
     margin, weak = model.report["margin"], knowledge.weaknesses(found.parts, skills_of(desk.course))
-    span = {"low": found.predicted - margin, "high": found.predicted + margin}
+    least, most = model.report["least"], model.report["most"]
+    predicted = min(max(found.predicted, least), most)
+    span = {"low": max(predicted - margin, least), "high": min(predicted + margin, most)}
+    span["places"] = 0 if most - least >= 20 else 1 if most - least >= 2 else 2
     return {
         "student": found.student,
-        "predicted": found.predicted,
+        "predicted": predicted,
+        "finer": span["places"] + 1,
         **span,
         "advice": weak[:_ADVISED],
     }

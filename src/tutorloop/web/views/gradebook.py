@@ -9,11 +9,11 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
 
+from tutorloop.grading import percentage
 from tutorloop.tables import csv_lines, to_bytes
 from tutorloop.web import datashop, records
 from tutorloop.web.access import Desk, at_desk
-from tutorloop.web.filters import percentage
-from tutorloop.web.models import Assignment, Enrolment
+from tutorloop.web.models import Assignment, Enrolment, Progress
 from tutorloop.web.views.shared import chosen_students, download, page_of
 
 STUDENTS_A_PAGE = 50
@@ -24,11 +24,34 @@ class Cell(NamedTuple):
     status: str  # "not set", "not started", "missing", "started", "overdue", "finished" or "late"
     completion: int | None = None
     score: int | None = None
+    waiting: int = 0
     conversation: str = ""
 
     @property
     def summary(self) -> str:
         return f"{self.completion}% · {self.score}%"
+
+    @property
+    def in_a_file(self) -> tuple[object, ...]:
+        """The figures stay plain numbers, so the status says if they are still to rise."""
+        status = f"{self.status}, {self.waiting} to be marked" if self.waiting else self.status
+        return self.completion, self.score, status
+
+
+def cell_for(assignment: Assignment, student: Enrolment, work: Progress | None) -> Cell:
+    """For an assignment that they have been set."""
+    due = assignment.window(student)[1]
+    past = bool(due and due < timezone.now())
+    if work is None:
+        return Cell("missing" if past else "not started")
+    if assignment.is_quiz:  # it closes, so it can't be late
+        status = "finished" if work.is_over(assignment, student) else "started"
+    elif work.finished:
+        status = "late" if due and work.finished > due.timestamp() else "finished"
+    else:
+        status = "overdue" if past else "started"
+    share, waiting = work.result(assignment)
+    return Cell(status, percentage(work.completion), percentage(share), waiting, work.pk)
 
 
 def _assignments(desk: Desk) -> list[Assignment]:
@@ -38,40 +61,19 @@ def _assignments(desk: Desk) -> list[Assignment]:
 def _rows(
     desk: Desk, students: Sequence[Enrolment], assignments: Sequence[Assignment]
 ) -> Iterator[tuple[Enrolment, list[Cell]]]:
-    ids, now = [student.id for student in students], timezone.now()
-    fields = (
-        "student_id",
-        "assignment_id",
-        "pk",
-        "finished",
-        "completion",
-        "first",
-        "latest",
-        "best",
-    )
-    found = desk.counted().filter(student__in=ids, assignment__isnull=False).values(*fields)
-    work = {(row["student_id"], row["assignment_id"]): row for row in found}
+    ids = [student.id for student in students]
+    found = desk.counted().filter(student__in=ids, assignment__isnull=False)
+    work = {(item.student_id, item.assignment_id): item for item in found}
     chosen = Assignment.students.through.objects.filter(enrolment__in=ids)
     picked = set(chosen.values_list("enrolment_id", "assignment_id"))
     for student in students:
         cells = []
         for assignment in assignments:
-            due, row = assignment.window(student)[1], work.get((student.id, assignment.id))
-            past = bool(due and due < now)
-            if row is None:
-                is_set = assignment.everyone or (student.id, assignment.id) in picked
-                cells.append(
-                    Cell("not set" if not is_set else "missing" if past else "not started")
-                )
-                continue
-            if assignment.is_quiz:  # it closes, so it can't be late
-                status = "finished" if row["finished"] or past else "started"
-            elif row["finished"]:
-                status = "late" if due and row["finished"] > due.timestamp() else "finished"
-            else:
-                status = "overdue" if past else "started"
-            shares = (row["completion"], row[assignment.counting])
-            cells.append(Cell(status, percentage(shares[0]), percentage(shares[1]), row["pk"]))
+            key = (student.id, assignment.id)
+            is_set = assignment.everyone or key in picked or key in work
+            cells.append(
+                cell_for(assignment, student, work.get(key)) if is_set else Cell("not set")
+            )
         yield student, cells
 
 
@@ -103,7 +105,7 @@ def export_grades(request: HttpRequest, desk: Desk, kind: str) -> HttpResponseBa
             desk.name(student),
             "" if desk.names_hidden else student.school_id,
             student.section.name if student.section else "",
-            *(part for cell in cells for part in (cell.completion, cell.score, cell.status)),
+            *(part for cell in cells for part in cell.in_a_file),
         ]
         for student, cells in _rows(desk, students, assignments)
     )

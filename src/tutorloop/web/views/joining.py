@@ -102,8 +102,10 @@ def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:
                 raise InputError(gettext("This class is full. Please tell your teacher."))
             if not known:
                 save_new(user)
+            # Or a second account would be a way to see a quiz before taking it.
+            vetted = classroom.has_roster or classroom.assignments.exclude(kind="lessons").exists()
             seat, _ = classroom.enrolments.get_or_create(
-                user=user, defaults={"name": user.name, "section": section}
+                user=user, defaults={"name": user.name, "section": section, "approved": not vetted}
             )
         if not seat.active:
             raise InputError(

@@ -31,6 +31,7 @@ from tutorloop.web.models import Assignment, Conversation, Enrolment, Link, Plat
 from tutorloop.web.views import learning
 from tutorloop.web.views.joining import full_link
 from tutorloop.web.views.signing import enter
+from tutorloop.web.views.timing import time_allowed
 
 View = Callable[..., HttpResponse]
 
@@ -112,10 +113,9 @@ def _for_student(request: HttpRequest, link: Link, said: Launch) -> HttpResponse
     seat, assignment = members.seat_of(link.context, said.sub, said.full_name), link.assignment
     if not assignment.is_quiz or seat.work.filter(assignment=assignment, counts=True).exists():
         return _chat(request, seat, assignment)
+    timezone.activate(seat.classroom.time_zone)
     text, facts = gettext("You can take this quiz once, with no hints."), {"seat": seat.id}
-    if minutes := assignment.minutes_for(seat):
-        clock = gettext("You have {minutes:g} minutes from when you start.")
-        text += " " + clock.format(minutes=round(minutes, 1))
+    text = f"{text} {time_allowed(assignment, seat)}".strip()
     ticket = tickets.issue("start", facts | {"assignment": assignment.id})
     return page(request, assignment.title, text=text, start=ticket)
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST, require_safe
 
-from tutorloop import grading
+from tutorloop import events, grading
 from tutorloop.course import Course, Lesson, Section
 from tutorloop.course.posing import pose
 from tutorloop.course.skills import skills_of
@@ -21,10 +21,22 @@ from tutorloop.course.template import fill
 from tutorloop.dialogue import drills
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, guests, homework, knowledge
+from tutorloop.web import (
+    catalogue,
+    deadlines,
+    guests,
+    homework,
+    knowledge,
+    projections,
+    quiz_clock,
+    quiz_keys,
+    sql,
+)
 from tutorloop.web.access import for_students, user_of
+from tutorloop.web.event_log import Entry
 from tutorloop.web.models import Assignment, Enrolment, Progress
 from tutorloop.web.views.shared import in_language
+from tutorloop.web.views.timing import time_allowed
 
 
 class Task(NamedTuple):
@@ -39,15 +51,14 @@ class Task(NamedTuple):
         return bool(self.due and self.due < timezone.now())
 
     @property
-    def score(self) -> float | None:
-        return self.work.score(self.assignment) if self.work else None
+    def score(self) -> grading.Score | None:
+        return self.work.result(self.assignment) if self.work else None
 
 
 def _task(assignment: Assignment, student: Enrolment, work: Progress | None) -> Task:
     (opens, due), now = assignment.window(student), timezone.now()
     if work:
-        closes = homework.closes(assignment, student, work.started)
-        status = "done" if work.is_over(closes, time.time()) else "started"
+        status = "done" if work.is_over(assignment, student) else "started"
     elif opens and now < opens:
         status = "upcoming"
     else:
@@ -92,15 +103,22 @@ def _next(seat: Enrolment, tasks: list[Task]) -> Next | None:
     return None if task and task.status == "upcoming" else Next(skill, lesson, task)
 
 
+def _unread(seat: Enrolment) -> list[tuple[str, str]]:
+    """The id and title of each chat that has something new from a teacher."""
+    flags = seat.flags.filter(work__counts=True, unread=True).order_by("at")
+    rows = flags.values_list("work", "work__assignment__title", "work__title")
+    return list({name: assigned or own for name, assigned, own in rows}.items())
+
+
 def home(request: HttpRequest) -> HttpResponse:
     seats = user_of(request).enrolment_set.filter(active=True, classroom__archived=False)
-    classes = []
+    classes, quiz = [], quiz_clock.running(user_of(request).id, time.time())
     for seat in seats.select_related("classroom__course"):
         course = catalogue.load(seat.classroom.course.version_id)
         tasks = _tasks(seat)
         dues = dict(seat.reviews.values_list("lesson", "due"))
         known = [course.lessons[name] for name in course.order if name in dues]
-        known = [lesson for lesson in known if drills.pool(lesson)]
+        known = [lesson for lesson in known if drills.pool(lesson) and not quiz]
         classes.append(
             {
                 "classroom": seat.classroom,
@@ -115,13 +133,13 @@ def home(request: HttpRequest) -> HttpResponse:
                 ],
                 "tasks": tasks,
                 "studies": seat.classroom.studies.filter(status="open"),
-                "next": _next(seat, tasks),
+                "next": None if quiz else _next(seat, tasks),
                 "review": [lesson for lesson in known if dues[lesson.id] <= timezone.now()],
                 "practice": known,
-                "answers": seat.flags.filter(work__counts=True, unread=True),
+                "answers": _unread(seat),
             }
         )
-    return render(request, "student_home.html", {"classes": classes})
+    return render(request, "student_home.html", {"classes": classes, "quiz": quiz})
 
 
 def _go(request: HttpRequest, begin: Callable[[], str]) -> HttpResponse:
@@ -139,21 +157,35 @@ def assignment(request: HttpRequest, classroom: int, assignment: int) -> HttpRes
     if request.method == "POST":
         return _go(request, lambda: homework.start(found, seat, time.time()))
     task = _task(found, seat, seat.work.filter(assignment=found, counts=True).first())
-    minutes = found.minutes_for(seat)
-    context: dict[str, object] = {"task": task, "minutes": minutes and round(minutes, 1)}
-    if found.is_quiz and task.work and task.status == "done":
-        stored = task.work.conversation
-        course, sheet = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet)
-        questions = grading.scored(course, stored.lessons)
-        skills = grading.by_skill(questions).items()
-        context["skills"] = [(name, grading.score(sheet, group, "first")) for name, group in skills]
-        context |= {"next": _next(seat, _tasks(seat)), "classroom": seat.classroom}
-        if homework.keys_are_out(found):
-            lines = ((question, sheet.lines.get(question.address)) for question in questions)
-            context["answers"] = [
-                worked(course, q, line) for q, line in lines if line and line.role
-            ]
+    context: dict[str, object] = {"task": task, "approved": seat.approved}
+    if found.is_quiz and task.status != "done":
+        context["time"] = time_allowed(found, seat, task.work)
+    elif found.is_quiz and task.work:
+        deadlines.hand_in(task.work.pk)  # or more time could reopen it after the answers are read
+        context |= _results(seat, found, task.work)
     return render(request, "task.html", context)
+
+
+def _results(seat: Enrolment, quiz: Assignment, work: Progress) -> dict[str, object]:
+    stored = work.conversation
+    course, sheet = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet)
+    questions = grading.scored(course, stored.lessons)
+    skills = grading.by_skill(questions).items()
+    results: dict[str, object] = {
+        "skills": [(name, grading.score(sheet, group)) for name, group in skills],
+        "next": _next(seat, _tasks(seat)),
+        "classroom": seat.classroom,
+    }
+    if not quiz_keys.are_released(quiz) or quiz_clock.running(seat.user_id, time.time()):
+        return results
+    if not sheet.read_answers:
+        with sql.writing(only=seat.user_id) as cursor:
+            event = events.Revealed(time.time(), course.version, stored.lessons[0])
+            projections.record(cursor, {stored.id: [Entry(stored.turn, event)]})
+    lines = ((question, sheet.lines.get(question.address)) for question in questions)
+    return results | {
+        "answers": [worked(course, q, line) for q, line in lines if line and line.role]
+    }
 
 
 def worked(course: Course, question: Section, line: grading.Line) -> dict[str, object]:
@@ -170,6 +202,7 @@ def worked(course: Course, question: Section, line: grading.Line) -> dict[str, o
         ),
         "reply": line.reply,
         "credit": line.credit("first"),
+        "waiting": line.waiting,
     }
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 from statistics import fmean
+from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext, gettext_lazy
@@ -18,11 +19,12 @@ from tutorloop.course import Section
 from tutorloop.course.findings import Mistake
 from tutorloop.course.posing import draw, pose
 from tutorloop.maths import MathsError
-from tutorloop.web import marks
+from tutorloop.web import quiz_keys, regrading, sql
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Assignment, Progress
 from tutorloop.web.views.learning import worked
 from tutorloop.web.views.shared import form_page, posted
+from tutorloop.web.views.timing import lost_time, yet_to_start
 
 OUTCOMES = {
     "unaided": gettext_lazy("Right at once"),
@@ -35,6 +37,18 @@ OUTCOMES = {
     "skipped": gettext_lazy("Skipped"),
     "open": gettext_lazy("Still on it, or stopped here"),
 }
+_PREVIEWED = 200  # students, before a regrade
+
+
+class Tally(NamedTuple):
+    """Of the first attempts that have been marked."""
+
+    right: int
+    marked: int
+
+    @property
+    def share(self) -> float | None:
+        return self.right / self.marked if self.marked else None
 
 
 def _sheets(work: QuerySet[Progress]) -> Iterator[grading.Sheet]:
@@ -52,32 +66,61 @@ def assignment(request: HttpRequest, desk: Desk, assignment: int) -> HttpRespons
     found, questions = _assignment(desk, assignment)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     tags: dict[str, Counter[str]] = defaultdict(Counter)
+    firsts: dict[str, Counter[bool | None]] = defaultdict(Counter)
+    waiting: Counter[str] = Counter()
     skills = grading.by_skill(questions) if found.is_quiz else {}
     scores = defaultdict(list)
     for sheet in _sheets(desk.counted().filter(assignment=found)):
         for address, line in sheet.lines.items():
             outcomes[address][line.outcome] += 1
-            for tag in {wrong.tag for wrong in line.wrong if wrong.tag} if line.wrong else ():
+            firsts[address][line.right_at_once] += 1
+            waiting[address] += line.waiting
+            for tag in {wrong.tag for wrong in line.mistakes if wrong.tag} if line.wrong else ():
                 tags[address][tag] += 1
         for name, group in skills.items():
-            scores[name].append(grading.score(sheet, group, "first"))
+            scores[name].append(grading.score(sheet, group))
     rows = []
     for question in questions:
-        counts = outcomes[question.address]
+        counts, first = outcomes[question.address], firsts[question.address]
         reached = counts.total() - counts[""]
         rows.append(
             {
                 "question": question,
                 "lesson": desk.course.lessons[question.lesson].title,
                 "reached": reached,
-                "unaided": counts["unaided"] / reached if reached else None,
+                "right": Tally(first[True], first[True] + first[False]),
+                "waiting": waiting[question.address],
                 "stopped": counts["open"],
                 "tag": next(iter(tags[question.address].most_common(1)), None),
             }
         )
-    by_skill = [(name, fmean(values)) for name, values in scores.items()]
+    by_skill = [
+        (name, grading.Score(fmean(s.share for s in own), sum(s.waiting for s in own)))
+        for name, own in scores.items()
+    ]
     context = {"desk": desk, "assignment": found, "rows": rows, "skills": by_skill}
-    return render(request, "assignment.html", context)
+    return render(request, "assignment.html", context | _arrangements(desk, found))
+
+
+def _arrangements(desk: Desk, assignment: Assignment) -> dict[str, Any]:
+    """Who has it and when, and whether a quiz's answers are out."""
+    prefetch_related_objects([assignment], "dates")
+    students = desk.students().filter(active=True)
+    extended = {dates.student_id: dates.due for dates in assignment.dates.all()}
+    sections = desk.classroom.sections.filter(dates__assignment=assignment)
+    found: dict[str, Any] = {
+        "chosen": list(students.filter(chosen_for=assignment)),
+        "sections": [(section, *assignment.section_window(section.id)) for section in sections],
+        "extensions": [
+            (student, extended[student.id], assignment.window(student)[1])
+            for student in students.filter(dates__assignment=assignment)
+        ],
+    }
+    if assignment.is_quiz:
+        found["still_taking"] = quiz_keys.still_taking(assignment)
+        found["lost_time"] = lost_time(desk, assignment, yet_to_start(desk, assignment))
+        found["extra_time"] = assignment.minutes and students.filter(extra_time__gt=0).count()
+    return found
 
 
 def _question(desk: Desk, assignment: int, lesson: str, name: str) -> tuple[Assignment, Section]:
@@ -98,14 +141,16 @@ def question(
     outcomes = Counter(line.outcome for line in lines if line.outcome)
     # Students have their own numbers, so a wrong answer only means something beside its draw.
     answers = Counter(
-        key for line in lines for key in {(w.reading, w.tag, *w.values.items()) for w in line.wrong}
+        key
+        for line in lines
+        for key in {(w.reading, w.tag, *w.values.items()) for w in line.mistakes}
     )
     wrong = []
     for (reading, tag, *pairs), count in answers.most_common(12):
         with suppress(Mistake, MathsError):  # the question has changed since
             right = pose(section, dict(pairs)).unlettered_answer  # type: ignore[arg-type]
             wrong.append({"reading": reading, "tag": tag, "count": count, "right": right})
-    tags = Counter(tag for line in lines for tag in {w.tag for w in line.wrong if w.tag})
+    tags = Counter(tag for line in lines for tag in {w.tag for w in line.mistakes if w.tag})
     values = draw(course.owner_of(section), {}, Random(0), first=True)
     context = {
         "desk": desk,
@@ -131,27 +176,53 @@ class RegradeForm(forms.Form):
     )
 
 
+def _also_set_in(desk: Desk, assignment: Assignment, question: Section) -> list[Assignment]:
+    """This teacher's other assignments that have the question."""
+    taught = {"classroom__staff__user": desk.post.user, "classroom__staff__teaches": True}
+    alike = {"classroom__course": desk.classroom.course_id, "classroom__archived": False}
+    others = Assignment.objects.filter(**taught, **alike).exclude(id=assignment.id)
+    return [item for item in others.select_related("classroom") if question.lesson in item.lessons]
+
+
+def _preview(assignment: Assignment, proposal: regrading.Proposal) -> list[dict[str, Any]]:
+    shown = {change.conversation: change for change in proposal.changes[:_PREVIEWED]}
+    work = assignment.work.filter(pk__in=shown).select_related("student", "conversation")
+    return [
+        {
+            "student": item.student,
+            "change": shown[item.pk],
+            "before": item.result(assignment),
+            "after": regrading.score_after(shown[item.pk], item),
+        }
+        for item in work.order_by("student")
+    ]
+
+
 @at_desk(teacher=True)
 def regrade(
     request: HttpRequest, desk: Desk, assignment: int, lesson: str, name: str
 ) -> HttpResponse:
     found, section = _question(desk, assignment, lesson, name)
     context = {"desk": desk, "assignment": found, "question": section}
+    work, by = desk.work().filter(assignment=found), desk.post.user_id
 
     def act(form: RegradeForm) -> HttpResponse:
-        lower = form.cleaned_data["lower"]
+        lower, others = form.cleaned_data["lower"], _also_set_in(desk, found, section)
         if "apply" not in request.POST:
-            proposal = marks.propose(desk, found, section, lower=lower)
-            return render(
-                request, "regrade.html", {**context, "proposal": proposal, "lower": lower}
-            )
-        changed = marks.regrade(desk, found, section, lower=lower)
-        messages.success(
-            request,
-            gettext("Regraded. Students whose answers changed: {changed:,}.").format(
-                changed=changed
-            ),
-        )
+            proposal = regrading.propose(work, desk.course, section, by=by, lower=lower)
+            preview = {"proposal": proposal, "rows": _preview(found, proposal), "others": others}
+            return render(request, "regrade.html", {**context, **preview, "lower": lower})
+        with sql.writing():
+            proposal = regrading.propose(work, desk.course, section, by=by, lower=lower)
+            regrading.apply(proposal)
+            changed = len(proposal.changes)
+            desk.note(f"Regraded {section.address} in “{found.title}”: {changed} changed.")
+        done = gettext("Regraded. Students whose answers changed: {changed:,}.")
+        messages.success(request, done.format(changed=changed))
+        if others:
+            reminder = gettext("This question is also set in {others}. Regrade it there too.")
+            titles = ", ".join(f"“{other.title}” ({other.classroom.name})" for other in others)
+            messages.warning(request, reminder.format(others=titles))
         return redirect("question", desk.classroom.id, assignment, lesson, name)
 
     intro = gettext(

@@ -137,7 +137,7 @@ def change(request: HttpRequest, desk: Desk, study: int) -> HttpResponse:
 @at_desk(teacher=True)
 def report(request: HttpRequest, desk: Desk, study: int, kind: str = "") -> HttpResponseBase:
     from tutorloop.studies.report import sections
-    from tutorloop.web.study_data import gather
+    from tutorloop.web.study_data import gather, unmarked
 
     if (found := _study(desk, study)).status == "draft":
         raise Http404
@@ -153,6 +153,13 @@ def report(request: HttpRequest, desk: Desk, study: int, kind: str = "") -> Http
                 "This study is still running. Stopping it because of what you see here would"
                 " make the p-values too small."
             )
+        )
+    if waiting := unmarked(found):
+        notes.append(
+            gettext(
+                "Tests with answers still to be marked: {waiting:,}. They are left out below until"
+                " you have marked them, in the inbox."
+            ).format(waiting=waiting)
         )
     parts = [*(reports.element("p", note, kind="banner") for note in notes), *sections(data, log)]
     if kind:

@@ -12,10 +12,11 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from tutorloop.course.skills import skills_of
+from tutorloop.errors import InputError
 from tutorloop.reports import Html
 from tutorloop.tracing import pictures
 from tutorloop.tracing.mastery import Mastery
-from tutorloop.web import fitted, knowledge, sql
+from tutorloop.web import fitted, homework, knowledge, sql
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.filters import words
 from tutorloop.web.models import Enrolment, Evidence, Fitted
@@ -82,9 +83,14 @@ def assign(request: HttpRequest, desk: Desk) -> HttpResponse:
     chosen = _groups(desk).get(skills[0], []) if skills and not student else []
     if student.isdecimal() and len(student) < 13:
         chosen = list(desk.students().filter(id=student).values_list("id", flat=True))
+    lessons = [*dict.fromkeys(lesson_of[skill] for skill in skills)]
+    try:
+        homework.refuse_if_too_long(desk.course, lessons)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect_within(request.POST.get("next", ""))
     if skills and chosen:
         name = f"Practice: {', '.join(map(words, skills))}"[:100]
-        lessons = [*dict.fromkeys(lesson_of[skill] for skill in skills)]
         with sql.writing():
             same = {"title": name, "kind": "lessons", "everyone": False}
             made = desk.classroom.assignments.filter(**same).first()
@@ -111,7 +117,7 @@ def concept_map(request: HttpRequest, desk: Desk) -> HttpResponse:
 
 def about(desk: Desk, student: Enrolment) -> dict[str, Any]:
     """For a student's page."""
-    answers = list(knowledge.answers_of(student.id))
+    answers = knowledge.answers_of(student.id)
     if not answers:
         return {}
     skills = skills_of(desk.course)
@@ -129,9 +135,9 @@ def _next_chances(desk: Desk, student: Enrolment) -> dict[str, float]:
     from tutorloop.tracing.models import loads
 
     stored = Fitted.objects.filter(classroom=desk.classroom, name=knowledge.TRACER).first()
-    marked = Evidence.objects.filter(student=student).exclude(correct=None).order_by("id")
+    marked = Evidence.objects.filter(student=student).exclude(credit=None).order_by("id")
     rows = [
-        (q, s.split("\n"), bool(c))
-        for q, s, c in marked.values_list("question", "skills", "correct")
+        (question, skills.split("\n"), credit == 1)
+        for question, skills, credit in marked.values_list("question", "skills", "credit")
     ]
     return loads(bytes(stored.data)).outlook(rows[-500:]) if stored else {}

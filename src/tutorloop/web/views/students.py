@@ -9,22 +9,27 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop.errors import InputError
-from tutorloop.web import homework, records, sql
+from tutorloop.web import deadlines, homework, records, sql
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Enrolment
 from tutorloop.web.views import forecasts, skills
 from tutorloop.web.views.enrolling import cards, ours_alone
+from tutorloop.web.views.gradebook import cell_for
 from tutorloop.web.views.shared import (
     confirm,
     download,
     form_page,
     posted,
 )
+from tutorloop.web.views.timing import warn_of_lost_time
 
 
 class StudentForm(forms.ModelForm):  # type: ignore[type-arg]
     extra_time = forms.IntegerField(
-        label=gettext_lazy("Extra time in quizzes (%)"), min_value=0, max_value=400
+        label=gettext_lazy("Extra time in quizzes (%)"),
+        min_value=0,
+        max_value=400,
+        help_text=gettext_lazy("A quiz still stops when it closes, unless you extend it for them."),
     )
 
     class Meta:
@@ -47,11 +52,14 @@ def student(request: HttpRequest, desk: Desk, student: int) -> HttpResponse:
     found = _student(desk, student)
     work = list(found.work.select_related("assignment").order_by("-active"))
     counted = {item.assignment_id: item for item in work if item.counts and item.assignment}
-    rows = [(item, item.window(found)[1], counted.get(item.id)) for item in homework.set_for(found)]
+    rows = [
+        (item, item.window(found)[1], cell_for(item, found, counted.get(item.id)))
+        for item in homework.set_for(found)
+    ]
     context = {
         "desk": desk,
         "student": found,
-        "rows": [(item, due, done, done and done.score(item)) for item, due, done in rows],
+        "rows": rows,
         "other": [item for item in work if item not in counted.values()][:50],
     }
     context |= skills.about(desk, found) | forecasts.about(desk, found)
@@ -69,7 +77,9 @@ def edit_student(request: HttpRequest, desk: Desk, student: int) -> HttpResponse
     @sql.writing()
     def act(form: StudentForm) -> HttpResponse:
         form.save()
-        homework.refresh_deadlines(found.work.all())
+        deadlines.refresh(found.work.all())
+        if {"extra_time", "section"} & set(form.changed_data):
+            warn_of_lost_time(request, desk, desk.classroom.assignments.all(), found)
         if "active" in form.changed_data:
             records.revoke(found.work.all())
             desk.note(

@@ -4,10 +4,12 @@ import time
 from random import Random
 
 from django import forms
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.crypto import constant_time_compare
 
+from tutorloop.errors import InputError
 from tutorloop.web import studies, surveys
 from tutorloop.web.access import for_students
 from tutorloop.web.models import Participant, Study
@@ -32,6 +34,14 @@ def _form(
 
 @for_students
 def take_part(request: HttpRequest, classroom: int, study: int) -> HttpResponse:
+    try:
+        return _take_part(request, classroom, study)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("home")
+
+
+def _take_part(request: HttpRequest, classroom: int, study: int) -> HttpResponse:
     seat = seat_in(request, classroom)
     found = get_object_or_404(seat.classroom.studies.exclude(status="draft"), id=study)
     person = found.participants.filter(student=seat).first()

@@ -11,10 +11,12 @@ from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop import events, grading
+from tutorloop.dialogue import State
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, conversations, marks, progress, sql
+from tutorloop.web import catalogue, conversations, overrides, projections, sql
 from tutorloop.web.access import Desk, at_desk
+from tutorloop.web.event_log import Entry
 from tutorloop.web.models import Conversation, Flag, Turn
 from tutorloop.web.views.answers import questions_in
 from tutorloop.web.views.learning import worked
@@ -42,16 +44,16 @@ def transcript(request: HttpRequest, desk: Desk, conversation: str) -> HttpRespo
         )
         said = [m for m in said if m["turn"] not in private and m["kind"] != "teacher"]
     course, sheet = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet)
-    rows = []
-    if work.assignment:
-        for question in grading.scored(course, stored.lessons):
-            line = sheet.lines.get(question.address, grading.Line())
-            outcome = OUTCOMES.get(line.outcome, "Not reached")
-            rows.append((question, line, outcome, line.credit(work.assignment.counting)))
+    plan, rows = State.loads(stored.state).plan, []
+    counting = work.assignment.counting if work.assignment else "first"
+    for question in grading.scored(course, plan.lessons) if plan.graded else ():
+        line = sheet.lines.get(question.address, grading.Line())
+        outcome = OUTCOMES.get(line.ending, gettext("Not reached"))
+        rows.append((question, line, outcome, line.credit(counting)))
     context = {
         "desk": desk,
         "work": work,
-        "score": work.assignment and work.score(work.assignment),
+        "score": plan.graded and grading.Score(getattr(work, counting), work.waiting),
         "said": said,
         "rows": rows,
         "earlier": start - 1 if start else None,
@@ -75,14 +77,14 @@ class MarkForm(forms.Form):
 def override(
     request: HttpRequest, desk: Desk, conversation: str, lesson: str, name: str
 ) -> HttpResponse:
-    work = get_object_or_404(desk.work().filter(assignment__isnull=False), pk=conversation)
+    work = get_object_or_404(desk.work(), pk=conversation)
     stored, address = work.conversation, f"{lesson}#{name}"
     course = catalogue.load(stored.version_id)
     line = grading.Sheet.loads(stored.sheet).lines.get(address, grading.Line())
 
     def act(form: MarkForm) -> HttpResponse:
         credit, reason = form.cleaned_data["credit"], form.cleaned_data["reason"]
-        marks.override(desk, work, address, None if credit is None else credit / 100, reason)
+        overrides.set_mark(desk, work, address, None if credit is None else credit / 100, reason)
         return redirect("transcript", desk.classroom.id, conversation)
 
     initial = {"credit": 100 if line.override is None else round(line.override * 100)}
@@ -104,7 +106,7 @@ def inbox(request: HttpRequest, desk: Desk) -> HttpResponse:
     flags = flags.select_related("work__student", "work__assignment")
     urgent_first = Case(When(reason="distress", then=0), default=1)
     page = page_of(
-        request, flags.order_by(urgent_first, "id") if waiting else flags.order_by("-id"), 30
+        request, flags.order_by(urgent_first, "at") if waiting else flags.order_by("-at"), 30
     )
     context = {"desk": desk, "page": page, "waiting": waiting, "asked": questions_in(desk)}
     return render(request, "inbox.html", context)
@@ -124,18 +126,16 @@ def answer_flag(request: HttpRequest, desk: Desk, flag: int) -> HttpResponse:
                 )
             )
         with sql.writing() as cursor:
-            if not Flag.objects.filter(id=flag, open=True).update(open=False):
+            if not Flag.objects.filter(id=flag, open=True).exists():
                 raise InputError(gettext("Someone has already dealt with that one."))
             if right:
-                marks.override(desk, found.work, found.question, 1, gettext("From the inbox."))
+                reason = gettext("From the inbox.")
+                overrides.set_mark(desk, found.work, found.question, 1, reason, tell=False)
                 text = text or gettext("You were right, and I've changed your mark.")
-            if text:
-                stored = Conversation.objects.only("turn", "version").get(id=found.work_id)
-                Flag.objects.filter(id=flag).update(
-                    answer=text, answered_before=stored.turn, unread=True
-                )
-                event = events.Replied(time.time(), stored.version_id, "", text, desk.post.user_id)
-                progress.append(cursor, stored.id, stored.turn, [event])
+            stored = Conversation.objects.only("turn", "version").get(id=found.work_id)
+            stamp = (time.time(), stored.version_id, "")
+            event = events.Replied(*stamp, text, desk.post.user_id, found.turn)
+            projections.record(cursor, {stored.id: [Entry(stored.turn, event)]})
     except InputError as error:
         messages.error(request, f"{error} Your reply was not sent: {text}" if text else str(error))
     return redirect("inbox", desk.classroom.id)

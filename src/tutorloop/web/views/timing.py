@@ -1,0 +1,79 @@
+"""Tells students and teachers how long a quiz really gives, since its closing time comes first."""
+
+import time
+from collections.abc import Iterable, Iterator
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext, ngettext
+
+from tutorloop.web.access import Desk
+from tutorloop.web.filters import when
+from tutorloop.web.models import Assignment, Enrolment, Progress
+from tutorloop.web.quiz_clock import COUNTDOWN
+
+_NAMED = 5  # students, in a warning
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 60:
+        return ngettext("{n} second", "{n} seconds", int(seconds)).format(n=int(seconds))
+    minutes = int(seconds / 6) / 10  # never rounded up
+    return ngettext("{n:g} minute", "{n:g} minutes", 1 + (minutes != 1)).format(n=minutes)
+
+
+def time_allowed(assignment: Assignment, student: Enrolment, work: Progress | None = None) -> str:
+    """For a student who is about to start a quiz, or to go back into one."""
+    now, due = time.time(), assignment.window(student)[1]
+    limit = (work or Progress(started=now)).seconds_left(assignment, student, now)
+    until_close = due.timestamp() - now if due else None
+    if until_close is not None and 0 < until_close < (limit or COUNTDOWN):
+        words = gettext("You have only {left}, because the quiz closes at {due}.")
+        return words.format(left=_duration(until_close), due=when(due))
+    if limit is None:
+        return ""
+    if work and work.stopped is None:
+        return gettext("You have {left} left.").format(left=_duration(limit))
+    words = gettext("You have {left} from when you start, and the clock doesn't stop.")
+    closing = gettext("It ends sooner if the quiz closes first.") if due else ""
+    return f"{words.format(left=_duration(limit))} {closing}".strip()
+
+
+def lost_time(desk: Desk, assignment: Assignment, students: Iterable[Enrolment]) -> str:
+    """Who could not have all of their minutes, even by starting as soon as they may."""
+    now, short = timezone.now(), []
+    for student in students if assignment.minutes else ():
+        (opens, due), minutes = assignment.window(student), assignment.minutes_for(student) or 0
+        if due and now < due and (due - max(opens or now, now)).total_seconds() < minutes * 60:
+            short.append(student)
+    if not short:
+        return ""
+    short.sort(key=lambda student: -student.extra_time)
+    names = [*map(desk.name, short[:_NAMED]), *["…"] * (len(short) > _NAMED)]
+    return ngettext(
+        "“{title}” closes too soon for {count} student to have all of their time, with any extra"
+        " time: {names}. They will be cut off unless you close it later or give an extension.",
+        "“{title}” closes too soon for {count} students to have all of their time, with any extra"
+        " time: {names}. They will be cut off unless you close it later or give extensions.",
+        len(short),
+    ).format(title=assignment.title, count=len(short), names=", ".join(names))
+
+
+def yet_to_start(desk: Desk, assignment: Assignment) -> QuerySet[Enrolment]:
+    begun = assignment.work.filter(counts=True).values("student")
+    students = desk.students().filter(active=True).exclude(id__in=begun)
+    return students if assignment.everyone else students.filter(chosen_for=assignment)
+
+
+def _lost_by(desk: Desk, quizzes: QuerySet[Assignment], student: Enrolment) -> Iterator[str]:
+    for quiz in quizzes.exclude(minutes=None).prefetch_related("dates"):
+        yield lost_time(desk, quiz, yet_to_start(desk, quiz).filter(id=student.id))
+
+
+def warn_of_lost_time(
+    request: HttpRequest, desk: Desk, quizzes: QuerySet[Assignment], student: Enrolment
+) -> None:
+    for warning in filter(None, _lost_by(desk, quizzes, student)):
+        messages.warning(request, warning)
