@@ -21,6 +21,7 @@ const KEYS = [
 export class Composer {
   #wants = "nothing";
   #timer;
+  #draft = "";
 
   constructor({ onSend, onDraft, preview }) {
     Object.assign(this, { onSend, onDraft, preview });
@@ -106,7 +107,8 @@ export class Composer {
   #changed() {
     box.style.height = "auto";
     box.style.height = `${box.scrollHeight + 2}px`;
-    this.onDraft(box.value);
+    // Only on a real change, or a tab with an empty box would erase another's draft.
+    if (box.value !== this.#draft) this.onDraft((this.#draft = box.value));
     clearTimeout(this.#timer);
     // A plain number or a plain word needs no preview.
     if (this.#wants !== "typing" || /^\s*(-?\d*\.?\d*|[\p{L}' ?]*)\s*$/u.test(box.value)) {

@@ -11,6 +11,7 @@ document.querySelector("[data-print]")?.addEventListener("click", () => print())
 // A second click would make a second class, or cards that undo the first.
 for (const form of document.querySelectorAll("form[method=post]")) {
   form.addEventListener("submit", (event) => {
+    if (event.defaultPrevented) return; // they thought better of it
     if (form.ariaBusy) event.preventDefault();
     form.ariaBusy = true;
     setTimeout(() => (form.ariaBusy = null), 20000);
