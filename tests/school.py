@@ -84,6 +84,12 @@ def text_of(response):
     return unescape(re.sub(r'(?<=csrfmiddlewaretoken" value=")\w+', "", response.content.decode()))
 
 
+def plain(html):
+    """What a reader sees."""
+    inline = re.sub(r"</?(a|strong|small|span)\b[^>]*>", "", html)
+    return " ".join(re.sub(r"<[^>]+>", " ", inline).split())
+
+
 def upload(name, content):
     return SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
 
@@ -100,6 +106,9 @@ class Person(Client):
         response = self.get(url)
         assert response.status_code == 200, url
         return text_of(response)
+
+    def sees(self, url):
+        return plain(self.read(url))
 
     def submit(self, url, **fields):
         response = self.post(url, fields)
@@ -137,6 +146,11 @@ class Talk:
             )
             assert response.status_code == 200, response.content
         return " ".join(message["text"] for message in response.json()["messages"])
+
+    @property
+    def said(self):
+        """The whole chat, as its student now has it."""
+        return " ".join(message["text"] for message in self.fetch().json()["messages"])
 
     def answer(self):
         stored = self.stored

@@ -109,7 +109,7 @@ def test_a_quiz_is_weighted_scored_by_skill_and_taken_once(school):
     talk = school.begin(student, quiz)
     assert "no going back" in talk.say("3", "back")
     school.begin(student, quiz).say("31329")  # resumed, as on another device
-    assert marks(talk) == (1, 0.75)
+    assert marks(talk) == (0.5, 0.75)
     assert re.search(r"Adding.*>0%.*Powers.*100%", student.read(school.task(quiz)), re.S)
     assert "already taken" in talk.say("", lesson="quiz")
 
@@ -157,7 +157,7 @@ def test_an_author_can_allow_going_back_or_feedback(school):
     talk = school.begin(school.student(), school.assign("quiz"))
     assert "hand in" in talk.say("3", "31329")
     assert talk.say("back", "back").endswith("1 + 1?")
-    assert "You got 2 out of 2" in talk.say("2", "skip", "ready")
+    assert "You got 4 out of 4. That's 100%." in talk.say("2", "skip", "ready")
     assert marks(talk) == (1, 1)
     school.update("quiz.md", QUIZ.replace("kind: quiz", "kind: quiz\n    feedback: yes"))
     heard = school.begin(school.student(), school.assign("quiz")).say("2", "1")
@@ -246,17 +246,17 @@ def test_questions_and_distress_reach_the_teacher_and_cost_nothing(school):
     assert "may show that a student is in distress" in school.teacher.read(school.url)
 
 
-def test_own_words_wait_for_a_mark_without_lowering_the_score(school):
+def test_own_words_earn_nothing_until_they_are_marked(school):
     words = (
         '## Question: why\nWhy?\n- right "it has equal steps"\n## Question: b\n1+1?\n- right `2`'
     )
     school.update("lesson.md", words)
     talk = school.begin(school.student(), school.assign())
     talk.say("the gaps all match up", "2")
-    assert marks(talk) == (1, 1)
+    assert (marks(talk), talk.work.waiting) == ((0.5, 0.5), 1)
     one = talk.work.answers.get().id
-    school.teacher.submit(f"{school.url}answers/lesson/why", label="other", answer=one, latest=one)
-    assert marks(talk) == (0.5, 0.5)
+    school.teacher.submit(f"{school.url}answers/lesson/why", label="right", answer=one, latest=one)
+    assert (marks(talk), talk.work.waiting) == ((1, 1), 0)
 
 
 def test_names_can_be_hidden(school):
@@ -305,7 +305,7 @@ def test_another_go_sets_the_first_aside(school):
     school.begin(student, quiz).finish()
     assert "100% · 100%" in school.teacher.read(school.url + "gradebook")
     school.teacher.submit(f"{school.url}work/{first.id}/count")
-    assert "100% · 0%" in school.teacher.read(school.url + "gradebook")
+    assert "0% · 0%" in school.teacher.read(school.url + "gradebook")
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])

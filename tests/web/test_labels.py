@@ -56,13 +56,12 @@ def test_one_label_marks_a_group_and_undo_takes_it_back(room):
     assert [talk.work.first for talk in (*talks, odd)] == [1, 1, 1, 0]
     room.teacher.submit(room.page, undo=1)
     lines = [grading.Sheet.loads(talk.stored.sheet).lines["open#floats"] for talk in talks]
-    assert [(line.pending, line.first) for line in lines] == [(True, False)] * 3
+    assert [(line.waiting, line.first) for line in lines] == [(True, None)] * 3
     assert not room.classroom.labels.exists()
 
 
-def test_a_wrong_label_takes_completion_away_and_tells_the_student_why(room):
+def test_a_wrong_label_tells_the_student_why(room):
     talk = answer(room, OWN)
-    assert talk.work.completion == 1
     label(room, label="air")
     assert talk.work.completion == 0
     assert "Clear ice floats." in talk.fetch().json()["messages"][-1]["text"]

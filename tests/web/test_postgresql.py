@@ -9,7 +9,7 @@ import pytest
 from django.db import connection
 from helpers import POSTGRES, Server, free_port, run
 
-from tutorloop.web import jobs, knowledge, sql
+from tutorloop.web import jobs, knowledge, projections, sql
 
 pytestmark = pytest.mark.skipif(not POSTGRES, reason="make test-postgres runs these")
 NO_URL = {"TUTORLOOP_DATABASE_URL": ""}
@@ -74,7 +74,7 @@ def test_one_students_two_conversations_at_once_both_count(school):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(finish, talks))
     live = knowledge.of(student.seat)
-    knowledge.rebuild(student.seat.id)
+    projections.rebuild([student.seat.id])
     assert (student.seat.evidence.count(), live) == (12, knowledge.of(student.seat))
 
 

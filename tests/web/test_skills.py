@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from school import OPEN, Person, Talk, hours, run_jobs, upload
 
-from tutorloop.web import knowledge, models, terms
+from tutorloop.web import knowledge, models, projections, terms
 
 
 def lesson(skill, needs=""):
@@ -52,7 +52,7 @@ def test_mastery_follows_each_answer_and_only_the_first_try(room):
     assert seen[0] == seen[1] == seen[2] == seen[3] < 0.5
     assert seen[4] > seen[3]
     stored = knowledge.of(student.seat)
-    knowledge.rebuild(student.seat.id)
+    projections.rebuild([student.seat.id])
     assert knowledge.of(student.seat) == stored
 
 

@@ -148,8 +148,11 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
     duplicate.participations.exclude(study__in=kept.participations.values("study")).update(
         student=kept
     )
-    extended = Dates.objects.filter(student=kept).values("assignment")
-    duplicate.dates_set.exclude(assignment__in=extended).update(student=kept)
+    for extension in duplicate.dates_set.all():  # where both have one, the later holds
+        own = Dates.objects.filter(student=kept, assignment=extension.assignment_id)
+        own.filter(due__lt=extension.due).delete()
+        if not own.exists():
+            Dates.objects.filter(id=extension.id).update(student=kept)
     Trail.objects.filter(student=duplicate).update(student=kept)
     kept.chosen_for.add(*duplicate.chosen_for.all())
     for field in ("school_id", "login_digest", "section", "extra_time", "approved"):

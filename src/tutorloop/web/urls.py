@@ -17,6 +17,7 @@ from tutorloop.web.views import (
     platforms,
     profiles,
     questions,
+    regrades,
     research,
     signing,
     single_sign_on,
@@ -60,7 +61,7 @@ _staff = [
     path("assignments/<int:assignment>/edit", assigning.edit_assignment, name="edit-assignment"),
     path("assignments/<int:assignment>/answers", assigning.release, name="release-answers"),
     path(_QUESTION, questions.question, name="question"),
-    path(f"{_QUESTION}/regrade", questions.regrade, name="regrade"),
+    path(f"{_QUESTION}/regrade", regrades.regrade, name="regrade"),
     path("work/<conversation>", transcripts.transcript, name="transcript"),
     re_path(
         r"^work/(?P<conversation>\w+)/(?P<action>again|count)$", extending.choose_go, name="go"

@@ -83,7 +83,7 @@ def _send(connector: "Connector", row: Unsent) -> None:
     identity = Identity.objects.filter(provider=provider, user=row.student.user_id).first()
     stamp = timezone.now().isoformat(timespec="milliseconds")
     work = assignment.work.filter(student=row.student, counts=True).first()
-    over = work and work.is_over(assignment, row.student)
+    over = work and work.is_over(assignment, row.student, time.time())
     if work and assignment.is_quiz and not over:  # a rising mark would give the answers away
         unchanged.update(due=time.time() + LINGER, tries=0, problem="")
         return

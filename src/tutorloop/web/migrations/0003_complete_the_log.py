@@ -76,7 +76,8 @@ def complete(apps: Any, editor: Any) -> None:
     if not table("Progress").exists():
         return
     _log_ease(table, editor.connection)
-    read, unread = defaultdict(list), defaultdict(list)
+    read: dict[str, list[tuple[int, dict[str, Any]]]] = defaultdict(list)
+    unread: dict[str, list[tuple[int, dict[str, Any]]]] = defaultdict(list)
     for name, turn, event, is_unread in _labels(table) + _replies(table):
         (unread if is_unread else read)[name].append((turn, event))
     for restated in read.values():

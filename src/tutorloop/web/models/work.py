@@ -1,7 +1,5 @@
 """Conversations, and what follows from them. Times are seconds since 1970, as in the log."""
 
-import time
-
 from django.contrib.sessions.models import Session
 from django.db import models
 
@@ -121,12 +119,12 @@ class Progress(models.Model):
         minutes = assignment.minutes_for(student)
         return minutes and minutes * 60 - ((self.stopped or now) - self.started - self.paused)
 
-    def is_over(self, assignment: Assignment, student: Enrolment) -> bool:
+    def is_over(self, assignment: Assignment, student: Enrolment, now: float) -> bool:
         """Finished, or left until it closed."""
         if self.finished:
             return True
         closes = self.closes(assignment, student)
-        return closes is not None and time.time() > closes + GRACE
+        return closes is not None and now > closes + GRACE
 
     def score(self, assignment: Assignment) -> float:
         return float(getattr(self, assignment.counts))

@@ -36,8 +36,3 @@ export function handBack(reply, why) {
   // Another tab may have dealt with it already.
   if (kept.get(reply.key)) kept.set(reply.key, { ...reply, returned: why });
 }
-
-export function restore(reply) {
-  remove(reply); // the browser skips a write that its cache, which may be stale, says is no change
-  kept.set(reply.key, reply);
-}

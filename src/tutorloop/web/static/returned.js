@@ -10,7 +10,6 @@ export class Returned {
 
   constructor(composer, onChange) {
     Object.assign(this, { composer, onChange });
-    Object.assign(byId("returned").style, { display: "flex", flexDirection: "column" }); // like the messages
   }
 
   /** A lone reply goes in the box, unless that would overwrite a draft. */

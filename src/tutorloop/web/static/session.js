@@ -52,27 +52,22 @@ async function signOutKeepingReplies() {
   lost.forEach(outbox.remove);
   const own = outbox.all().filter((reply) => reply.owner === who);
   cover({ kept: own.length, timed: own.some((reply) => reply.timed), lost: lost.length });
-  // One tab at a time, or one would wipe what another had just put back. Where there are no
-  // locks, which is on plain HTTP, the browser doesn't wipe either.
-  const attempt = () => navigator.locks?.request("tutorloop:sign-out", postSignOut) ?? postSignOut();
-  while (!(await attempt())) await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
+  while (!(await postSignOut())) await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
   const next = own.length ? `/sign-in?next=${encodeURIComponent(own[0].page)}` : "/";
   if (lost.length) byId("sign-in-again").hidden = false; // stay, so that they read of the loss
   else location.replace(kept.get(OWNER) && !isOurs() ? "/" : next);
 }
 
-/** Whether it is done. The server's answer wipes the browser's storage, so replies are put back. */
+/** Whether it is done. */
 async function postSignOut() {
   if (!isOurs()) return true;
   const form = byId("sign-out");
-  const replies = outbox.all();
-  const options = { method: "POST", body: new FormData(form), redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) };
+  const body = new FormData(form);
+  body.set("idle", "yes"); // so that the server doesn't have the browser wipe its storage
+  const options = { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) };
   const response = await fetch(form.action, options).catch(() => null);
   const done = Boolean(response) && response.status < 500;
-  const owner = kept.get(OWNER);
-  if (owner && !isOurs()) return true; // someone else has signed in meanwhile
-  if (done || !owner) replies.forEach(outbox.restore);
-  if (done) kept.remove(OWNER);
+  if (done && isOurs()) kept.remove(OWNER);
   return done;
 }
 
@@ -80,7 +75,7 @@ function cover(sentences) {
   for (const part of document.body.children) part.hidden = true;
   const made = byId("signed-out").content.firstElementChild.cloneNode(true);
   for (const line of made.querySelectorAll("[data-if]")) line.hidden = !sentences[line.dataset.if];
-  Object.assign(made.style, { maxWidth: "36rem", margin: "auto", padding: "1rem" }); // on any page's styles
+  made.classList.add("signed-out");
   document.body.append(made);
 }
 

@@ -78,7 +78,9 @@ def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
     for work in open_still.select_related("student").prefetch_related("assignment__dates"):
         assert work.assignment
         if work.assignment.id in totals:
-            totals[work.assignment.id]["ended"] += work.is_over(work.assignment, work.student)
+            totals[work.assignment.id]["ended"] += work.is_over(
+                work.assignment, work.student, time.time()
+            )
     rows = [(item, totals.get(item.id)) for item in page]
     # From the few who are active, since SQLite would otherwise start from all of the class's work.
     recent = Progress.objects.filter(

@@ -1,5 +1,6 @@
 """More time or another go for one student."""
 
+import time
 from typing import Any
 
 from django import forms
@@ -56,7 +57,7 @@ def _effect(assignment: Assignment, student: Enrolment, work: Progress | None) -
             " them nothing. To let them start again, open their transcript and allow another go."
         )
     parts = []
-    if work and work.is_over(assignment, student):
+    if work and work.is_over(assignment, student, time.time()):
         parts.append(
             gettext("They will carry on from where they were, with the time they had left.")
         )

@@ -1,5 +1,6 @@
 """The gradebook and the class's exports. The screen and the files are made from the same rows."""
 
+import time
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -45,7 +46,7 @@ def cell_for(assignment: Assignment, student: Enrolment, work: Progress | None) 
     if work is None:
         return Cell("missing" if past else "not started")
     if assignment.is_quiz:  # it closes, so it can't be late
-        status = "finished" if work.is_over(assignment, student) else "started"
+        status = "finished" if work.is_over(assignment, student, time.time()) else "started"
     elif work.finished:
         status = "late" if due and work.finished > due.timestamp() else "finished"
     else:

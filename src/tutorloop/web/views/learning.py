@@ -58,7 +58,7 @@ class Task(NamedTuple):
 def _task(assignment: Assignment, student: Enrolment, work: Progress | None) -> Task:
     (opens, due), now = assignment.window(student), timezone.now()
     if work:
-        status = "done" if work.is_over(assignment, student) else "started"
+        status = "done" if work.is_over(assignment, student, time.time()) else "started"
     elif opens and now < opens:
         status = "upcoming"
     else:

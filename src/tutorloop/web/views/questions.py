@@ -1,4 +1,4 @@
-"""How an assignment's questions went, and regrading one."""
+"""How an assignment's questions went."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,23 +7,20 @@ from random import Random
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from django import forms
-from django.contrib import messages
 from django.db.models import QuerySet, prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext, gettext_lazy
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy
 
 from tutorloop import grading
 from tutorloop.course import Section
 from tutorloop.course.findings import Mistake
 from tutorloop.course.posing import draw, pose
 from tutorloop.maths import MathsError
-from tutorloop.web import quiz_keys, regrading, sql
+from tutorloop.web import quiz_keys
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Assignment, Progress
 from tutorloop.web.views.learning import worked
-from tutorloop.web.views.shared import form_page, posted
 from tutorloop.web.views.timing import lost_time, yet_to_start
 
 OUTCOMES = {
@@ -37,7 +34,6 @@ OUTCOMES = {
     "skipped": gettext_lazy("Skipped"),
     "open": gettext_lazy("Still on it, or stopped here"),
 }
-_PREVIEWED = 200  # students, before a regrade
 
 
 class Tally(NamedTuple):
@@ -123,7 +119,9 @@ def _arrangements(desk: Desk, assignment: Assignment) -> dict[str, Any]:
     return found
 
 
-def _question(desk: Desk, assignment: int, lesson: str, name: str) -> tuple[Assignment, Section]:
+def find_question(
+    desk: Desk, assignment: int, lesson: str, name: str
+) -> tuple[Assignment, Section]:
     found, questions = _assignment(desk, assignment)
     for question in questions:
         if (question.lesson, question.id) == (lesson, name):
@@ -135,7 +133,7 @@ def _question(desk: Desk, assignment: int, lesson: str, name: str) -> tuple[Assi
 def question(
     request: HttpRequest, desk: Desk, assignment: int, lesson: str, name: str
 ) -> HttpResponse:
-    found, section = _question(desk, assignment, lesson, name)
+    found, section = find_question(desk, assignment, lesson, name)
     work, course = desk.counted().filter(assignment=found), desk.course
     lines = [line for sheet in _sheets(work) if (line := sheet.lines.get(section.address))]
     outcomes = Counter(line.outcome for line in lines if line.outcome)
@@ -164,78 +162,3 @@ def question(
         "tags": tags.most_common(10),
     }
     return render(request, "question.html", context)
-
-
-class RegradeForm(forms.Form):
-    lower = forms.BooleanField(
-        label=gettext_lazy("Also take away marks that the old key gave wrongly"),
-        required=False,
-        help_text=gettext_lazy(
-            "Those students were told that they were right, and had no second try."
-        ),
-    )
-
-
-def _also_set_in(desk: Desk, assignment: Assignment, question: Section) -> list[Assignment]:
-    """This teacher's other assignments that have the question."""
-    taught = {"classroom__staff__user": desk.post.user, "classroom__staff__teaches": True}
-    alike = {"classroom__course": desk.classroom.course_id, "classroom__archived": False}
-    others = Assignment.objects.filter(**taught, **alike).exclude(id=assignment.id)
-    return [item for item in others.select_related("classroom") if question.lesson in item.lessons]
-
-
-def _preview(assignment: Assignment, proposal: regrading.Proposal) -> list[dict[str, Any]]:
-    shown = {change.conversation: change for change in proposal.changes[:_PREVIEWED]}
-    work = assignment.work.filter(pk__in=shown).select_related("student", "conversation")
-    return [
-        {
-            "student": item.student,
-            "change": shown[item.pk],
-            "before": item.result(assignment),
-            "after": regrading.score_after(shown[item.pk], item),
-        }
-        for item in work.order_by("student")
-    ]
-
-
-@at_desk(teacher=True)
-def regrade(
-    request: HttpRequest, desk: Desk, assignment: int, lesson: str, name: str
-) -> HttpResponse:
-    found, section = _question(desk, assignment, lesson, name)
-    context = {"desk": desk, "assignment": found, "question": section}
-    work, by = desk.work().filter(assignment=found), desk.post.user_id
-
-    def act(form: RegradeForm) -> HttpResponse:
-        lower, others = form.cleaned_data["lower"], _also_set_in(desk, found, section)
-        if "apply" not in request.POST:
-            proposal = regrading.propose(work, desk.course, section, by=by, lower=lower)
-            preview = {"proposal": proposal, "rows": _preview(found, proposal), "others": others}
-            return render(request, "regrade.html", {**context, **preview, "lower": lower})
-        with sql.writing():
-            proposal = regrading.propose(work, desk.course, section, by=by, lower=lower)
-            regrading.apply(proposal)
-            changed = len(proposal.changes)
-            desk.note(f"Regraded {section.address} in “{found.title}”: {changed} changed.")
-        done = gettext("Regraded. Students whose answers changed: {changed:,}.")
-        messages.success(request, done.format(changed=changed))
-        if others:
-            reminder = gettext("This question is also set in {others}. Regrade it there too.")
-            titles = ", ".join(f"“{other.title}” ({other.classroom.name})" for other in others)
-            messages.warning(request, reminder.format(others=titles))
-        return redirect("question", desk.classroom.id, assignment, lesson, name)
-
-    intro = gettext(
-        "First fix the key and publish the lesson, under Courses. Past answers are then marked"
-        " again with the new key. You will see what changes before anything does."
-    )
-    form = RegradeForm(**posted(request))
-    return form_page(
-        request,
-        form,
-        act,
-        title=gettext("Regrade"),
-        intro=intro,
-        submit=gettext("Preview"),
-        **context,
-    )

@@ -137,7 +137,10 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     response = redirect("home")
     if settings.SINGLE_SIGN_ON:
         response.set_cookie(SIGNED_OUT, "1", httponly=True, samesite="Lax")
-    response["Clear-Site-Data"] = '"cache", "storage"' if request.is_secure() else '"storage"'
+    # An idle page keeps its student's unsent replies, and has cleared the rest itself.
+    cleared = ['"cache"'] * request.is_secure() + ['"storage"'] * ("idle" not in request.POST)
+    if cleared:
+        response["Clear-Site-Data"] = ", ".join(cleared)
     return response
 
 
