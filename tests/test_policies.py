@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 from helpers import Student, course_of, run
@@ -25,7 +26,7 @@ from tutorloop.policies import (
     tactics,
     uniform,
 )
-from tutorloop.policies.rules import FEATURES
+from tutorloop.policies.rules import FEATURES, Tactic
 from tutorloop.studies import design, stats
 
 LESSON = """
@@ -131,11 +132,13 @@ def test_an_action_that_a_lesson_lacks_gets_no_chance():
         assert np.allclose(table[..., [1, 3]].sum(2), 1) and table[..., [1, 3]].min() > 0
 
 
-def steps(seed, students, effect, skills=1):
+def steps(seed, students, effect, skills=1, moderator=2):
+    """The effect may differ by skill, or by student and skill. The moderator may by skill."""
     random, shape = np.random.default_rng(seed), (students, skills, 12)
     features, asked = random.normal(size=(*shape, 6)), random.random(shape) < 0.5
     before = random.uniform(0.2, 0.6, shape[:2])
-    match = np.where(asked == (features[..., 2] > 0), 1, -1).mean(2)
+    high = np.stack([features[:, k, :, at] for k, at in enumerate(np.resize(moderator, skills))], 1)
+    match = np.where(asked == (high > 0), 1, -1).mean(2)
     after = (before + 0.15 + effect * match + random.normal(0, 0.08, shape[:2])).clip(0, 1)
     student, skill, _ = (axis.ravel() for axis in np.indices(shape))
     columns = (
@@ -157,6 +160,82 @@ def test_the_default_finds_the_rule_and_rarely_one_that_is_not_there():
     assert (found.chance_of_asking({"c": 1}), found.chance_of_asking({})) == (0.9, 0.5)
     assert sum(tactics.induce_live(steps(n, 130, 0))["k0"].adopted for n in range(150)) <= 9
     assert all(tactic.features == ["c"] for tactic in tactics.induce(steps(0, 40, 0.1, 8)).values())
+
+
+def adopting(found):
+    return [at for at, tactic in enumerate(found.values()) if tactic.adopted]
+
+
+@pytest.mark.parametrize("method", [tactics.induce, tactics.induce_live])
+@pytest.mark.parametrize(("helped", "skills"), [(1, 40), (10, 40), (39, 40), (4, 8), (7, 8)])
+def test_a_rule_is_adopted_only_in_the_skills_that_it_helps(method, helped, skills):
+    found = method(steps(1, 300, 0.1 * (np.arange(skills) < helped), skills))
+    assert adopting(found) == [*range(helped)]
+    assert found[f"k{helped}"].evidence.startswith("Some other skills have a rule, but none")
+
+
+def test_small_skills_that_agree_borrow_and_say_so():
+    worlds = [tactics.induce(steps(seed, 40, 0.1, 8)) for seed in range(20)]
+    assert sum(t.features == ["c"] for found in worlds for t in found.values()) >= 0.95 * 160
+    made = steps(0, 300, 0.1 * (np.arange(8) < 6), 8)
+    found = tactics.induce(made.rows((made.skill > 0) | (made.student < 24)))
+    assert adopting(found) == [*range(6)]
+    assert [name for name, tactic in found.items() if tactic.borrowed] == ["k0"]
+    assert found["k0"].evidence.startswith("This rule is borrowed from other skills.")
+    assert found["k0"].evidence.endswith("Of the 8 skills tested, 6 support it.")
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "students", "supports"),
+    [(1.5, 2.2, 64, True), (-0.1, 2.2, 64, False), (1.5, 4.8, 300, False), (3, 4.8, 300, True)],
+)
+def test_skills_that_agree_do_not_overrule_one_that_does_not(own, others, students, supports):
+    helped = tactics._helped(np.array([own] + [others] * 39), np.full(40, students))
+    assert helped.tolist() == [supports] + [True] * 39
+
+
+def test_faint_results_do_not_pass_for_agreement():
+    worlds = [tactics.induce(steps(n, 24, 0.08 * (np.arange(40) < 20), 40)) for n in range(10)]
+    assert sum(at >= 20 for found in worlds for at in adopting(found)) <= 0.05 * 200
+
+
+def test_each_group_of_skills_gets_its_own_rule():
+    effects, moderators = np.repeat([0.1, -0.1, 0.1, 0], 5), np.repeat([2, 2, 4, 2], 5)
+    found = [*tactics.induce(steps(0, 150, effects, 20, moderators)).values()]
+    firsts = [t.adopted and (*t.features, t.rules[0].action) for t in found]
+    assert firsts == [("c", "ask")] * 5 + [("c", "tell")] * 5 + [("e", "ask")] * 5 + [False] * 5
+    assert any(tactic.borrowed for tactic in found)
+
+
+def test_a_feature_that_only_resembles_the_right_one_is_not_borrowed():
+    made = steps(0, 40, 0.1, 8)
+    made.features[:, :2] = 0.9 * made.features[:, 2:3] + 0.4 * made.features[:, :2]
+    assert [t.features for t in tactics.induce(made).values()] == [["c"]] * 8
+
+
+def test_a_skill_that_was_never_put_to_the_test_borrows_nothing():
+    made = steps(0, 40, 0.1, 8)
+    made.asked[made.skill == 0], made.propensity[made.skill == 0] = True, 1
+    assert adopting(tactics.induce(made)) == [*range(1, 8)]
+
+
+@pytest.mark.parametrize(("skills", "early", "borrowed"), [(8, 0.1, True), (1, 0.3, False)])
+def test_a_live_rule_is_dropped_when_more_students_do_not_bear_it_out(skills, early, borrowed):
+    effects = np.full((590, skills), 0.1)
+    effects[:36, 0], effects[36:, 0] = early, 0
+    made = steps(0, 590, effects, skills)
+    first = tactics.induce_live(made.rows(made.student < 36))["k0"]
+    assert (first.adopted, first.borrowed) == (True, borrowed)
+    assert adopting(tactics.induce_live(made)) == [*range(1, skills)]
+
+
+def test_many_skills_rarely_adopt_a_rule_that_is_not_there():
+    assert sum(bool(adopting(tactics.induce(steps(n, 30, 0, 4)))) for n in range(200)) <= 10
+
+
+def test_a_tactic_from_an_earlier_release_loads():
+    stored = {"adopted": True, "rules": [], "students": 99, "evidence": ""}
+    assert not msgspec.convert(stored, Tactic).borrowed
 
 
 def test_the_papers_method_adopts_even_with_no_effect():

@@ -65,6 +65,7 @@ class Tactic(Struct, frozen=True):
     rules: list[Rule]
     students: int
     evidence: str  # in words
+    borrowed: bool = False  # adopted with the help of other skills' evidence
 
     @property
     def features(self) -> list[str]:

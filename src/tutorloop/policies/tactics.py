@@ -1,15 +1,17 @@
 """Finds, for each skill, when asking teaches more than telling.
 
-It adopts nothing without evidence.
+There are two questions. Tests with a fixed error rate say whether a rule helps anywhere. Then each
+skill's own results say whether it helps there, read in the light of how far the skills agree.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr
+from scipy.special import softmax, stdtr
 
 from tutorloop.policies.rules import Condition, Rule, Tactic
 
@@ -19,7 +21,18 @@ MIN_STUDENTS = 20
 # A live class is tested only as it passes these sizes, and each look spends a share of this.
 _LIVE_ALPHA = 0.04
 LOOKS = (24, 36, 54, 80, 120, 180, 270, 400, 600, 900, 1350, 1800)
-_CONTRADICTS = -1.0  # a skill's own t, below which it does not take a rule that others share
+_STILL_HOLDS = 2.0  # the t that a skill's own rule must keep, as more students arrive
+
+# To borrow a rule, a skill must be this likely to be one of those that it helps.
+_LIKELY = 0.8
+_REFUTES = 10  # the odds against a rule, from a skill's own results, that no other skills overrule
+# What is expected beforehand: a rule helps every skill, or else any share of them alike.
+_ALL_AGREE = 0.75
+_SHARES = np.linspace(0.01, 0.99, 50)
+_EFFECTS = np.geomspace(0.02, 1, 40)  # as a helped skill's t, over the root of its students
+# A faint effect in every skill looks just like a clear one in a few. So a helped skill is expected
+# to show at least this t, and faint results never pass for agreement.
+_VISIBLE = 2.0
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,20 @@ class Steps:
 class _Evidence(NamedTuple):
     gains: Array  # for each student, beyond what the pre-test foretold, in standard deviations
     matches: Array  # for each student and candidate rule, how far chance made the tutor follow it
+
+
+class _Candidate(NamedTuple):
+    column: int  # of the matches
+    sign: int  # -1 swaps asking and telling
+
+
+class _Finding(NamedTuple):
+    """A rule that one skill has shown with no help from the others."""
+
+    candidate: _Candidate
+    thresholds: Array
+    students: int
+    p: float
 
 
 def threshold_of(values: Array) -> float:
@@ -97,71 +124,154 @@ def _t_values(parts: Sequence[_Evidence]) -> tuple[Array, int]:
     return match * np.sqrt(freedom / np.maximum(1 - match**2, 1e-9)), freedom
 
 
-def _best(parts: Sequence[_Evidence]) -> tuple[int, float, float]:
-    """The strongest candidate, its t, and its p-value allowing for how many were tried."""
+def _significant(parts: Sequence[_Evidence], alpha: float) -> dict[_Candidate, float]:
+    """The strongest first, each with its p-value allowing for how many were tried."""
     values, freedom = _t_values(parts)
-    best = int(np.abs(values).argmax())
-    return best, values[best], 2 * stdtr(freedom, -abs(values[best])) * np.count_nonzero(values)
+    p = 2 * stdtr(freedom, -np.abs(values)) * np.count_nonzero(values)
+    return {
+        _Candidate(int(at), int(np.sign(values[at]))): float(p[at])
+        for at in np.argsort(-np.abs(values), kind="stable")
+        if values[at] and p[at] < alpha
+    }
 
 
-def _rules(steps: Steps, thresholds: Array, candidate: int, t: float) -> list[Rule]:
-    high, low = ("ask", "tell") if t > 0 else ("tell", "ask")
-    if not candidate:
+def _t_of(candidate: _Candidate, *parts: _Evidence) -> float:
+    return float(_t_values(parts)[0][candidate.column] * candidate.sign)
+
+
+def _helped(t: Array, students: Array) -> Array:
+    """Whether each skill supports a rule, given every skill's t for it.
+
+    The skills are two groups: those that the rule helps, and those where t is only noise. Neither
+    the share that is helped nor the effect is known, so it averages over both, by their fit.
+    """
+    expected = np.maximum(np.outer(_EFFECTS, np.sqrt(students)), _VISIBLE)
+    ratios = expected * t - expected**2 / 2  # the log likelihood of helped, over that of not
+    helped = np.log(_SHARES)[:, None, None] + ratios  # by share, effect and skill
+    either = np.logaddexp(helped, np.log1p(-_SHARES)[:, None, None])
+    some = either.sum(2) + np.log((1 - _ALL_AGREE) / len(_SHARES))
+    every = ratios.sum(1) + np.log(_ALL_AGREE)
+    weights = softmax(np.vstack([some, every]))
+    chances = np.tensordot(weights[:-1], np.exp(helped - either)) + weights[-1].sum()
+    # However well the rest agree, a skill's own results must point the same way, and must not fall
+    # far short of what the rule does elsewhere.
+    refuted = weights.sum(0) @ ratios < -np.log(_REFUTES)
+    return np.asarray((chances >= _LIKELY) & (t > 0) & ~refuted)
+
+
+def _supporters(candidate: _Candidate, parts: dict[str, _Evidence]) -> set[str]:
+    """The skills that a rule probably helps."""
+    # A skill in which the rule was never put to the test speaks neither for it nor against it.
+    tried = {name: t for name, part in parts.items() if (t := _t_of(candidate, part))}
+    students = [np.count_nonzero(parts[name].matches[:, candidate.column]) for name in tried]
+    helped = _helped(np.array([*tried.values()]), np.array(students))
+    return set(compress(tried, helped))
+
+
+def _rules(steps: Steps, thresholds: Array, candidate: _Candidate) -> list[Rule]:
+    high, low = ("ask", "tell") if candidate.sign > 0 else ("tell", "ask")
+    if not candidate.column:
         return [Rule([], high)]
-    name, threshold = steps.names[candidate - 1], float(thresholds[candidate - 1])
+    name, threshold = steps.names[candidate.column - 1], float(thresholds[candidate.column - 1])
     return [
         Rule([Condition(name, True, threshold)], high),
         Rule([Condition(name, False, threshold)], low),
     ]
 
 
-def _by_skill(steps: Steps) -> Iterator[tuple[str, Steps]]:
-    return ((name, steps.rows(steps.skill == at)) for at, name in enumerate(steps.skills))
+def _thresholds(steps: Steps) -> Array:
+    return np.array([threshold_of(column) for column in steps.features.T])
+
+
+class _Skills:
+    """A log by skill, with the evidence of those that have enough students."""
+
+    def __init__(self, steps: Steps) -> None:
+        every = {name: steps.rows(steps.skill == at) for at, name in enumerate(steps.skills)}
+        self.sizes = {name: len(np.unique(own.student)) for name, own in every.items()}
+        self.usable = {name: own for name, own in every.items() if self.sizes[name] >= MIN_STUDENTS}
+        # Skills can be compared only on the same rule, so these split each feature in one place.
+        self.thresholds = _thresholds(steps)
+        self.parts = {name: _evidence(own, self.thresholds) for name, own in self.usable.items()}
+
+
+def _test(skills: _Skills, alpha: float) -> tuple[dict[str, _Finding], list[_Candidate]]:
+    """What each skill shows alone, and every rule that helps somewhere. This spends alpha."""
+    findings: dict[str, _Finding] = {}
+    proven: list[_Candidate] = []
+    if len(skills.usable) > 1:
+        alpha /= 2
+        proven += _significant([*skills.parts.values()], alpha)
+    for name, own in skills.usable.items():
+        thresholds = _thresholds(own)
+        if passed := _significant([_evidence(own, thresholds)], alpha / len(skills.usable)):
+            best = next(iter(passed))
+            findings[name] = _Finding(best, thresholds, skills.sizes[name], passed[best])
+            proven.append(best)
+    return findings, proven
+
+
+def _decide(
+    skills: _Skills, findings: dict[str, _Finding], proven: Iterable[_Candidate]
+) -> dict[str, Tactic]:
+    """A skill takes its own rule, or else the strongest proven rule that it supports."""
+    # Features overlap, and all the skills together tell them apart better than one does.
+    ranked = sorted(set(proven), key=lambda c: (-_t_of(c, *skills.parts.values()), c))
+    support = {c: _supporters(c, skills.parts) for c in ranked}
+    shared = {c: names for c, names in support.items() if len(names) > 1}
+    found = {}
+    for name, size in skills.sizes.items():
+        offer = next((c for c, names in shared.items() if name in names), None)
+        if name not in skills.usable:
+            found[name] = Tactic(
+                False, [], size, f"It needs both tests from {MIN_STUDENTS} students."
+            )
+        elif own := findings.get(name):
+            rules = _rules(skills.usable[name], own.thresholds, own.candidate)
+            words = f"Students who happened to be taught this way gained more (p = {own.p:.1g})."
+            found[name] = Tactic(True, rules, own.students, words)
+        elif offer:
+            rules = _rules(skills.usable[name], skills.thresholds, offer)
+            words = (
+                "This rule is borrowed from other skills. This skill's results point the same way,"
+                " but are not enough on their own."
+                f" Of the {len(skills.usable)} skills tested, {len(shared[offer])} support it."
+            )
+            found[name] = Tactic(True, rules, size, words, borrowed=True)
+        elif findings or shared:
+            words = "Some other skills have a rule, but none clearly helps in this one yet."
+            found[name] = Tactic(False, [], size, words)
+        else:
+            found[name] = Tactic(False, [], size, "No rule is clearly better than chance yet.")
+    return found
 
 
 def induce(steps: Steps, alpha: float = ALPHA) -> dict[str, Tactic]:
     """One analysis.
 
-    A rule is adopted by its skill's own evidence, or by that of all skills together.
+    A skill adopts a rule on its own evidence, or borrows one that its own evidence supports.
     """
-    steps = steps.tested()
-    sizes = {name: len(np.unique(own.student)) for name, own in _by_skill(steps)}
-    usable = {name: own for name, own in _by_skill(steps) if sizes[name] >= MIN_STUDENTS}
-    found = {
-        name: Tactic(False, [], size, "No rule is clearly better than chance yet.")
-        for name, size in sizes.items()
-    }
-    for name in sizes.keys() - usable.keys():
-        found[name] = Tactic(
-            False, [], sizes[name], f"It needs both tests from {MIN_STUDENTS} students."
-        )
-
-    def thresholds_in(part: Steps) -> Array:
-        return np.array([threshold_of(column) for column in part.features.T])
-
-    if len(usable) > 1:
-        alpha, shared = alpha / 2, thresholds_in(steps)
-        parts = {name: _evidence(own, shared) for name, own in usable.items()}
-        candidate, t, p = _best(list(parts.values()))
-        for name, part in parts.items():
-            if t and p < alpha and _t_values([part])[0][candidate] * np.sign(t) > _CONTRADICTS:
-                words = f"It holds across {len(parts)} skills (p = {p:.1g})."
-                found[name] = Tactic(True, _rules(steps, shared, candidate, t), sizes[name], words)
-    for name, own in usable.items():
-        thresholds = thresholds_in(own)
-        candidate, t, p = _best([_evidence(own, thresholds)])
-        if t and p < alpha / len(usable):
-            words = f"Students who happened to be taught this way gained more (p = {p:.1g})."
-            found[name] = Tactic(True, _rules(own, thresholds, candidate, t), sizes[name], words)
-    return found
+    skills = _Skills(steps.tested())
+    return _decide(skills, *_test(skills, alpha))
 
 
 def induce_live(steps: Steps) -> dict[str, Tactic]:
     """However often it is run as a class grows, one error rate covers all of the runs together."""
     steps = steps.tested()
     students = np.unique(steps.student)
-    found = induce(steps, 0)
+    earlier: list[tuple[str, _Finding]] = []
+    proven: list[_Candidate] = []
     for look in (size for size in LOOKS if size <= len(students)):
-        tactics = induce(steps.rows(steps.student <= students[look - 1]), _LIVE_ALPHA / len(LOOKS))
-        found |= {name: tactic for name, tactic in tactics.items() if tactic.adopted}
-    return found
+        then = _Skills(steps.rows(steps.student <= students[look - 1]))
+        findings, candidates = _test(then, _LIVE_ALPHA / len(LOOKS))
+        earlier += findings.items()
+        proven += candidates
+    # A look proves only that a rule helps somewhere. Where is judged afresh, on every student so
+    # far. That spends no error rate, since without a proven rule nothing can be adopted.
+    now = _Skills(steps)
+    standing = {
+        name: own
+        for name, own in earlier
+        if _t_of(own.candidate, _evidence(now.usable[name], own.thresholds)) > _STILL_HOLDS
+    }
+    return _decide(now, standing, proven)
