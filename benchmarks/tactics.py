@@ -1,6 +1,7 @@
 """Ask-or-tell tactics and tests on bandit logs, with simulated students.
 
 python benchmarks/tactics.py [--worlds 1000] [--data DATA/policies]
+python benchmarks/tactics.py --mixed [--worlds 1000]
 """
 
 import argparse
@@ -67,6 +68,99 @@ def measure(name, method, worlds, students, effect, skills=1):
     )
 
 
+def mixed_world(seed, skills):
+    """Each skill is (students, effect, moderator). A negative effect favours the opposite rule."""
+    random, columns = np.random.default_rng(seed), []
+    ability = random.normal(size=max(students for students, _, _ in skills))
+    for skill, (students, effect, moderator) in enumerate(skills):
+        features = random.normal(size=(students, 20, 18))
+        features[..., 14:] += ability[:students, None, None]
+        asked = random.random((students, 20)) < 0.5
+        match = np.where(asked == (features[..., moderator] > 0), 1, -1).mean(1)
+        before = np.clip(0.45 + 0.12 * ability[:students] + random.normal(0, 0.05, students), 0, 1)
+        after = np.clip(before + 0.15 + effect * match + random.normal(0, 0.08, students), 0, 1)
+        columns.append(
+            (
+                np.arange(students).repeat(20),
+                np.full(asked.size, skill),
+                asked.ravel(),
+                np.full(asked.size, 0.5),
+                before.repeat(20),
+                after.repeat(20),
+                features.reshape(-1, 18),
+            )
+        )
+    joined = map(np.concatenate, zip(*columns, strict=True))
+    return tactics.Steps(*joined, [*map(str, range(len(skills)))], NAMES)
+
+
+def alike(skills, students, effect=0.1, moderator=0):
+    return [(students, effect, moderator)] * skills
+
+
+def some_helped(helped, skills, students, effect=0.1):
+    return alike(helped, students, effect) + alike(skills - helped, students, 0)
+
+
+def mixed_worlds():
+    shares = [(n, 40) for n in (1, 2, 5, 10, 20, 30, 39, 40)] + [(n, 8) for n in (2, 4, 7, 8)]
+    for helped, skills in shares:
+        for students in (24, 64, 300, 1800):
+            yield (
+                f"{helped} of {skills}, {students} students",
+                some_helped(helped, skills, students),
+            )
+    for helped, skills in ((10, 40), (4, 8), (8, 8)):
+        for students in (64, 300):
+            name = f"{helped} of {skills}, {students} students, half the effect"
+            yield name, some_helped(helped, skills, students, 0.05)
+    yield "4 of 600 students helped, 4 of 24 not", alike(4, 600) + alike(4, 24, 0)
+    yield "4 of 24 students helped, 4 of 600 not", alike(4, 24) + alike(4, 600, 0)
+    yield "1 of 1800 students helped, 20 of 30 not", alike(1, 1800) + alike(20, 30, 0)
+    for n in (64, 300):
+        yield (
+            f"effects of 0.05 to 0.15, {n} students",
+            [(n, e, 0) for e in np.linspace(0.05, 0.15, 8)],
+        )
+        yield (
+            f"8, 8 by another rule, 8 not, {n} students",
+            some_helped(8, 16, n) + alike(8, n, 0.1, 1),
+        )
+        yield (
+            f"8, 8 by the opposite, 8 not, {n} students",
+            some_helped(8, 16, n) + alike(8, n, -0.1),
+        )
+        yield f"7, and 1 by the opposite, {n} students", alike(7, n) + alike(1, n, -0.1)
+
+
+def measure_mixed(method, worlds, skills, first_seed=7000):
+    """Of helped skills, those given a rule that helps. Of the rest, those given any rule."""
+    effects, adopted, helps = np.array([effect for _, effect, _ in skills]), [], []
+    for seed in range(first_seed, first_seed + worlds):
+        found = method(mixed_world(seed, skills)).values()
+        adopted.append([tactic.adopted for tactic in found])
+        values = [value(t, NAMES[at]) for t, (_, _, at) in zip(found, skills, strict=True)]
+        helps.append(effects * values > 0)
+    adopted, helps = np.array(adopted), np.array(helps)
+    unhelped = f"{adopted[:, effects == 0].mean():.1%}" if 0 in effects else "none"
+    wrong = (adopted & ~helps).sum() / max(adopted.sum(), 1)
+    return f"helped {helps[:, effects != 0].mean():.1%}, unhelped {unhelped}, wrong {wrong:.1%}"
+
+
+def mixed(worlds):
+    """`wrong` is the share of all adopted rules that do not help their skill."""
+    for name, skills in mixed_worlds():
+        # Large worlds are slow, and vary little.
+        runs = max(worlds * 100 // max(sum(students for students, _, _ in skills), 500), 3)
+        print(f"{name}, {runs} worlds: {measure_mixed(tactics.induce, runs, skills)}", flush=True)
+    for helped, skills, students in ((10, 40, 300), (4, 8, 300), (7, 8, 300), (8, 8, 64)):
+        runs = max(worlds * 50 // (skills * students), 3)
+        found = measure_mixed(tactics.induce_live, runs, some_helped(helped, skills, students))
+        print(
+            f"live, {helped} of {skills}, {students} students, {runs} worlds: {found}", flush=True
+        )
+
+
 def null_bandit(seed, size=400):
     """Thompson sampling between two actions that are the same."""
     random, counts, sums, rows = np.random.default_rng(seed), [1, 1], [0, 0], []
@@ -102,7 +196,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--worlds", type=int, default=1000)
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--mixed", action="store_true", help="only worlds whose skills differ")
     given = parser.parse_args()
+    if given.mixed:
+        mixed(given.worlds)
+        parser.exit()
     if given.data:
         moves, table, names = files.read_episodes(given.data / "deep_thought.csv.gz")
         start = time.perf_counter()
