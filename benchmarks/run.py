@@ -29,6 +29,7 @@ arguments = {
     "analysis": [],
     "editor": [textbook],
     "pages": [],
+    "corrections": [],
     "load": ["--model"],
     "faults": [],
     "fuzz": [],

@@ -114,7 +114,11 @@ class Go:
         for name, q in self.questions.items():
             covered = q.shown_at and (self.quiz or q.shown_at < q.overridden_at)
             if q.shown_at:
-                yield q.shown_at, name, q.override if covered and q.override is not None else q.first
+                yield (
+                    q.shown_at,
+                    name,
+                    q.override if covered and q.override is not None else q.first,
+                )
             if q.override is not None and not covered:
                 yield 0, name, q.override
 

@@ -296,7 +296,7 @@ def test_own_words_are_not_guessed_at():
     lesson = '## Question: q\nHow?\n- right "count their pulse for a minute"\n- tell: Count it.'
     student = Student(course_of(lesson))
     assert "And here is mine:\nCount it." in student.says("help them sit and feel the wrist")
-    assert student.logged("finished")[0].asked == 0
+    assert (student.logged("finished")[0].right, "first time" in student.heard) == (0, False)
 
 
 def test_a_quiz_gives_nothing_away_until_the_end():
@@ -307,7 +307,7 @@ def test_a_quiz_gives_nothing_away_until_the_end():
     assert "can't help during the quiz" in student.says("hint")
     assert [message.kind for message in student.chat.reply("3")] == ["say", "question"]
     assert (
-        "You got 1 out of 2.\nLet's go over the others.\n1 + 1?\nThe answer is 2."
+        "You got 1 out of 2. That's 50%.\nLet's go over the others.\n1 + 1?\nThe answer is 2."
         in student.says("4")
     )
 

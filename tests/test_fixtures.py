@@ -33,13 +33,9 @@ def test_its_installation_serves_the_same_marks_and_carries_on(release, tmp_path
     with Server(data, "serve") as server:
         teacher = server.browser()
         teacher.post("/sign-in", username="teacher", password="a few plain words")
-        marks = teacher.client.get("/classes/1/gradebook.csv").text
-        # Whether work is overdue depends on today's date.
-        for page, text in expected["pages"].items():
-            now = (
-                marks if page == "gradebook.csv" else teacher.client.get(f"/classes/1/{page}").text
-            )
-            assert timeless(now) == timeless(text)
+        now = {page: teacher.client.get(f"/classes/1/{page}").text for page in expected["pages"]}
+        assert now["labels.csv"] == expected["pages"]["labels.csv"]
+        assert_same_marks(expected["pages"]["gradebook.csv"], now["gradebook.csv"])
         for page in (
             "skills",
             "skills/map",
@@ -57,8 +53,19 @@ def test_its_installation_serves_the_same_marks_and_carries_on(release, tmp_path
         assert {client.get(f"/media/{f.name}").status_code for f in data.glob("media/*")} == {200}
 
 
-def timeless(text):
-    return re.sub("not started|missing|started|overdue|finished", "", text).lstrip("\ufeff")
+def assert_same_marks(then, now):
+    """But for what the changelog lists: a quiz's completion, and work that has answers waiting."""
+    then, now = (list(csv.DictReader(text.lstrip("\ufeff").splitlines())) for text in (then, now))
+    assert [list(row) for row in now] == [list(row) for row in then]
+    for old, new in zip(then, now, strict=True):
+        for column in old:
+            title, _, part = column.partition(": ")
+            if part == "status":  # whether work is overdue depends on today's date
+                assert ("late" in old[column]) == ("late" in new[column])
+            elif "to be marked" in new.get(f"{title}: status", ""):
+                assert int(new[column]) <= int(old[column])
+            elif "test: completion" not in column:
+                assert new[column] == old[column], column
 
 
 def test_its_course_passes_check(release):

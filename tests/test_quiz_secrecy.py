@@ -37,10 +37,17 @@ REPLIES = st.one_of(REQUESTS, st.builds(str.format, WRAPPINGS, NUMBERS | TERMS))
 
 def question(kind, key, name="q"):
     (n, term), ticks = key, ("x", " ") if key[0] % 2 else (" ", "x")
-    return f"## Question: {name}\n\n{KINDS[kind].format(n=n, term=term, a=ticks[0], b=ticks[1])}\n\n"
+    return (
+        f"## Question: {name}\n\n{KINDS[kind].format(n=n, term=term, a=ticks[0], b=ticks[1])}\n\n"
+    )
 
 
-@given(st.lists(st.sampled_from([*KINDS]), min_size=2, max_size=3), KEYS, KEYS, st.lists(REPLIES, min_size=3))
+@given(
+    st.lists(st.sampled_from([*KINDS]), min_size=2, max_size=3),
+    KEYS,
+    KEYS,
+    st.lists(REPLIES, min_size=3),
+)
 def test_two_quizzes_that_differ_only_in_the_key_are_alike(kinds, one, other, replies):
     students = []
     for key in (one, other):
@@ -61,7 +68,9 @@ def test_two_quizzes_that_differ_only_in_the_key_are_alike(kinds, one, other, re
 
 @pytest.mark.parametrize("kind", ["number", "term", "blanks", "word blanks"])
 @given(WRAPPINGS, st.sampled_from([((42, "oxygen"), (57, "carbon")), ((7, "right"), (9, "left"))]))
-def test_in_a_lesson_a_wrong_guess_is_never_free_where_the_right_one_would_earn(kind, wrapping, keys):
+def test_in_a_lesson_a_wrong_guess_is_never_free_where_the_right_one_would_earn(
+    kind, wrapping, keys
+):
     for guessed, other in (keys, keys[::-1]):
         reply = wrapping.format(guessed["term" in kind or "word" in kind])
         lucky, unlucky = (Student(course_of(question(kind, key))) for key in (guessed, other))

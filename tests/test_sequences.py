@@ -77,7 +77,7 @@ def test_a_student_who_knows_it_all(seed):
     student = Student(COURSE, seed)
     while not student.chat.state.done:
         student.answers()
-    assert "You got 12 out of 12." in student.heard
+    assert "You got 20 out of 20." in student.heard
     assert {event.verdict for event in student.logged("answered")} == {"correct"}
     assert sum(event.role == "practice" for event in student.logged("closed")) == 11
 

@@ -13,7 +13,7 @@ from statistics import fmean
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from marks_model import KEYS, REPLIES, WEIGHTS, Go, percent, so_far, text_of_lesson, worth
@@ -246,6 +246,7 @@ class Class(RuleBasedStateMachine):
 
     @invariant()
     def agrees(self):
+        self.teacher.read("/")  # which takes the messages that are shown only once
         screens = self.screens()
         self.check_class(screens)
         for pupil in self.pupils:
@@ -261,7 +262,8 @@ class Class(RuleBasedStateMachine):
         models.Flag.objects.filter(student__in=seats).update(open=True, answer="", unread=True)
         projections.rebuild(seats)
         models.Unsent.objects.filter(student__in=seats).delete()  # or it would hide a missed one
-        assert self.screens() == screens
+        for name, screen in self.screens().items():
+            assert screen.splitlines() == screens[name].splitlines(), name
 
     def check_class(self, screens):
         overview = plain(screens[""])
@@ -291,7 +293,11 @@ class Class(RuleBasedStateMachine):
         name, expected = pupil.person.seat.name, []
         for quiz in (True, False):  # in order of their due dates
             if not (go := pupil.go(quiz)):
-                expected += ["", "", "missing" if quiz and time.time() > pupil.due else "not started"]
+                expected += [
+                    "",
+                    "",
+                    "missing" if quiz and time.time() > pupil.due else "not started",
+                ]
                 continue
             status = "finished" if pupil.is_over(go) else "started"
             expected += [percent(go.completion)[:-1], percent(go.score)[:-1]]
@@ -356,6 +362,10 @@ class Class(RuleBasedStateMachine):
 
 
 TestClass = Class.TestCase
+# Each step reads dozens of pages, so shrinking a failure would take many minutes.
 TestClass.settings = settings(
-    max_examples=8, stateful_step_count=20, suppress_health_check=list(HealthCheck)
+    max_examples=8,
+    stateful_step_count=20,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
 )

@@ -274,3 +274,34 @@ def test_a_simulated_study_by_class(room):
     page = room.teacher.get(room.page + "/study.html").content.decode()
     assert all(words in page for words in ("Simulated", "each counts once", "F(1, 2)", "Codebook"))
     assert not terms.copy_class(rooms[0], room.teacher.user, "Real", 1).fitted.exists()
+
+
+def test_a_study_waits_for_marks_before_it_excludes_or_reports(room):
+    words = '## Question: why\nskills: why\ndifficulty: 3\n\nWhy?\n- right "it has equal steps"\n'
+    room.update("quiz.md", f"---\nkind: quiz\n---\n## Question: b\n\n1+1?\n- right `2`\n{words}")
+    begun(room, ceiling=80)
+    taker, page = Taker(room), room.url + "answers/quiz/why"
+
+    def label(talk, name):
+        one = talk.work.answers.get().id
+        room.teacher.submit(page, label=name, answer=one, latest=one)
+
+    def scores():
+        data = b"".join(room.teacher.get(room.page + "/study.csv"))
+        table = parse_table("s.csv", data, [["posttest"]])
+        return [table.column([name])[0] for name in ("pretest", "posttest", "posttest:why")]
+
+    taker.does("agree")
+    (pretest := taker.chats()).say("2", "the gaps all match up")
+    assert taker.stage == "marking"
+    label(pretest, "right")
+    assert taker.stage == "out"
+    room.teacher.submit(page, undo=1)
+    assert taker.stage == "marking"
+    label(pretest, "other")
+    taker.chats().finish()
+    (posttest := taker.chats()).say("2", "the gaps are all alike")
+    assert scores() == ["0.25", "", ""]
+    assert "still to be marked: 1" in room.teacher.read(room.page + "/report")
+    room.teacher.submit(f"{room.url}work/{posttest.id}/quiz/why", credit=50)
+    assert scores() == ["0.25", "0.625", "0.5"]

@@ -1,0 +1,134 @@
+"""An installation of 0.1.0 with rows in every table opens whole, with its marks put right."""
+
+import csv
+import gzip
+import json
+import re
+import sqlite3
+import subprocess
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+from helpers import POSTGRES, Server, run
+from school import plain
+
+RELEASE = Path(__file__).parents[1] / "fixtures" / "every-table-0.1.0"
+EXPECTED = json.loads((RELEASE / "expected.json").read_text("utf-8"))
+# What is made again from the log. Every other table must keep each row as it was.
+REBUILT = {"web_conversation", "web_progress", "web_flag", "web_evidence", "web_knowledge"}
+REBUILT |= {"web_review", "web_event", "web_participant"}
+
+
+def restore(data):
+    if not POSTGRES:
+        assert run("restore", RELEASE / "backup.zip", "--data", data).returncode == 0
+        return
+    with zipfile.ZipFile(RELEASE / "backup.zip") as backup:
+        backup.extract("secret", data)
+    (data / "in-postgresql").touch()
+    lines = gzip.decompress((RELEASE / "postgresql.sql.gz").read_bytes()).splitlines(keepends=True)
+    dump = b"".join(line for line in lines if b"restrict " not in line[:12])  # only newer psql
+    command = ["psql", "-q", "-v", "ON_ERROR_STOP=1", POSTGRES.url_for(data)]
+    subprocess.run(command, input=dump, check=True, capture_output=True)
+
+
+def tables_in(data):
+    url = POSTGRES and POSTGRES.url_for(data)
+    with closing(
+        psycopg.connect(url) if url else sqlite3.connect(data / "tutorloop.sqlite3")
+    ) as db:
+        tables = {}
+        for table in EXPECTED["rows"]:
+            rows = db.execute(f"SELECT * FROM {table} ORDER BY 1")
+            names = [column[0] for column in rows.description]
+            tables[table] = [dict(zip(names, row, strict=True)) for row in rows]
+        return tables
+
+
+@pytest.fixture(scope="module")
+def upgraded(tmp_path_factory):
+    restore(data := tmp_path_factory.mktemp("upgrade") / "data")
+    before, done = tables_in(data), run("doctor", "--data", data)
+    assert done.stdout.startswith("ok      database") and "Upgrading stored marks" in done.stderr
+    return data, before, tables_in(data)
+
+
+def test_nothing_is_lost(upgraded):
+    _, before, after = upgraded
+    assert {table: len(rows) for table, rows in before.items()} == EXPECTED["rows"]
+    for table in before.keys() - REBUILT:
+        old_columns = [{name: row[name] for name in before[table][0]} for row in after[table]]
+        assert old_columns == before[table], table
+    for old, new in zip(before["web_event"], after["web_event"], strict=False):
+        assert json.loads(old["data"]).items() <= json.loads(new["data"]).items()
+    for table, kept in (
+        ("web_conversation", ("id", "state", "turn")),
+        ("web_progress", ("conversation_id", "student_id", "started", "active", "finished")),
+        ("web_evidence", ("work_id", "turn", "question", "skills", "ease")),
+        ("web_review", ("student_id", "lesson")),
+        ("web_participant", ("id", "student_id", "condition_id", "at")),
+        ("web_flag", ("id", "text", "context", "answer", "open", "unread", "markable")),
+    ):
+        old, new = ({tuple(map(row.get, kept)) for row in t[table]} for t in (before, after))
+        assert old <= new, table
+    assert any(row["ease"] for row in after["web_evidence"])
+
+
+def test_a_rebuild_then_changes_nothing(upgraded):
+    data, _, after = upgraded
+    assert json.loads(run("rebuild", "--data", data, "--json").stdout) == {
+        "students": 35,
+        "changed": 0,
+    }
+    again = tables_in(data)
+    for table in ("web_conversation", "web_progress", "web_flag", "web_answer", "web_event"):
+        assert again[table] == after[table], table
+    for old, new in zip(after["web_knowledge"], again["web_knowledge"], strict=True):
+        assert json.loads(old["mastery"]) == json.loads(new["mastery"])
+
+
+def test_its_marks_are_put_right_and_it_carries_on(upgraded):
+    data, before, after = upgraded
+    with Server(data, "serve") as server:
+        teacher = server.browser()
+        teacher.post("/sign-in", username="teacher", password="a few plain words")
+
+        def page(path):
+            return teacher.client.get(f"/classes/{path}").raise_for_status().text
+
+        rows = list(csv.reader(page("1/gradebook.csv").splitlines()))[1:]
+        marks = {
+            row[0].removeprefix("Simulated "): (*row[at : at + 2], "marked" in row[at + 2])
+            for row in rows
+            for at in range(3, len(row), 3)
+            if row[at]
+        }
+        assert marks == {
+            "all wrong": ("0", "0", False),
+            "asker": ("100", "100", False),
+            "fixed key": ("100", "100", False),
+            "labelled": ("0", "0", False),
+            "midway": ("50", "25", False),
+            "old key": ("0", "67", False),
+            "part": ("0", "67", False),
+            "undone": ("0", "0", True),
+            "upheld": ("100", "100", False),
+            "waiting": ("50", "25", True),
+        }
+        old, new = (
+            [row[4::3] for row in csv.reader(text.splitlines())]
+            for text in (EXPECTED["pages"]["/classes/2/gradebook.csv"], page("2/gradebook.csv"))
+        )
+        assert new == old  # the scores of a class that had nothing to put right
+        assert re.search(r"Simulated upheld (– )*6\d%", plain(page("1/skills")))
+        assert "number 22?" in page("1/inbox") and "It is the first." in page("1/inbox?handled")
+        assert "Excluded by the pre-test 0" in plain(page("1/studies/1/report"))
+        for path in ("2/forecast", "2/skills/map", "2/teaching", "1/lms", "1/settings"):
+            assert page(path)
+        teacher.post("/classes/1/answers/open/floats", undo=1)
+        assert plain(page("1/gradebook")).count("1 to be marked") == 3
+    assert [row["has_roster"] for row in after["web_classroom"]] == [True, True]
+    assert len(after["web_flag"]) > len(before["web_flag"])
