@@ -15,9 +15,9 @@ TERMS = st.sampled_from(
 )
 WRAPPINGS = st.sampled_from(
     "{0}|why not {0}?|is it {0}?|what about {0}?|why is it {0}?|what if it's {0}?|how is it {0}?"
-    "|when it is {0}?|{0}+0|{0}%|{0}.00|{0}/1|2x = 2*{0}|x = {0}|{0} J|{0} kg|{0}x|{0}n + 1|{0} or 1"
-    "|not {0}|no, {0}|ok {0}|wait {0}|it will {0}|it is the {0}|{0}s|{0}e|{0}; 5|{0}+0; 5|5; {0}"
-    "|{0} 5 repeat|repeat {0}|{0}\n{0}|{0} × 1 = {0}|{0}/3".split("|")
+    "|when it is {0}?|{0}+0|{0}%|{0}.00|{0}/1|2x = 2*{0}|x = {0}|{0} J|{0} kg|{0}x|{0}n + 1"
+    "|{0} or 1|not {0}|no, {0}|ok {0}|wait {0}|it will {0}|it is the {0}|{0}s|{0}e|{0}; 5|{0}+0; 5"
+    "|5; {0}|{0} 5 repeat|repeat {0}|{0}\n{0}|{0} × 1 = {0}|{0}/3".split("|")
 )
 REQUESTS = st.sampled_from(["back", "skip", "hint", "idk", "I was right", "A", "B", "yes", "ok"])
 KINDS = {

@@ -43,7 +43,8 @@ AUDIENCES = [
     (
         TEACHERS,
         "class-settings new-section section invite-staff staff copy-class archive change-code"
-        " approve release-answers roster apply-roster cards edit-student reset-password merge export-student erase extend"
+        " approve release-answers"
+        " roster apply-roster cards edit-student reset-password merge export-student erase extend"
         " go new-assignment edit-assignment regrade export-grades export-log"
         " set-format export-labels import-labels assign-practice exam-scores choose-forecast"
         " rewards export-decisions studies new-study study edit-study change-study"

@@ -42,7 +42,7 @@ def test_a_quiz_left_open_is_finished_everywhere_when_its_time_is_up(school, mon
 @pytest.mark.parametrize("noticed", [False, True])
 def test_an_extension_gives_back_the_time_that_the_close_cut_off(school, monkeypatch, noticed):
     student, quiz = school.student(), school.assign("quiz", minutes=30, due=hours(0.1))
-    assert re.search(r"You have only (5\.9|6) minutes", student.sees(school.task(quiz)))
+    assert re.search(r"You have only [56] minutes", student.sees(school.task(quiz)))
     talk = school.begin(student, quiz)
     talk.say("2")
     wait(monkeypatch, 86400, student, school.teacher)

@@ -44,8 +44,11 @@ def score(sheet: Sheet, questions: Sequence[Section], counting: Counting = "firs
         if credit is not None:
             earned, possible = earned + credit * question.difficulty, possible + question.difficulty
         waiting += bool(line and line.waiting)
-    # If every question is excused, there is nothing that they got wrong.
-    return Score(earned / possible if possible else float(bool(questions)), waiting)
+    if possible or not questions:
+        return Score(earned / (possible or 1), waiting)
+    # Every question is excused, so all that is known is what they went on to solve.
+    solved = sum(sheet.lines[question.address].complete for question in questions)
+    return Score(solved / len(questions), waiting)
 
 
 def best_possible(sheet: Sheet, questions: Sequence[Section]) -> float:

@@ -3,16 +3,26 @@
 A copy of a course has another name, so a quiz is known by the wording of its questions.
 """
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import lru_cache
 
+from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
 from tutorloop.dialogue.quiz import GRACE
 from tutorloop.web import catalogue
 from tutorloop.web.models import Assignment, Classroom, Progress, Staff, Study
+
+_SET_ANYWHERE = (
+    "SELECT k.slug, k.version_id, a.lessons, '', '' FROM web_assignment a"
+    " JOIN web_classroom c ON c.id = a.classroom_id JOIN web_course k ON k.slug = c.course_id"
+    " WHERE a.kind != 'lessons' AND NOT c.archived AND NOT c.simulated"
+    " UNION SELECT c.course_id, s.version_id, '', s.pretest, s.posttest FROM web_study s"
+    " JOIN web_classroom c ON c.id = s.classroom_id WHERE s.status = 'open' AND NOT c.simulated"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -28,26 +38,20 @@ def _wordings(version: str, name: str) -> frozenset[int]:
 
 
 def _shares_a_question(version: str, name: str, others: Iterable[tuple[str, str]]) -> bool:
-    own = _wordings(version, name)
-    return any(not own.isdisjoint(_wordings(*other)) for other in others)
-
-
-def _in_studies(studies: Q) -> Iterator[tuple[str, str, str]]:
-    """The title, version and quiz of each open study's tests."""
-    rows = Study.objects.filter(studies, status="open").distinct()
-    for title, version, *tests in rows.values_list("title", "version", "pretest", "posttest"):
-        yield from ((title, version, name) for name in tests)
+    return any(not _wordings(version, name).isdisjoint(_wordings(*other)) for other in others)
 
 
 def withheld_from_guests(slug: str, version: str, name: str) -> bool:
     """Whether any class that is not archived has been set this quiz, or a copy of it."""
-    real = Q(classroom__archived=False, classroom__simulated=False)
-    rows = Assignment.objects.filter(real).exclude(kind="lessons").order_by().distinct()
-    quizzes = list(rows.values_list("classroom__course", "classroom__course__version", "lessons"))
-    if any((course, lessons) == (slug, [name]) for course, _, lessons in quizzes):
-        return True
-    others = [(theirs, lesson) for _, theirs, lessons in quizzes for lesson in lessons]
-    others += [test[1:] for test in _in_studies(real)]
+    with connection.cursor() as cursor:  # plain SQL, since every guest's start asks this
+        cursor.execute(_SET_ANYWHERE)
+        rows = cursor.fetchall()
+    others = []
+    for course, theirs, lessons, *tests in rows:
+        names = json.loads(lessons) if lessons else tests
+        if course == slug and name in names:
+            return True
+        others += [(theirs, other) for other in names]
     return _shares_a_question(version, name, others)
 
 
@@ -68,8 +72,9 @@ def still_taking(assignment: Assignment) -> list[str]:
             version, name, [(other.classroom.course.version_id, other.lessons[0])]
         )
     ]
-    for title, *test in _in_studies(Q(classrooms__in=rooms)):
-        found += [title] * _shares_a_question(version, name, [(test[0], test[1])])
+    for study in Study.objects.filter(classrooms__in=rooms, status="open"):
+        tests = [(study.version_id or "", test) for test in (study.pretest, study.posttest)]
+        found += [study.title] * _shares_a_question(version, name, tests)
     return list(dict.fromkeys(found))
 
 

@@ -17,10 +17,10 @@ from tutorloop.web.quiz_clock import COUNTDOWN
 _NAMED = 5  # students, in a warning
 
 
-def _duration(seconds: float) -> str:
+def _duration(seconds: float, *, whole: bool = False) -> str:
     if seconds < 60:
         return ngettext("{n} second", "{n} seconds", int(seconds)).format(n=int(seconds))
-    minutes = int(seconds / 6) / 10  # never rounded up
+    minutes = seconds // 60 if whole else seconds // 6 / 10  # never rounded up
     return ngettext("{n:g} minute", "{n:g} minutes", 1 + (minutes != 1)).format(n=minutes)
 
 
@@ -31,7 +31,7 @@ def time_allowed(assignment: Assignment, student: Enrolment, work: Progress | No
     until_close = due.timestamp() - now if due else None
     if until_close is not None and 0 < until_close < (limit or COUNTDOWN):
         words = gettext("You have only {left}, because the quiz closes at {due}.")
-        return words.format(left=_duration(until_close), due=when(due))
+        return words.format(left=_duration(until_close, whole=True), due=when(due))
     if limit is None:
         return ""
     if work and work.stopped is None:

@@ -49,6 +49,8 @@ def transcript(request: HttpRequest, desk: Desk, conversation: str) -> HttpRespo
     for question in grading.scored(course, plan.lessons) if plan.graded else ():
         line = sheet.lines.get(question.address, grading.Line())
         outcome = OUTCOMES.get(line.ending, gettext("Not reached"))
+        if line.ending == "unsure" and not line.waiting:
+            outcome = gettext("Marked by a teacher")
         rows.append((question, line, outcome, line.credit(counting)))
     context = {
         "desk": desk,
