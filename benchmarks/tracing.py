@@ -12,6 +12,7 @@ import resource
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from math import comb
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from tutorloop.tables import read_table
 from tutorloop.tracing import evaluation, exam, models, scores
 from tutorloop.tracing.concepts import concept_map
 from tutorloop.tracing.files import read_log
+from tutorloop.tracing.mastery import Mastery
 
 
 def adjusted_rand(pairs):
@@ -34,6 +36,19 @@ def adjusted_rand(pairs):
     return (both - chance) / ((a + b) / 2 - chance)
 
 
+def mastery_loss(log):
+    """The log loss of the mastery that people are shown, as a forecast of each next answer."""
+    masteries, losses = defaultdict(Mastery), []
+    for student, tagging, correct in zip(
+        log.student, log.tagging, log.correct.tolist(), strict=True
+    ):
+        mastery, skills = masteries[student], log.taggings[tagging]
+        chance = np.mean([mastery.value(skill) for skill in skills])
+        losses.append(-np.log(chance if correct else 1 - chance))
+        mastery.observe(skills, correct)
+    return np.mean(losses)
+
+
 def tracing(folder, methods):
     if any("dkt" in method for method in methods):
         import tutorloop.tracing.dkt_training  # noqa: F401  (so that importing is not timed)
@@ -41,6 +56,7 @@ def tracing(folder, methods):
     for path in sorted(folder.glob("*_train.csv.gz")):
         name = path.name.partition("_")[0]
         train, test = read_log(path).log, read_log(folder / f"{name}_test.csv.gz").log
+        print(f"{name} shown mastery: log loss {mastery_loss(test):.3f}", flush=True)
         for method in methods:
             start = time.process_time()
             model = models.fit(train, method)

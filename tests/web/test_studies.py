@@ -302,6 +302,8 @@ def test_a_study_waits_for_marks_before_it_excludes_or_reports(room):
     taker.chats().finish()
     (posttest := taker.chats()).say("2", "the gaps are all alike")
     assert scores() == ["0.25", "", ""]
-    assert "still to be marked: 1" in room.teacher.read(room.page + "/report")
+    report = room.teacher.sees(room.page + "/report")
+    assert "still to be marked: 1" in report
+    assert re.search("Took the post-test (1 0|0 1) Waiting for marks (1 0|0 1)", report)
     room.teacher.submit(f"{room.url}work/{posttest.id}/quiz/why", credit=50)
     assert scores() == ["0.25", "0.625", "0.5"]

@@ -1,5 +1,7 @@
 """Commands for whoever runs the server."""
 
+import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -120,12 +122,18 @@ def rebuild(data: Data = None, json: Json = False) -> None:
     from tutorloop.web import models, projections
 
     students = list(models.Enrolment.objects.order_by("id").values_list("id", flat=True))
-    changed = projections.rebuild(students, lambda batches: progress(batches, "Rebuilding"))
+    changed = projections.rebuild(students, _between_replies)
     if json:
         print_json(students=len(students), changed=changed)
     else:
         print(f"Rebuilt the records of {count(len(students), 'student')}.", end=" ")
         print(f"Marks changed in {count(changed, 'conversation')}.")
+
+
+def _between_replies(batches: Sequence[Sequence[int]]) -> Iterator[Sequence[int]]:
+    for batch in progress(batches, "Rebuilding"):
+        yield batch
+        time.sleep(0.1)  # a running server's writers retry that often, and would never get in
 
 
 def messages(

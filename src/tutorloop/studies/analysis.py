@@ -29,7 +29,7 @@ def analyse(data: Participants) -> Results:
         "perfect_pretests": int((before >= (data.out_of or np.inf)).sum()),
         # Checks of how much the missing and the hasty matter.
         "if_missing_gained_nothing": _measure(
-            data, np.where(np.isnan(after), before, after), before
+            data, np.where(np.isnan(after) & ~_is_unmarked(data, "posttest"), before, after), before
         ),
         "without_rushed": _measure(data, np.where(data["rushed"] == 1, np.nan, after), before),
         "delayed": _measure(data, data["delayed"], before),
@@ -56,6 +56,11 @@ def _groups(data: Participants) -> dict[str, Array]:
     return {name: data["condition"] == name for name in data.conditions}
 
 
+def _is_unmarked(data: Participants, test: str) -> Array:
+    waiting: Array = data[f"unmarked:{test}"] == 1
+    return waiting
+
+
 def _flow(data: Participants) -> dict[str, dict[str, int]]:
     stages = {"Assigned": np.ones(len(data), bool)}
     for label, column in (
@@ -64,7 +69,9 @@ def _flow(data: Participants) -> dict[str, dict[str, int]]:
         ("Took the delayed test", "delayed"),
     ):
         if column in data.columns:
-            stages[label] = np.isfinite(data[column])
+            stages[label] = np.isfinite(data[column]) | _is_unmarked(data, column)
+    if tests := data.named("unmarked:"):
+        stages["Waiting for marks"] = np.any([_is_unmarked(data, test) for test in tests], 0)
     stages["In the main analysis"] = np.isfinite(data["pretest"] + data["posttest"])
     return {
         label: {name: int(flags[rows].sum()) for name, rows in _groups(data).items()}

@@ -26,6 +26,7 @@ CODEBOOK = {
     "global_reward": "150 for each question's worth of post-test score, less all seconds of study.",
     "pretest:": "The pre-test score on that skill.",
     "posttest:": "The post-test score on that skill.",
+    "unmarked:": "1 if they took that test, and it has answers still to be marked.",
     "agree:": "From 1, strongly disagree, to 5, strongly agree.",
     "choice:": "The option chosen.",
     "open:": "What they wrote.",

@@ -88,7 +88,11 @@ def add_class(classroom: Classroom, posed: Posed, name: str, kind: str, feedback
 
 
 def next_batch(classroom: Classroom) -> int:
-    return int(classroom.labels.aggregate(last=Max("batch"))["last"] or 0) + 1
+    # Answers keep a batch's number even if its label has been erased with the student who wrote it.
+    used = (
+        rows.aggregate(last=Max("batch"))["last"] for rows in (classroom.labels, classroom.answers)
+    )
+    return max(int(last or 0) for last in used) + 1
 
 
 def give(desk: Desk, posed: Posed, answers: QuerySet[Answer], option: Option, credit: float) -> int:
@@ -127,7 +131,7 @@ def undo(desk: Desk, address: str, batch: int) -> None:
             raise InputError(gettext("That label has already been undone."))
         stamp = (time.time(), desk.course.version, address.partition("#")[0])
         _regrade(
-            _given(desk.classroom.answers.filter(batch=batch)),
+            _given(desk.classroom.answers.filter(question=address, batch=batch)),
             lambda a: events.Regraded(*stamp, address, a.turn, a.verdict, a.tag, desk.post.user_id),
         )
         desk.note(f"Undid a label on {address}.")

@@ -75,7 +75,8 @@ def gather(study: Study) -> tuple[Participants, Decisions | None]:
         if visit.stage == "material":
             row |= _material(study, visit)
         elif visit.stage in studies.TESTS and visit.work and visit.work.finished:
-            row[visit.stage] = None if visit.work.waiting else visit.work.first
+            waiting = {f"unmarked:{visit.stage}": 1}
+            row |= waiting if visit.work.waiting else {visit.stage: visit.work.first}
     work = Progress.objects.filter(visit__in=visits)
     for stage in ("pretest", "posttest"):
         for who, scores in exams.test_scores(work.filter(visit__stage=stage)).items():

@@ -135,6 +135,7 @@ async function send(input, typed = false) {
   bubble?.classList.toggle("unsent", offline);
   const { response, problem } = await sending;
   bubble?.removeAttribute("data-sending");
+  if (response && timeIsUp && !response.done && input.lesson) return load(); // they were given longer
   if (response) return show(response);
   bubble?.remove();
   await load();
