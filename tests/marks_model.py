@@ -38,6 +38,7 @@ class Attempt:
     reply: str
     credit: float | None
     label: int | None = None
+    upheld: bool = False
 
 
 @dataclass(eq=False)
@@ -79,15 +80,25 @@ class Go:
     questions: dict = field(default_factory=lambda: {name: Question() for name in WEIGHTS})
     left: list = field(default_factory=lambda: list(WEIGHTS))
 
+    def moves_on(self):
+        """From a question that a teacher has marked right while it was open."""
+        question = self.questions[self.left[0]]
+        solved = any(attempt.credit == 1 for attempt in question.attempts)
+        return bool(question.attempts and (solved or question.override == 1) and self.left.pop(0))
+
     def answer(self, reply, now):
         name = self.left[0]
         question, credit = self.questions[name], worth(name, reply, self.keys)
+        if credit != 1 and self.moves_on():
+            return
         question.attempts.append(Attempt(reply, credit))
         question.shown_at = question.shown_at or now
         if self.quiz or credit in (1, None) or len(question.attempts) == 3:
             self.left.pop(0)
 
     def hint(self, now):
+        if self.moves_on():
+            return
         question = self.questions[self.left[0]]
         question.hinted, question.shown_at = True, question.shown_at or now
         question.hinted_first |= not question.attempts

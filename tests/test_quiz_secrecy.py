@@ -126,3 +126,26 @@ def test_it_will_go_down_is_no_free_guess_at_increase():
     student = Student(course_of(question("term", (0, "increase"))))
     student.says("it will go down", "it will go up")
     assert first_mark(student) == 0
+
+
+@pytest.mark.parametrize(
+    "answers", ['- right "osmosis"', "- [x] osmosis\n- [ ] respiration", '- blank "osmosis"']
+)
+def test_asking_what_each_candidate_means_does_not_pick_out_the_right_one(answers):
+    terms = "**Osmosis** moves water.\n\n**Respiration** frees energy.\n\nA **beaker** is a glass."
+    prompt = "What swells a chip in a beaker?" + " ___" * ("blank" in answers)
+    student = Student(
+        course_of(f"## Explain\n\n{terms}\n\n## Question: q\n\n{prompt}\n\n{answers}")
+    )
+    while student.at != "lesson#q":
+        student.says("ready")
+    for term in ("osmosis", "respiration"):
+        assert "without giving this question away" in student.says(f"what is {term}?")
+    assert "is a glass" in student.says("what is a beaker?")
+
+
+def test_a_changed_quiz_answer_is_no_longer_a_mistake():
+    student = Student(course_of("---\nkind: quiz\nback: yes\n---\n" + question("number", (7, ""))))
+    student.says("1", "back", "7")
+    sheet = grading.rebuild(enumerate(student.chat.events), student.chat.course)
+    assert sheet.lines["lesson#q"].mistakes == []

@@ -148,6 +148,7 @@ class Regraded(_Event, frozen=True):
     by: int
     credit: float = 0  # what it earns although it is not right
     label: int | None = None  # the batch of labels that gave it, if one did
+    upheld: bool = False  # a teacher agreed with the student's dispute
     told: str = ""  # to the student, in their chat
 
 

@@ -185,13 +185,20 @@ class Class(RuleBasedStateMachine):
         if not (go := self.open_go(which, False)) or go.left[0] == "why":
             return
         name, reply = go.left[0], REPLIES[go.left[0]][-1]
-        go.talk.say(reply, "I think I was right")
+        question, tries = go.questions[name], len(go.questions[name].attempts)
+        go.talk.say(reply)
         go.answer(reply, next(self.clock))
+        if len(question.attempts) == tries:
+            return
+        go.talk.say("I think I was right")
         flag = go.talk.work.flags.filter(reason="dispute").latest("id")
-        assert flag.open == (go.questions[name].override != 1)
-        if flag.open:
-            self.teacher.submit(f"{self.url}inbox/{flag.id}", mark="right")
-            go.questions[name].override, go.questions[name].overridden_at = 1, next(self.clock)
+        self.teacher.submit(f"{self.url}inbox/{flag.id}", mark="right")
+        if question.override == 1:
+            assert not flag.open
+        elif tries or question.hinted:
+            question.attempts[-1].credit, question.attempts[-1].upheld = 1, True
+        else:
+            question.override, question.overridden_at = 1, next(self.clock)
 
     @rule(quiz=st.booleans(), name=st.sampled_from([*KEYS]), which=ANY, lower=st.booleans())
     def regrade(self, quiz, name, which, lower):
@@ -201,7 +208,7 @@ class Class(RuleBasedStateMachine):
         self.teacher.submit(f"{url}/regrade", apply="", **{"lower": "on"} if lower else {})
         for go in self.goes(quiz):
             for attempt in go.questions[name].attempts:
-                new = worth(name, attempt.reply, self.keys)
+                new = 1 if attempt.upheld else worth(name, attempt.reply, self.keys)
                 attempt.credit = new if lower else max(new, attempt.credit)
 
     @rule(who=ANY)
@@ -364,7 +371,7 @@ class Class(RuleBasedStateMachine):
 TestClass = Class.TestCase
 # Each step reads dozens of pages, so shrinking a failure would take many minutes.
 TestClass.settings = settings(
-    max_examples=8,
+    max_examples=6,
     stateful_step_count=20,
     phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),

@@ -5,7 +5,7 @@ import re
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from school import OPEN, Talk, run_jobs, text_of, upload
+from school import OPEN, QUIZ, Talk, run_jobs, text_of, upload
 
 from tutorloop.course import find_course
 from tutorloop.tables import parse_table
@@ -229,3 +229,40 @@ def test_forecasts_stay_within_the_exams_scale(school, typed):
 def test_marks_with_and_without_a_percent_sign_are_on_one_scale():
     table = parse_table("e.csv", b"exam\n72%\n65\nabsent\n100 %", [["exam"]])
     assert str(table.marks(["exam"])) == "[72.0, 65.0, nan, 100.0]"
+
+
+def test_upholding_a_second_attempt_earns_completion_and_moves_the_student_on(school):
+    talk = school.begin(school.student(), school.assign())
+    talk.say("17", "18", "I think I was right")
+    assert "earns only completion" in school.teacher.read(school.url + "inbox")
+    school.teacher.submit(f"{school.url}inbox/{talk.work.flags.get().id}", mark="right")
+    assert (talk.work.completion, talk.work.first) == (0.5, 0)
+    assert talk.say("ok").endswith("so let's go on. What is 6 × 7?")
+
+
+def test_the_end_of_a_lesson_counts_only_what_is_still_to_be_marked(room):
+    room.update("open.md", OPEN + "\n    ## Question: b\n\n    1 + 1?\n\n    - right `2`")
+    talk = room.begin(room.student(), room.homework)
+    talk.say(OWN)
+    label(room, talk, "air")
+    assert not re.search("to be marked|first time|without a slip|look easy", talk.say("2"))
+
+
+def test_worked_answers_and_the_change_page_show_a_fixed_key(school):
+    school.update("quiz.md", QUIZ.replace("31329", "31328"))
+    student, quiz = school.student(), school.assign("quiz", answers="released")
+    (talk := school.begin(student, quiz)).say("2", "5")
+    school.update("quiz.md", QUIZ.replace("SECRET", "MENDED"))
+    change = school.teacher.read(f"{school.url}work/{talk.id}/quiz/hard")
+    assert "MENDED" in student.read(school.task(quiz)) and "MENDED" in change
+    assert 'value="0"' in change and "Marked wrong: 5." in change
+    assert "passed that on" in talk.say("my answer was right")
+
+
+@pytest.mark.parametrize(("replies", "advised"), [("skip skip skip", True), ("", False)])
+def test_a_retry_is_advised_only_where_it_could_count(school, replies, advised):
+    student, homework = school.student(), school.assign()
+    talk = school.begin(student, homework)
+    talk.say(*replies.split()) if replies else talk.answer()
+    talk.say("skip")
+    assert ("choose the lesson on its map" in student.read(school.task(homework))) == advised

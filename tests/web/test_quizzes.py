@@ -42,7 +42,9 @@ def test_a_quiz_left_open_is_finished_everywhere_when_its_time_is_up(school, mon
 @pytest.mark.parametrize("noticed", [False, True])
 def test_an_extension_gives_back_the_time_that_the_close_cut_off(school, monkeypatch, noticed):
     student, quiz = school.student(), school.assign("quiz", minutes=30, due=hours(0.1))
-    assert re.search(r"You have only [56] minutes", student.sees(school.task(quiz)))
+    assert re.search(
+        r"You have only (5 minutes 5\d seconds|6 minutes),", student.sees(school.task(quiz))
+    )
     talk = school.begin(student, quiz)
     talk.say("2")
     wait(monkeypatch, 86400, student, school.teacher)
@@ -51,7 +53,7 @@ def test_an_extension_gives_back_the_time_that_the_close_cut_off(school, monkeyp
     assert extend(school, student, quiz).status_code == 302
     wait(monkeypatch, 7200, student, school.teacher)
     assert "50,25,started" in school.teacher.read(school.url + "gradebook.csv")
-    assert re.search(r"You have 24(\.\d)? minutes from when", student.sees(school.task(quiz)))
+    assert re.search(r"You have 24 minutes from when", student.sees(school.task(quiz)))
     talk = school.begin(student, quiz)
     assert talk.fetch().json()["seconds_left"] == pytest.approx(24 * 60, abs=20)
     assert "That's 100%" in talk.say("31329")

@@ -70,10 +70,12 @@ def test_nothing_is_lost(upgraded):
         ("web_evidence", ("work_id", "turn", "question", "skills", "ease")),
         ("web_review", ("student_id", "lesson")),
         ("web_participant", ("id", "student_id", "condition_id", "at")),
-        ("web_flag", ("id", "text", "context", "answer", "open", "unread", "markable")),
+        ("web_flag", ("id", "text", "answer", "open", "unread", "markable")),
     ):
         old, new = ({tuple(map(row.get, kept)) for row in t[table]} for t in (before, after))
         assert old <= new, table
+    contexts = {row["id"]: row["context"] for row in after["web_flag"]}
+    assert all(contexts[row["id"]].startswith(row["context"]) for row in before["web_flag"])
     assert any(row["ease"] for row in after["web_evidence"])
 
 

@@ -53,7 +53,11 @@ def respond(turn: Turn, reply: str) -> bool:
         return True
     asked = set() if passage else set(glossary.terms(text))
     passage = passage or glossary.search(text)
-    held_back = any(_gives_away(posed, asked, passage) for posed in open_now)
+    about = set(terms_in(named[named.lastindex or 1] if named else text))
+    held_back = any(
+        _gives_away(posed, asked, passage) or (passage and _tries_a_guess(posed, about, passage))
+        for posed in open_now
+    )
     if not (held_back or passage):
         turn.cue = Cue(len(turn.messages) + 1, "aside")
     if held_back:
@@ -77,6 +81,22 @@ def _is_something_else(text: str) -> bool:
     return bool(intent_of(text)) or not any(len(t) > 1 and t.isalpha() for t in terms_in(text))
 
 
+def _tries_a_guess(posed: Posed, about: set[str], passage: Passage) -> bool:
+    """Whether it may be about a candidate answer. Holding back only the right one would tell."""
+    if posed.choices:
+        said = set(terms_in(render(passage.markdown).text))
+        prompt = set(terms_in(render(fill(posed.question.prompt.source, posed.values)).text))
+        options = (set(terms_in(render(choice).text)) for choice in posed.choices)
+        return any(_covers(said, words - prompt or words) for words in options)
+    parts = (part.question for part in (posed, *posed.blanks))
+    wants_term = any(part.type == "text" and not part.is_open for part in parts)
+    return wants_term and not about <= set(terms_in(render(posed.prompt).text))
+
+
+def _covers(said: set[str], answer: set[str]) -> bool:
+    return len(answer & said) > _GIVES_AWAY * len(answer)
+
+
 def _gives_away(posed: Posed, asked: set[str], passage: Passage | None) -> bool:
     """Whether the student is asking the open question itself, or the passage answers it."""
     prompt = set(terms_in(render(fill(posed.question.prompt.source, posed.values)).text))
@@ -91,10 +111,7 @@ def _gives_away(posed: Posed, asked: set[str], passage: Passage | None) -> bool:
         return bool(numbers) and set(numbers) <= set(re.findall(r"\d+(?:\.\d+)?", text))
     if posed.question.type == "yes-no":
         return len(prompt & said) >= _GIVES_AWAY * len(prompt)
-    written = [key for b in posed.written.branches if b.kind == "right" for key in b.keys]
+    written = [key for b in posed.question.branches if b.kind == "right" for key in b.keys]
     rights = [fill(key, posed.values) for key in written]
-    for right in rights or [render(posed.choices[at]).text for at in posed.right_places]:
-        new = set(terms_in(right)) - prompt or set(terms_in(right))
-        if len(new & said) > _GIVES_AWAY * len(new):
-            return True
-    return False
+    answers = (set(terms_in(right)) for right in rights)
+    return any(_covers(said, words - prompt or words) for words in answers)

@@ -21,6 +21,8 @@ def ask_again(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -
         if f"note.{mark.note}" in turn.course.language.phrases
         else f"again.{mark.verdict}"
     )
+    if turn.lesson.quiz and name == "again.no_answer":  # which offers a hint
+        name = "quiz.no-answer"
     turn.say(turn.phrase(name, detail=escape(mark.detail)), "hint")
 
 

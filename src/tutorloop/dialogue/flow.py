@@ -1,6 +1,6 @@
 """Walks through lessons, prose and problems until something waits for the student."""
 
-from tutorloop import events
+from tutorloop import events, grading
 from tutorloop.course import Lesson, Section
 from tutorloop.course.posing import draw, pose
 from tutorloop.dialogue import asking, drills, guiding, navigation, pacing, quiz, tactics
@@ -98,13 +98,17 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
 
 def _finish(turn: Turn) -> None:
     record, mode = turn.record, turn.state.plan.mode
+    waiting, flawless = record.waiting, record.runs == 1 and 0 < record.asked == record.right
+    if mode == "learn" and (sheet := turn.sheet()):  # a teacher may have been marking meanwhile
+        questions = grading.scored(turn.course, (turn.lesson.id,))
+        share, waiting = grading.score(sheet, questions)
+        flawless = flawless and share == 1
     if mode == "practice" and record.streak >= drills.MASTERY:
         turn.say(turn.phrase("drill.mastered", streak=drills.MASTERY))
-    elif record.waiting:
+    elif waiting:
         name = "lesson.waiting" if turn.state.plan.teacher else "lesson.unmarked"
-        turn.say(turn.phrase(name, waiting=record.waiting))
+        turn.say(turn.phrase(name, waiting=waiting))
     elif mode == "learn":
-        flawless = record.asked and record.right == record.asked
         turn.say(turn.phrase("lesson.flawless" if flawless else "lesson.finished"))
     navigation.finish(turn)
 

@@ -29,11 +29,18 @@ def respond(turn: Turn, reply: str) -> bool:
         turn.say("\n".join(lines))
         turn.say(turn.phrase("course.map"))
     elif turn.state.done:
-        timed_out = any(record.finished and record.parked for record in turn.state.records.values())
-        turn.say(turn.phrase("quiz.too-late" if timed_out else "course.after"))
+        turn.say(turn.phrase(_after_the_end(turn)))
     else:
         return False
     return True
+
+
+def _after_the_end(turn: Turn) -> str:
+    state = turn.state
+    if turn.given.closes and any(record.parked for record in state.records.values()):
+        return "quiz.too-late"
+    in_class = state.plan.graded and state.plan.teacher
+    return "quiz.after" if in_class and turn.course.lessons[turn.order[0]].quiz else "course.after"
 
 
 def jump(turn: Turn, name: str) -> None:

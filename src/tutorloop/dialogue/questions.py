@@ -7,7 +7,14 @@ from tutorloop.course import Section
 from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
 from tutorloop.dialogue import carrying, feedback, guiding, pacing, support
-from tutorloop.dialogue.asking import give_up, is_guided, posed_now, problem_of, problem_text
+from tutorloop.dialogue.asking import (
+    close,
+    give_up,
+    is_guided,
+    posed_now,
+    problem_of,
+    problem_text,
+)
 from tutorloop.dialogue.marker import MARKER, judge
 from tutorloop.dialogue.turn import Message, Turn
 from tutorloop.marking import Mark, Verdict
@@ -32,7 +39,10 @@ def respond(turn: Turn, section: Section, reply: str) -> None:
     frame, posed, intent = turn.frame, posed_now(turn, section), intent_of(reply)
     tutor, quiz = turn.tutor, turn.lesson.quiz
     mark, branch = plain = posed.mark(reply, problem_text(turn), quiz=quiz)
-    if intent and _is_request(posed, intent, mark, reply):
+    if mark.verdict != Verdict.CORRECT and _was_marked_right(turn, section):
+        close(turn, section, "solved")
+        turn.say(turn.phrase("right.by-teacher"), "right")
+    elif intent and _is_request(posed, intent, mark, reply):
         _request(turn, section, intent)
     elif posed.keys and is_guided(turn):
         _guided_answer(turn, section, reply, mark, branch)
@@ -46,6 +56,14 @@ def respond(turn: Turn, section: Section, reply: str) -> None:
         frame.waiting = False  # so that it is put again when a detour returns
     elif frame.stalls >= support.MAX_STALLS:
         give_up(turn, section, "told", "tell.stalled")
+
+
+def _was_marked_right(turn: Turn, section: Section) -> bool:
+    """Whether a teacher has since accepted an attempt at the question that is still open."""
+    frame = turn.frame
+    sheet = turn.sheet() if frame.attempts and frame.role == "main" else None
+    line = sheet and sheet.lines[section.address]
+    return bool(line and (line.solved or (line.override == 1 and turn.record.runs == 1)))
 
 
 def _form_query(turn: Turn, posed: Posed, mark: Mark, reply: str) -> str:

@@ -88,11 +88,7 @@ def end(turn: Turn) -> None:
 
 
 def _sheet(turn: Turn) -> grading.Sheet:
-    if sheet := turn.tutor.records.sheet():
-        for event in turn.events:
-            sheet.add(event, turn.course)
-        return sheet
-    return grading.Sheet(
+    return turn.sheet() or grading.Sheet(
         {
             frame.at: grading.Line(
                 1 if frame.outcome == "solved" else frame.credit, unsure=frame.outcome == "unsure"

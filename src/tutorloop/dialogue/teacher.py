@@ -44,6 +44,8 @@ def respond(turn: Turn, reply: str) -> bool:
         turn.log(events.Flagged(*turn.stamp, state.disputable, "dispute", reply))
         turn.say(turn.phrase("teacher.disputed"))
         state.disputable = ""
+    elif state.done and state.plan.graded:  # as after a quiz, which names no wrong answer
+        pass_on(turn, "", reply, "teacher.sent")
     else:
         turn.say(turn.phrase("teacher.nothing-to-dispute"))
     return True

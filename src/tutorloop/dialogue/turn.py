@@ -14,6 +14,7 @@ from tutorloop.course.posing import draw
 from tutorloop.course.template import fill
 from tutorloop.dialogue.inputs import Input, Tutor
 from tutorloop.dialogue.state import Frame, Record, State
+from tutorloop.grading import Sheet
 from tutorloop.maths import MathsError
 from tutorloop.render import render
 from tutorloop.socratic.profiles import Profile
@@ -79,6 +80,13 @@ class Turn:
             self.course.version,
             self.state.stack[0].at if self.state.stack else "",
         )
+
+    def sheet(self) -> Sheet | None:
+        """A class conversation's marks as they stand, with any that a teacher has changed."""
+        if sheet := self.tutor.records.sheet():
+            for event in self.events:
+                sheet.add(event, self.course)
+        return sheet
 
     def log(self, event: events.Event) -> None:
         self.events.append(event)

@@ -30,6 +30,12 @@ def override_in(log: Log) -> float | None:
     return next(given, None)
 
 
+def disputed_in(log: Log, turn: int) -> tuple[int, events.Answered]:
+    """The answer that a dispute at that turn is about, in the log of one question."""
+    answers = [(at, e) for at, e in log if isinstance(e, events.Answered) and at < turn]
+    return [(at, answer) for at, answer in answers if answer.verdict != "no_answer"][-1]
+
+
 def credit_of(verdict: str, credit: float) -> float | None:
     """From 0 to 1, or None for an answer that is waiting for a mark."""
     return None if verdict == "unsure" else 1.0 if verdict == "correct" else credit

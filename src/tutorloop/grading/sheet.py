@@ -158,6 +158,8 @@ def _answered(line: Line, event: events.Answered, quiz: bool, run: int) -> None:
     unsure = event.verdict == "unsure"
     line.attempts += 1
     line.solved, line.reply = event.verdict == "correct", event.reply[:200]
+    if quiz:  # an answer that was changed is no longer a mistake
+        line.wrong = []
     if event.verdict == "incorrect" and len(line.wrong) < _KEPT_WRONG:
         line.wrong.append(Wrong(event.reading[:80], event.tag, event.values))
     if line.attempts == 1:

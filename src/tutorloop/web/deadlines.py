@@ -38,13 +38,19 @@ def has_read_answers(work: Progress) -> bool:
     return Sheet.loads(work.conversation.sheet).read_answers
 
 
+def time_left(work: Progress) -> float | None:
+    """The seconds of its time limit that a quiz has left, or had when it was cut off."""
+    assert work.assignment
+    moment = min(time.time(), work.conversation.closes or time.time())
+    return work.seconds_left(work.assignment, work.student, moment)
+
+
 def can_carry_on(work: Progress) -> bool:
     """Whether a later closing time would let them answer more of a quiz that they have begun."""
     stored = work.conversation
-    assert work.assignment
     if work.finished and not State.loads(stored.state).records[stored.lessons[0]].parked:
         return False  # they handed it in themselves
-    left = work.seconds_left(work.assignment, work.student, min(time.time(), stored.closes or 0))
+    left = time_left(work)
     return left is None or left >= 1
 
 

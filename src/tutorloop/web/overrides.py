@@ -1,4 +1,4 @@
-"""A teacher's own mark for one question."""
+"""A teacher's own mark for one question, or their ruling on a dispute."""
 
 import time
 
@@ -7,11 +7,12 @@ from django.utils.translation import gettext
 from tutorloop import events, grading
 from tutorloop.dialogue import State
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, projections, sql
+from tutorloop.grading.corrections import disputed_in
+from tutorloop.web import catalogue, event_log, projections, sql
 from tutorloop.web.access import Desk
 from tutorloop.web.event_log import Entry
 from tutorloop.web.filters import percent, words
-from tutorloop.web.models import Conversation, Progress
+from tutorloop.web.models import Conversation, Flag, Progress
 
 
 def set_mark(
@@ -44,3 +45,22 @@ def set_mark(
         projections.record(cursor, {stored.id: [Entry(stored.turn, event)]})
         mark = "the tutor's own" if credit is None else f"{credit:.0%}"
         desk.note(f"Set the mark for {question} to {mark}. {reason}".strip(), work.student)
+
+
+def uphold(desk: Desk, dispute: Flag) -> None:
+    """The answer is right. After a miss or a hint, that earns what any right answer would."""
+    if not dispute.markable:
+        raise InputError(gettext("That answer doesn't count towards a score, so it has no mark."))
+    name, question = dispute.work_id, dispute.question
+    with sql.writing() as cursor:
+        history = event_log.histories(cursor, question, [name])[name]
+        turn, answer = disputed_in(history, dispute.turn)
+        if answer.attempt == 1 and not answer.helped:
+            # As an own mark, which the transcript's page can take back.
+            set_mark(desk, dispute.work, question, 1, gettext("From the inbox."), tell=False)
+            return
+        stamp, by = (time.time(), answer.course, answer.lesson), desk.post.user_id
+        event = events.Regraded(*stamp, question, turn, "correct", "", by, upheld=True)
+        next_turn = Conversation.objects.values_list("turn", flat=True).get(id=name)
+        projections.record(cursor, {name: [Entry(next_turn, event)]})
+        desk.note(f"Marked a later attempt at {question} right.", dispute.work.student)

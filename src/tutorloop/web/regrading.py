@@ -86,6 +86,16 @@ def score_after(change: Change, work: Progress) -> grading.Score:
     return grading.score(sheet, grading.scored(course, stored.lessons), work.assignment.counting)
 
 
+def redraw(course: Course, section: Section, drawn: Values) -> dict[str, str]:
+    """A student's numbers for this version of a question. Raises `KeyError` if it needs others."""
+    values: dict[str, str] = {}
+    for parameter in course.owner_of(section).parameters:
+        # A formula is worked out again, since that may be what was fixed.
+        name, formula = parameter.name, parameter.is_formula
+        values[name] = draw_value(parameter, values, Random(0)) if formula else drawn[name]
+    return values
+
+
 class _Regrader:
     def __init__(self, course: Course, section: Section, by: int, lower: bool) -> None:
         self.course, self.section, self.by, self.lower = course, section, by, lower
@@ -101,7 +111,7 @@ class _Regrader:
                 continue
             now = earlier.get(turn, answer)
             # No key overrules a person, and a quiz took only the reply that ended the question.
-            if isinstance(now, events.Regraded) and now.label:
+            if isinstance(now, events.Regraded) and (now.label or now.upheld):
                 continue
             if now.course == self.course.version and now is answer:
                 continue
@@ -151,12 +161,7 @@ class _Regrader:
         return self._marks[key]
 
     def _mark_afresh(self, drawn: Values, reply: str) -> _Mark | None:
-        values: dict[str, str] = {}
-        for parameter in self.course.owner_of(self.section).parameters:
-            # A formula is worked out again, since that may be what was fixed.
-            name, formula = parameter.name, parameter.is_formula
-            values[name] = draw_value(parameter, values, Random(0)) if formula else drawn[name]
-        posed = pose(self.section, values)
+        posed = pose(self.section, redraw(self.course, self.section, drawn))
         mark, branch = posed.mark(reply, quiz=self.quiz)
         if posed.choices and not mark.reading:
             return None

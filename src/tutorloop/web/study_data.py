@@ -79,7 +79,7 @@ def gather(study: Study) -> tuple[Participants, Decisions | None]:
             row |= waiting if visit.work.waiting else {visit.stage: visit.work.first}
     work = Progress.objects.filter(visit__in=visits)
     for stage in ("pretest", "posttest"):
-        for who, scores in exams.test_scores(work.filter(visit__stage=stage)).items():
+        for who, scores in exams.test_scores(work.filter(visit__stage=stage, waiting=0)).items():
             facts[who] |= {f"{stage}:{skill}": score for skill, score in scores.items()}
     taken, rewards = (
         decisions.lessons_taken(work.filter(visit__stage="material"), course),

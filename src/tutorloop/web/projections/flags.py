@@ -10,7 +10,7 @@ from tutorloop import events, grading
 from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue.marker import MARKER
-from tutorloop.grading.corrections import override_in, regrades_in
+from tutorloop.grading.corrections import disputed_in, override_in, regrades_in
 from tutorloop.web import catalogue, sql
 from tutorloop.web.projections.change import Change
 
@@ -125,14 +125,9 @@ def _new_score(change: Change) -> str:
     return change.course.language.say(name, percent=f"{percent}%", waiting=waiting)
 
 
-def _disputed(history: grading.Log, turn: int) -> tuple[int, events.Answered]:
-    answers = [(at, e) for at, e in history if isinstance(e, events.Answered) and at < turn]
-    return [(at, answer) for at, answer in answers if answer.verdict != "no_answer"][-1]
-
-
 def _is_settled(history: grading.Log, dispute: _Flag) -> bool:
     """Whether a teacher has given the mark some other way."""
-    regrade = regrades_in(history).get(_disputed(history, dispute.turn)[0])
+    regrade = regrades_in(history).get(disputed_in(history, dispute.turn)[0])
     return override_in(history) == 1 or (regrade is not None and regrade.verdict == "correct")
 
 
@@ -143,16 +138,17 @@ def _raised(change: Change, turn: int, event: events.Flagged) -> _Flag:
     draws = [e.values for at, e in history if isinstance(e, events.Asked) and at <= turn]
     if not (section and section.question and draws):
         return flag
-    values = draws[-1]
+    values, late = draws[-1], False
     if event.reason == "dispute":
-        answer = _disputed(history, turn)[1]
+        answer = disputed_in(history, turn)[1]
         choosing = section.question.choices or section.question.can_switch  # a letter says little
         flag.text = answer.reading if choosing and answer.marker == MARKER else answer.reply
         scored = section in grading.scored(course, change.plan.lessons)
         flag.markable = answer.role == "main" and change.plan.graded and scored
-        values = answer.values
+        values, late = answer.values, flag.markable and (answer.attempt > 1 or answer.helped)
     texts = (*course.owner_of(section).prose, section.question.prompt)
     parts = [fill(text.source, values) for text in texts]
     parts.append(f"The key: {pose(section, values).unlettered_answer}")
+    parts += ["They had already missed it or had help, so this earns only completion."] * late
     flag.context = catalogue.with_media(course, "\n\n".join(parts))
     return flag

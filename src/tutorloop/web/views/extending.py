@@ -15,7 +15,7 @@ from tutorloop.web.filters import when
 from tutorloop.web.lms import passback
 from tutorloop.web.models import Assignment, Enrolment, Progress
 from tutorloop.web.views.shared import Moment, confirm, form_page, posted
-from tutorloop.web.views.timing import warn_of_lost_time
+from tutorloop.web.views.timing import duration, warn_of_lost_time
 
 
 class ExtensionForm(forms.Form):
@@ -58,9 +58,10 @@ def _effect(assignment: Assignment, student: Enrolment, work: Progress | None) -
         )
     parts = []
     if work and work.is_over(assignment, student, time.time()):
-        parts.append(
-            gettext("They will carry on from where they were, with the time they had left.")
-        )
+        parts.append(gettext("They will carry on from where they were."))
+        if left := deadlines.time_left(work):
+            more = gettext("They have {left} left. To give them more, edit their extra time.")
+            parts.append(more.format(left=duration(left)))
     return " ".join([*parts, _answers_warning(assignment, work)]).strip()
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -12,15 +13,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST, require_safe
+from msgspec.structs import replace
 
 from tutorloop import events, grading
 from tutorloop.course import Course, Lesson, Section
+from tutorloop.course.findings import Mistake
 from tutorloop.course.posing import pose
 from tutorloop.course.skills import skills_of
 from tutorloop.course.template import fill
 from tutorloop.dialogue import drills
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.errors import InputError
+from tutorloop.maths import MathsError
 from tutorloop.web import (
     catalogue,
     deadlines,
@@ -30,6 +34,7 @@ from tutorloop.web import (
     projections,
     quiz_clock,
     quiz_keys,
+    regrading,
     sql,
 )
 from tutorloop.web.access import for_students, user_of
@@ -163,7 +168,20 @@ def assignment(request: HttpRequest, classroom: int, assignment: int) -> HttpRes
     elif found.is_quiz and task.work:
         deadlines.hand_in(task.work.pk)  # or more time could reopen it after the answers are read
         context |= _results(seat, found, task.work)
+    elif task.work and task.status == "done":
+        context["can_retry"] = _can_retry(task.work)
     return render(request, "task.html", context)
+
+
+def _can_retry(work: Progress) -> bool:
+    """Only new numbers can complete a question whose answer has been shown."""
+    stored = work.conversation
+    course, lines = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet).lines
+    return any(
+        course.owner_of(question).parameters and not (line.complete or line.waiting)
+        for question in grading.scored(course, stored.lessons)
+        if (line := lines.get(question.address))
+    )
 
 
 def _results(seat: Enrolment, quiz: Assignment, work: Progress) -> dict[str, object]:
@@ -182,10 +200,23 @@ def _results(seat: Enrolment, quiz: Assignment, work: Progress) -> dict[str, obj
         with sql.writing(only=seat.user_id) as cursor:
             event = events.Revealed(time.time(), course.version, stored.lessons[0])
             projections.record(cursor, {stored.id: [Entry(stored.turn, event)]})
-    lines = ((question, sheet.lines.get(question.address)) for question in questions)
+    latest = catalogue.load(seat.classroom.course.version_id)
+    lines = ((q.address, sheet.lines.get(q.address)) for q in questions)
     return results | {
-        "answers": [worked(course, q, line) for q, line in lines if line and line.role]
+        "answers": [as_marked(latest, course, q, line) for q, line in lines if line and line.role]
     }
+
+
+def as_marked(latest: Course, own: Course, address: str, line: grading.Line) -> dict[str, object]:
+    """As `worked`, but with the latest answer if only that has changed, as when a key is fixed."""
+    asked, now = own.sections[address], latest.sections.get(address)
+    shown = worked(own, asked, line)
+    if now and now.question and latest is not own:
+        with suppress(KeyError, IndexError, Mistake, MathsError):  # it is another question now
+            values = regrading.redraw(latest, now, line.values)
+            fixed = worked(latest, now, replace(line, values=values))
+            return fixed if fixed["prompt"] == shown["prompt"] else shown
+    return shown
 
 
 def worked(course: Course, question: Section, line: grading.Line) -> dict[str, object]:

@@ -17,11 +17,13 @@ from tutorloop.web.quiz_clock import COUNTDOWN
 _NAMED = 5  # students, in a warning
 
 
-def _duration(seconds: float, *, whole: bool = False) -> str:
-    if seconds < 60:
-        return ngettext("{n} second", "{n} seconds", int(seconds)).format(n=int(seconds))
-    minutes = seconds // 60 if whole else seconds // 6 / 10  # never rounded up
-    return ngettext("{n:g} minute", "{n:g} minutes", 1 + (minutes != 1)).format(n=minutes)
+def duration(seconds: float) -> str:
+    """Never rounded up. Seconds are given only where they matter."""
+    minutes, rest = divmod(int(seconds + 0.01), 60)
+    parts = [ngettext("{n} minute", "{n} minutes", minutes).format(n=minutes)] * bool(minutes)
+    if not minutes or (rest and minutes < 10):
+        parts.append(ngettext("{n} second", "{n} seconds", rest).format(n=rest))
+    return " ".join(parts)
 
 
 def time_allowed(assignment: Assignment, student: Enrolment, work: Progress | None = None) -> str:
@@ -31,14 +33,14 @@ def time_allowed(assignment: Assignment, student: Enrolment, work: Progress | No
     until_close = due.timestamp() - now if due else None
     if until_close is not None and 0 < until_close < (limit or COUNTDOWN):
         words = gettext("You have only {left}, because the quiz closes at {due}.")
-        return words.format(left=_duration(until_close, whole=True), due=when(due))
+        return words.format(left=duration(until_close), due=when(due))
     if limit is None:
         return ""
     if work and work.stopped is None:
-        return gettext("You have {left} left.").format(left=_duration(limit))
+        return gettext("You have {left} left.").format(left=duration(limit))
     words = gettext("You have {left} from when you start, and the clock doesn't stop.")
     closing = gettext("It ends sooner if the quiz closes first.") if due else ""
-    return f"{words.format(left=_duration(limit))} {closing}".strip()
+    return f"{words.format(left=duration(limit))} {closing}".strip()
 
 
 def lost_time(desk: Desk, assignment: Assignment, students: Iterable[Enrolment]) -> str:

@@ -19,7 +19,7 @@ from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.event_log import Entry
 from tutorloop.web.models import Conversation, Flag, Turn
 from tutorloop.web.views.answers import questions_in
-from tutorloop.web.views.learning import worked
+from tutorloop.web.views.learning import as_marked
 from tutorloop.web.views.questions import OUTCOMES
 from tutorloop.web.views.shared import form_page, page_of, posted
 
@@ -89,14 +89,19 @@ def override(
         overrides.set_mark(desk, work, address, None if credit is None else credit / 100, reason)
         return redirect("transcript", desk.classroom.id, conversation)
 
-    initial = {"credit": 100 if line.override is None else round(line.override * 100)}
+    credit = line.credit(work.assignment.counting if work.assignment else "first")
+    initial = {"credit": None if line.waiting or credit is None else grading.percentage(credit)}
+    intro = gettext("It is waiting for a mark.") if line.waiting else ""
+    if tries := [wrong.reading for wrong in line.wrong]:
+        intro += " " + gettext("Marked wrong: {tries}.").format(tries=" / ".join(tries))
     return form_page(
         request,
         MarkForm(initial=initial, **posted(request)),
         act,
         desk=desk,
         title=gettext("Change {student}'s mark").format(student=desk.name(work.student)),
-        shown=worked(course, course.sections[address], line) if line.role else None,
+        intro=intro,
+        shown=as_marked(desk.course, course, address, line) if line.role else None,
         submit=gettext("Save"),
     )
 
@@ -131,8 +136,7 @@ def answer_flag(request: HttpRequest, desk: Desk, flag: int) -> HttpResponse:
             if not Flag.objects.filter(id=flag, open=True).exists():
                 raise InputError(gettext("Someone has already dealt with that one."))
             if right:
-                reason = gettext("From the inbox.")
-                overrides.set_mark(desk, found.work, found.question, 1, reason, tell=False)
+                overrides.uphold(desk, found)
                 text = text or gettext("You were right, and I've changed your mark.")
             stored = Conversation.objects.only("turn", "version").get(id=found.work_id)
             stamp = (time.time(), stored.version_id, "")
