@@ -116,18 +116,22 @@ class Assignment(models.Model):
 
     def window(self, student: Enrolment) -> tuple[datetime | None, datetime | None]:
         """When it opens and is due for a student. Prefetch `dates` before asking for many."""
-        opens, due = self.section_window(student.section_id)
-        for dates in self.dates.all():
-            # An extension never gives a student less time than the others have.
-            if dates.student_id == student.id and due and dates.due:
-                due = max(due, dates.due)
-        return opens, due
+        return self._window(student.section_id, student.id)
 
     def section_window(self, section: int | None) -> tuple[datetime | None, datetime | None]:
-        for dates in self.dates.all() if section else ():
-            if dates.section_id == section:
-                return dates.opens or self.opens, dates.due or self.due
-        return self.opens, self.due
+        return self._window(section, None)
+
+    def _window(
+        self, section: int | None, student: int | None
+    ) -> tuple[datetime | None, datetime | None]:
+        opens, due, extension = self.opens, self.due, None
+        for dates in self.dates.all():
+            if section and dates.section_id == section:
+                opens, due = dates.opens or opens, dates.due or due
+            elif student and dates.student_id == student:
+                extension = dates.due
+        # An extension never gives a student less time than the others have.
+        return opens, max(due, extension) if due and extension else due
 
 
 class Dates(models.Model):
