@@ -92,7 +92,7 @@ def overview(request: HttpRequest, desk: Desk) -> HttpResponse:
         "page": page,
         "rows": rows,
         "size": desk.students().filter(active=True).count(),
-        "stuck": stuck.select_related("student").order_by("-struggle")[:30],
+        "stuck": stuck.select_related("student").order_by("-struggle", "student", "started")[:30],
         "stuck_count": stuck.count(),
         "newcomers": desk.students().filter(active=True, approved=False).count(),
         "unsent": Unsent.objects.filter(link__context=desk.classroom.id, tries__gt=0).count(),
