@@ -124,14 +124,15 @@ def test_from_install_to_a_regraded_class(device, tmp_path):
         attach(teacher, "sevens.md", LESSON.replace("KEY", "42"))
         fill(teacher, "Upload")
         teacher.goto(overview)
+        press(teacher, "Inbox")
+        fill(teacher, "Send and close", answer="Sorry, my key was wrong.")
+        teacher.goto(overview)
         accessible(teacher)
         for name in ("Tables", "Times", "Regrade"):
             press(teacher, name)
             accessible(teacher)
         fill(teacher, "Preview")
         fill(teacher, "Apply to 1 student")
-        press(teacher, "Inbox")
-        fill(teacher, "Send and close", answer="Sorry, my key was wrong.")
         press(teacher, "Gradebook")
         expect(teacher.get_by_role("link", name="100% · 100%")).to_have_count(2)
         with teacher.expect_download() as download:
@@ -140,7 +141,9 @@ def test_from_install_to_a_regraded_class(device, tmp_path):
 
         student.goto(server.url)
         press(student, "Read it")
-        expect(student.locator(".teacher")).to_contain_text("Sorry, my key was wrong.")
+        expect(student.locator(".teacher")).to_contain_text(
+            ["Sorry, my key was wrong.", "Your answer “42” is right."]
+        )
         student.fill("#reply", "a private draft")
         other_tab = student.context.new_page()
         other_tab.goto(server.url)
