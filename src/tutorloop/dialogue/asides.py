@@ -1,6 +1,7 @@
 """Answers a question that a student asks along the way, from the course's own text."""
 
 import re
+from collections.abc import Iterable
 
 from tutorloop import events
 from tutorloop.course.glossary import Passage, glossary_of
@@ -45,7 +46,8 @@ def respond(turn: Turn, reply: str) -> bool:
     if not (named or _ASKS.fullmatch(text) or (not asking and _POLAR.fullmatch(text))):
         return False
     glossary, open_now = glossary_of(turn.course), open_questions(turn)
-    passage = glossary.define(named[named.lastindex or 1]) if named else None
+    term = named[named.lastindex or 1] if named else ""
+    passage = glossary.define(term) if named else None
     if not passage and _is_something_else(text):
         return False
     if turn.lesson.quiz:
@@ -53,7 +55,7 @@ def respond(turn: Turn, reply: str) -> bool:
         return True
     asked = set() if passage else set(glossary.terms(text))
     passage = passage or glossary.search(text)
-    about = set(terms_in(named[named.lastindex or 1] if named else text))
+    about = set(terms_in(term or text))
     held_back = any(
         _gives_away(posed, asked, passage) or (passage and _tries_a_guess(posed, about, passage))
         for posed in open_now
@@ -84,22 +86,29 @@ def _is_something_else(text: str) -> bool:
 def _tries_a_guess(posed: Posed, about: set[str], passage: Passage) -> bool:
     """Whether it may be about a candidate answer. Holding back only the right one would tell."""
     if posed.choices:
-        said = set(terms_in(render(passage.markdown).text))
-        prompt = set(terms_in(render(fill(posed.question.prompt.source, posed.values)).text))
-        options = (set(terms_in(render(choice).text)) for choice in posed.choices)
-        return any(_covers(said, words - prompt or words) for words in options)
+        options = (_terms(choice) for choice in posed.choices)
+        return _covers_any(_terms(passage.markdown), options, _prompt_terms(posed))
     parts = (part.question for part in (posed, *posed.blanks))
     wants_term = any(part.type == "text" and not part.is_open for part in parts)
-    return wants_term and not about <= set(terms_in(render(posed.prompt).text))
+    return wants_term and not about <= _terms(posed.prompt)
 
 
-def _covers(said: set[str], answer: set[str]) -> bool:
-    return len(answer & said) > _GIVES_AWAY * len(answer)
+def _terms(markdown: str) -> set[str]:
+    return set(terms_in(render(markdown).text))
+
+
+def _prompt_terms(posed: Posed) -> set[str]:
+    return _terms(fill(posed.question.prompt.source, posed.values))
+
+
+def _covers_any(said: set[str], answers: Iterable[set[str]], prompt: set[str]) -> bool:
+    added = (words - prompt or words for words in answers)
+    return any(len(words & said) > _GIVES_AWAY * len(words) for words in added)
 
 
 def _gives_away(posed: Posed, asked: set[str], passage: Passage | None) -> bool:
     """Whether the student is asking the open question itself, or the passage answers it."""
-    prompt = set(terms_in(render(fill(posed.question.prompt.source, posed.values)).text))
+    prompt = _prompt_terms(posed)
     if len(asked) > 1 and len(asked & prompt) >= 0.75 * len(asked):
         return True
     if passage is None:
@@ -114,4 +123,4 @@ def _gives_away(posed: Posed, asked: set[str], passage: Passage | None) -> bool:
     written = [key for b in posed.question.branches if b.kind == "right" for key in b.keys]
     rights = [fill(key, posed.values) for key in written]
     answers = (set(terms_in(right)) for right in rights)
-    return any(_covers(said, words - prompt or words) for words in answers)
+    return _covers_any(said, answers, prompt)

@@ -17,6 +17,7 @@ from tutorloop.dialogue.asking import (
 )
 from tutorloop.dialogue.marker import MARKER, judge
 from tutorloop.dialogue.turn import Message, Turn
+from tutorloop.grading.corrections import MARKED
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.intents import Intent, intent_of, is_acknowledgement
 from tutorloop.render import escape
@@ -31,7 +32,6 @@ _REQUESTS = (
     Intent.REPEAT,
     Intent.PRACTISE,
 )
-_JUDGED = (Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNFINISHED, Verdict.UNSURE)
 _OFFERS_MATHS = re.compile(r"^[-\d(]|(?:\bit'?s|\bis|\bgot|=) *[-\d(]", re.I)
 
 
@@ -92,7 +92,7 @@ def _is_request(posed: Posed, intent: Intent, mark: Mark, reply: str) -> bool:
     Being right has no say in it, unless the author has made that very phrase an answer.
     """
     wants_help = intent in (*_REQUESTS, Intent.DONT_KNOW)
-    if mark.verdict not in _JUDGED:
+    if mark.verdict not in MARKED:
         return posed.question.type != "yes-no" or intent not in (Intent.READY, Intent.WAIT)
     if posed.blanks:
         return wants_help and ";" not in reply and reply.casefold() != posed.right_reply.casefold()
@@ -167,7 +167,7 @@ def _answer(
     if mark.verdict == Verdict.INCORRECT:
         mark = _reconsider(turn, section, reply, mark, branch)
     frame.credit = branch.worth if branch and mark.verdict == Verdict.INCORRECT else 0
-    tag = branch.tag if branch else mark.note if mark.verdict in _JUDGED else ""
+    tag = branch.tag if branch else mark.note if mark.verdict in MARKED else ""
     turn.log(
         events.Answered(
             *turn.stamp, section.address, frame.role, frame.values, list(section.skills), reply,

@@ -8,6 +8,7 @@ from tutorloop import events
 
 Log = Sequence[tuple[int, events.Event]]  # with the turn of each
 JUDGED = ("correct", "incorrect", "unsure")  # the verdicts that use up an attempt
+MARKED = (*JUDGED, "unfinished")  # those of a reply that was read as an answer
 
 
 def regrades_in(log: Log) -> dict[int, events.Regraded]:

@@ -7,7 +7,7 @@ from django.db.backends.utils import CursorWrapper
 
 from tutorloop import events
 from tutorloop.dialogue.marker import MARKER
-from tutorloop.grading.corrections import JUDGED, override_in, regrades_in
+from tutorloop.grading.corrections import JUDGED, MARKED, override_in, regrades_in
 from tutorloop.web import sql
 from tutorloop.web.projections.change import Change
 
@@ -36,7 +36,7 @@ def rebuild(cursor: CursorWrapper, students: Sequence[int], changes: Sequence[Ch
 
 
 def _is_kept(event: events.Answered) -> bool:
-    return event.marker != MARKER and event.verdict in (*JUDGED, "unfinished")
+    return event.marker != MARKER and event.verdict in MARKED
 
 
 def _new_rows(change: Change) -> Iterator[tuple[object, ...]]:

@@ -1,7 +1,7 @@
 """Tells students and teachers how long a quiz really gives, since its closing time comes first."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from django.contrib import messages
 from django.db.models import QuerySet
@@ -69,13 +69,9 @@ def yet_to_start(desk: Desk, assignment: Assignment) -> QuerySet[Enrolment]:
     return students if assignment.everyone else students.filter(chosen_for=assignment)
 
 
-def _lost_by(desk: Desk, quizzes: QuerySet[Assignment], student: Enrolment) -> Iterator[str]:
-    for quiz in quizzes.exclude(minutes=None).prefetch_related("dates"):
-        yield lost_time(desk, quiz, yet_to_start(desk, quiz).filter(id=student.id))
-
-
 def warn_of_lost_time(
     request: HttpRequest, desk: Desk, quizzes: QuerySet[Assignment], student: Enrolment
 ) -> None:
-    for warning in filter(None, _lost_by(desk, quizzes, student)):
-        messages.warning(request, warning)
+    for quiz in quizzes.exclude(minutes=None).prefetch_related("dates"):
+        if warning := lost_time(desk, quiz, yet_to_start(desk, quiz).filter(id=student.id)):
+            messages.warning(request, warning)
