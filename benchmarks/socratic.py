@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tutorloop.jsonl import read_lines
+from tutorloop.files.jsonl import read_lines
 from tutorloop.socratic import first_wrong_step, guard
 from tutorloop.socratic.working import final_number
 

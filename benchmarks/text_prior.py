@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
+from tutorloop.files.tables import read_table
 from tutorloop.marking.freetext import batch, supplies
 from tutorloop.marking.freetext.features import PROFILE
 from tutorloop.marking.freetext.fitting import fit_softmax, held_out_signals, labelled
 from tutorloop.marking.freetext.model import Model, Shared
-from tutorloop.tables import read_table
 
 STIFFNESS = 15  # firm, since they must serve other subjects
 

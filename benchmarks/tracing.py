@@ -20,7 +20,7 @@ import numpy as np
 import polars as pl
 from common import timed_command
 
-from tutorloop.tables import read_table
+from tutorloop.files.tables import read_table
 from tutorloop.tracing import evaluation, exam, models, scores
 from tutorloop.tracing.concepts import concept_map
 from tutorloop.tracing.files import read_log

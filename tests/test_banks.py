@@ -15,10 +15,10 @@ from tutorloop.authoring.importing import import_source
 from tutorloop.authoring.new import write_course
 from tutorloop.course import load_course
 from tutorloop.course.posing import pose
+from tutorloop.display.render import render
 from tutorloop.errors import InputError
+from tutorloop.files.tables import to_bytes
 from tutorloop.importers.banks import sheet
-from tutorloop.render import render
-from tutorloop.tables import to_bytes
 
 SVG = (
     '<svg xmlns="http://www.w3.org/2000/svg" onload="x()"><script>x()</script><a'

@@ -11,7 +11,7 @@ from helpers import run, write_course
 from xlsxwriter import Workbook
 
 from tutorloop.errors import InputError
-from tutorloop.tables import read_table
+from tutorloop.files.tables import read_table
 
 
 def test_help_imports_nothing_heavy():

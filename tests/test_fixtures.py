@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from helpers import Server, run
 
-from tutorloop import artifacts, events
+from tutorloop import events
 from tutorloop.dialogue import State
+from tutorloop.files import model_files
 
 RELEASES = sorted(Path(__file__).with_name("fixtures").glob("[0-9]*"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -29,7 +30,7 @@ def test_its_installation_serves_the_same_marks_and_carries_on(release, tmp_path
             State.loads(s) for (s,) in database.execute("SELECT state FROM web_conversation")
         )
         models = dict(database.execute("SELECT name, data FROM web_fitted"))
-        assert artifacts.unpack("tracing", models["tracing"])[1]
+        assert model_files.unpack("tracing", models["tracing"])[1]
     with Server(data, "serve") as server:
         teacher = server.browser()
         teacher.post("/sign-in", username="teacher", password="a few plain words")

@@ -14,12 +14,12 @@ from tutorloop.authoring.check import check_course
 from tutorloop.authoring.new import write_course
 from tutorloop.course import load_course
 from tutorloop.course.posing import pose
+from tutorloop.display.render import MATHS, render
 from tutorloop.errors import InputError
 from tutorloop.importers import archive
 from tutorloop.importers.oatutor import import_oatutor
 from tutorloop.marking.keys import parse_key
 from tutorloop.maths.structure import signature
-from tutorloop.render import MATHS, render
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(30)
 CREDIT = {"oer": "https://example.org/book <A Book>", "license": "https://example.org/cc <CC BY>"}

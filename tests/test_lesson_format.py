@@ -11,9 +11,9 @@ from tutorloop.authoring.check import check_course
 from tutorloop.course import build_course, load_course, read_course
 from tutorloop.course.parameters import fill_key
 from tutorloop.course.template import fill
+from tutorloop.display.render import escape, render
 from tutorloop.errors import InputError
 from tutorloop.maths import to_text
-from tutorloop.render import escape, render
 
 VALUES = {"a": "-3", "one": "1", "less": "-1", "two": "2", "half": "1/2", "price": "0.5"}
 

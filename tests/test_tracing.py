@@ -12,8 +12,8 @@ from helpers import free_port, run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tutorloop.artifacts import has_ml
 from tutorloop.errors import InputError
+from tutorloop.files.model_files import has_ml
 from tutorloop.tracing import evaluation, exam, models
 from tutorloop.tracing.concepts import concept_map
 from tutorloop.tracing.files import read_log

@@ -8,9 +8,9 @@ from helpers import run
 from model_server import ModelServer, Scripted
 
 from tutorloop import llm
-from tutorloop.artifacts import has_ml
 from tutorloop.cli.tuning import SMALL
-from tutorloop.jsonl import as_lines
+from tutorloop.files.jsonl import as_lines
+from tutorloop.files.model_files import has_ml
 from tutorloop.socratic import prompts
 from tutorloop.tuning import dialogues, judging, synthesis
 

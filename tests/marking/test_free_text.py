@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from helpers import run
 
-from tutorloop.artifacts import has_ml
+from tutorloop.files.model_files import has_ml
 from tutorloop.marking.freetext import evaluation
 from tutorloop.marking.freetext.fitting import held_out_signals
 from tutorloop.marking.freetext.grouping import group

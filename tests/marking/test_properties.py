@@ -4,12 +4,12 @@ import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
+from tutorloop.display.render import latex_fault
 from tutorloop.marking import Verdict, check_maths
 from tutorloop.marking.keys import Key, Rules, parse_key
 from tutorloop.marking.maths import mark_maths
 from tutorloop.marking.preview import preview
 from tutorloop.maths import parse, printer, same, to_latex, to_text
-from tutorloop.render import latex_fault
 
 ATOMS = st.sampled_from(["x", "y", "n", "2", "3", "7", "0.5", "12", "pi"])
 SHAPES = ["({})+({})", "({})-({})", "({})({})", "({})/(({})^2+1)", "-({})+({})^2"]

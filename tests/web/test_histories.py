@@ -20,7 +20,7 @@ from marks_model import KEYS, REPLIES, WEIGHTS, Go, percent, so_far, text_of_les
 from pylti1p3.assignments_grades import AssignmentsGradesService
 from school import School, Talk, hours, later, plain
 
-from tutorloop.tables import parse_table
+from tutorloop.files.tables import parse_table
 from tutorloop.tracing.mastery import Mastery
 from tutorloop.web import deadlines, knowledge, models, passwords, projections
 from tutorloop.web.lms import members, passback, services

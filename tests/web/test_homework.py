@@ -7,8 +7,8 @@ import pytest
 from school import LESSON, QUIZ, Person, Talk, hours, later, text_of
 
 from tutorloop import events, grading
+from tutorloop.files.tables import parse_table
 from tutorloop.policies import FixedPolicy, certain
-from tutorloop.tables import parse_table
 from tutorloop.web import catalogue, models
 
 

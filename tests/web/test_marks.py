@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from school import OPEN, QUIZ, Talk, run_jobs, text_of, upload
 
 from tutorloop.course import find_course
-from tutorloop.tables import parse_table
+from tutorloop.files.tables import parse_table
 from tutorloop.web import catalogue, knowledge, models, terms
 
 OWN = "its molecules sit further apart"

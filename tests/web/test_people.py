@@ -10,7 +10,7 @@ from django.conf import settings
 from django.test import override_settings
 from school import Person, hours, later, text_of, upload
 
-from tutorloop.tables import to_bytes
+from tutorloop.files.tables import to_bytes
 from tutorloop.web import models, passwords, throttle
 
 PASSWORD = "several plain words"

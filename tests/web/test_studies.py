@@ -6,7 +6,7 @@ import pytest
 from school import Person, Talk, later, run_jobs, text_of
 
 from tutorloop import events
-from tutorloop.tables import parse_table
+from tutorloop.files.tables import parse_table
 from tutorloop.web import catalogue, decisions, jobs, models, simulated, terms
 
 PACED = """

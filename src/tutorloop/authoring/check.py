@@ -14,10 +14,10 @@ from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, pose
 from tutorloop.course.rehearsal import Drawn, Progress, describe, rehearse
 from tutorloop.course.template import fill
+from tutorloop.display.render import MATHS, latex_fault
 from tutorloop.marking import Verdict
 from tutorloop.maths import MathsError
 from tutorloop.maths.nodes import variables
-from tutorloop.render import MATHS, latex_fault
 
 DRAWS = 100
 _COMMON = (

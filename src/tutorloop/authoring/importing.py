@@ -9,6 +9,7 @@ from typing import Any
 
 from tutorloop.authoring.check import check_course
 from tutorloop.course import build_course
+from tutorloop.display.render import IMAGES, escape
 from tutorloop.errors import InputError
 from tutorloop.importers import items
 from tutorloop.importers.archive import read_files
@@ -18,7 +19,6 @@ from tutorloop.importers.items import Item
 from tutorloop.importers.oatutor import import_oatutor
 from tutorloop.importers.result import Imported, Remark
 from tutorloop.importers.xml import Malformed, parse_xml
-from tutorloop.render import IMAGES, escape
 
 Progress = Callable[[Sequence[Any]], Iterable[Any]]
 MAX_ITEMS, PER_LESSON, MAX_BANK = 20_000, 50, 100_000_000

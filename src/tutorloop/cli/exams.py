@@ -22,7 +22,7 @@ def fit(
     json: Json = False,
 ) -> None:
     """Fit a forecast from every other column, except names and ids."""
-    from tutorloop.tables import check_place, read_table, save
+    from tutorloop.files.tables import check_place, read_table, save
     from tutorloop.tracing import exam, scores
 
     check_place(output, table)
@@ -47,7 +47,7 @@ def predict(
     json: Json = False,
 ) -> None:
     """Add predicted, its 80% interval, and the baseline and Shapley values that add up to it."""
-    from tutorloop.tables import check_destination, read_table
+    from tutorloop.files.tables import check_destination, read_table
     from tutorloop.tracing import exam, scores
 
     check_destination(output, table, model)

@@ -26,8 +26,8 @@ def maths(
 ) -> None:
     """Mark maths replies by value. Adds the columns verdict, reading and note."""
     from tutorloop.errors import InputError
+    from tutorloop.files.tables import check_destination, read_table
     from tutorloop.marking import check_maths
-    from tutorloop.tables import check_destination, read_table
 
     check_destination(output, table)
     names = ((expected,) if expected else _KEY_COLUMNS, (reply,) if reply else _REPLY_COLUMNS)
@@ -74,9 +74,9 @@ def text(
     json: Json = False,
 ) -> None:
     """Mark answers given in students' own words. Adds predicted, confidence and sure."""
+    from tutorloop.files.tables import check_destination, read_table
     from tutorloop.marking.freetext import batch, supplies
     from tutorloop.marking.freetext.rubric import ANSWER, ID, LABEL
-    from tutorloop.tables import check_destination, read_table
 
     check_destination(output, answers, questions, train)
     rows = read_table(answers, (ID, ANSWER))

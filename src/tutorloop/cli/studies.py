@@ -95,7 +95,8 @@ def analyse(
     json: Json = False,
 ) -> None:
     """Compare conditions. A row for each student, with condition, pretest and posttest."""
-    from tutorloop import reports, tables
+    from tutorloop.display import reports
+    from tutorloop.files import tables
     from tutorloop.studies import analysis, participants, report
 
     if output:

@@ -63,7 +63,7 @@ def fit(
     json: Json = False,
 ) -> None:
     """Fit a model, and write it to a file."""
-    from tutorloop.tables import check_place, save
+    from tutorloop.files.tables import check_place, save
 
     check_place(output, log)
     answers = _read(log, skills).log
@@ -94,7 +94,7 @@ def predict(
     json: Json = False,
 ) -> None:
     """Add p_correct to each row, from that student's earlier rows only."""
-    from tutorloop.tables import check_destination
+    from tutorloop.files.tables import check_destination
     from tutorloop.tracing import models
 
     check_destination(output, log, model)
@@ -141,7 +141,7 @@ def report(
     json: Json = False,
 ) -> None:
     """Write one HTML file: accuracy, the concept map, mastery and trajectories."""
-    from tutorloop.tables import check_place, save
+    from tutorloop.files.tables import check_place, save
     from tutorloop.tracing.concepts import concept_map
     from tutorloop.tracing.report import report
 

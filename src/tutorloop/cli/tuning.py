@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from tutorloop.cli.output import Json, Output, count, print_json, progress
-from tutorloop.jsonl import as_lines, read_lines
+from tutorloop.files.jsonl import as_lines, read_lines
 
 app = typer.Typer(
     help="Synthesise dialogues, train a tutor on them, and score it.", no_args_is_help=True
@@ -83,8 +83,8 @@ def synthesise(
 ) -> None:
     """Have a tutor agent and a student agent talk each problem through."""
     from tutorloop import llm
+    from tutorloop.files.tables import check_place, save
     from tutorloop.importers.gsm8k import read_problems
-    from tutorloop.tables import check_place, save
     from tutorloop.tuning import dialogues, synthesis
 
     check_place(output, problems)
@@ -103,7 +103,7 @@ def mathdial(
     json: Json = False,
 ) -> None:
     """Read MathDial's dialogues."""
-    from tutorloop.tables import check_place, save
+    from tutorloop.files.tables import check_place, save
     from tutorloop.tuning import dialogues
 
     check_place(output, source)
@@ -117,7 +117,7 @@ def review(
     auto: Annotated[bool, typer.Option("--auto", help="Go by the checks alone.")] = False,
 ) -> None:
     """Keep or reject each dialogue that has not been reviewed."""
-    from tutorloop.tables import save
+    from tutorloop.files.tables import save
     from tutorloop.tuning import dialogues, judging
 
     made = read_lines(file, dialogues.Dialogue)
@@ -161,7 +161,7 @@ def train(
     json: Json = False,
 ) -> None:
     """Train a LoRA adapter on the training part."""
-    from tutorloop.artifacts import require_ml
+    from tutorloop.files.model_files import require_ml
     from tutorloop.tuning import dialogues
 
     require_ml("Training")

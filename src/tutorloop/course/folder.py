@@ -9,8 +9,8 @@ from tutorloop.course.findings import Finding, suggest
 from tutorloop.course.linking import INDEX, MEDIA, build_course, media_path
 from tutorloop.course.model import Course
 from tutorloop.course.rehearsal import rehearse
+from tutorloop.display.render import IMAGES, VIDEOS, is_remote
 from tutorloop.errors import InputError
-from tutorloop.render import IMAGES, VIDEOS, is_remote
 
 BUNDLED = Path(__file__).parent.parent / "courses"
 MAX_FILE_BYTES = 2_000_000

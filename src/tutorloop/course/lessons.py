@@ -23,8 +23,8 @@ from tutorloop.course.model import Lesson, Question, Section, Text
 from tutorloop.course.parameters import parse_parameters
 from tutorloop.course.questions import QuestionReader, starts_item
 from tutorloop.course.template import in_commas
+from tutorloop.display.render import MATHS, is_remote
 from tutorloop.policies import FORMATS
-from tutorloop.render import MATHS, is_remote
 
 MAX_MESSAGE = 10_000  # characters
 _LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit", "feedback", "back")

@@ -10,6 +10,7 @@ from random import Random
 from tutorloop.course.model import Branch, Section, Text
 from tutorloop.course.parameters import Values, draw_value, fill_key
 from tutorloop.course.template import fill
+from tutorloop.display.render import escape, render
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.choices import LETTERS, pick
 from tutorloop.marking.intents import Intent, intent_of
@@ -20,7 +21,6 @@ from tutorloop.marking.text import mark_exactly, mark_text
 from tutorloop.marking.verdicts import NotMarkable
 from tutorloop.maths import MathsError
 from tutorloop.maths.nodes import Budget
-from tutorloop.render import escape, render
 from tutorloop.socratic.numbers import value_of
 
 MAX_DRAWS = 200

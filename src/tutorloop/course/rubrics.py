@@ -10,9 +10,9 @@ from tutorloop.course.model import Branch, Course
 from tutorloop.course.posing import Posed, draw, pose
 from tutorloop.course.rehearsal import Drawn, rehearse
 from tutorloop.course.template import fill
+from tutorloop.display.render import render
 from tutorloop.marking.freetext.rubric import AnswerClass, Rubric
 from tutorloop.marking.freetext.words import Vocabulary
-from tutorloop.render import render
 
 OTHER = "other"  # the last class: any wrong answer that has no branch
 

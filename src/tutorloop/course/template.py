@@ -6,10 +6,10 @@ from functools import lru_cache
 from tutorloop.course.findings import Mistake
 from tutorloop.course.language import with_commas
 from tutorloop.course.parameters import Values, compute
+from tutorloop.display.render import MATHS
 from tutorloop.marking.keys import Rules
 from tutorloop.maths import to_latex, to_text
 from tutorloop.maths.evaluate import constant
-from tutorloop.render import MATHS
 
 _SLOT = re.compile(r"(?<!\\)@\{([^{}]*)(\})?")
 _COMMA = ", comma"

@@ -10,9 +10,9 @@ from tutorloop.course.template import fill
 from tutorloop.dialogue import teacher
 from tutorloop.dialogue.asking import open_questions
 from tutorloop.dialogue.turn import Cue, Turn
+from tutorloop.display.render import render
 from tutorloop.marking.freetext.words import terms_in
 from tutorloop.marking.intents import intent_of
-from tutorloop.render import render
 
 _LEAD = r"(?:(?:so|um+|wait|but|and|sorry|ok|hang on|please|quick question)\W+)*"
 _WHAT = r"(?:wh?at|wot|waht|wht)"

@@ -6,8 +6,8 @@ from tutorloop.course.questions import DEFAULT_ATTEMPTS
 from tutorloop.dialogue import support
 from tutorloop.dialogue.asking import close, posed_now, tell
 from tutorloop.dialogue.turn import Turn
+from tutorloop.display.render import escape
 from tutorloop.marking import Mark, Verdict
-from tutorloop.render import escape
 
 
 def ask_again(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:

@@ -6,7 +6,7 @@ from tutorloop.course.posing import draw, pose
 from tutorloop.dialogue import asking, drills, guiding, navigation, pacing, quiz, tactics
 from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Turn
-from tutorloop.render import escape
+from tutorloop.display.render import escape
 
 MAX_RETRIES = 2
 

@@ -8,9 +8,9 @@ from tutorloop.course.template import fill
 from tutorloop.dialogue import asking, support
 from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Cue, Turn
+from tutorloop.display.render import escape, render
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.intents import intent_of
-from tutorloop.render import escape, render
 from tutorloop.socratic import first_wrong_step, guard
 from tutorloop.socratic.numbers import calculations_in, numbers_in, quantities_in
 from tutorloop.socratic.working import ends_at, results_in, steps_in

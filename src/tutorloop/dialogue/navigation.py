@@ -6,8 +6,8 @@ from tutorloop import events
 from tutorloop.course.findings import closest
 from tutorloop.dialogue.state import Frame, Record
 from tutorloop.dialogue.turn import Turn
+from tutorloop.display.render import escape
 from tutorloop.marking.intents import Intent, intent_of
-from tutorloop.render import escape
 
 _GO_TO = re.compile(r"(?:(?:go|jump|skip) ?to(?: lesson)?|lesson(?= \d+$)) (.{1,120})", re.I)
 

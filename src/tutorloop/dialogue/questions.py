@@ -17,10 +17,10 @@ from tutorloop.dialogue.asking import (
 )
 from tutorloop.dialogue.marker import MARKER, judge
 from tutorloop.dialogue.turn import Message, Turn
+from tutorloop.display.render import escape
 from tutorloop.grading.corrections import MARKED
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.intents import Intent, intent_of, is_acknowledgement
-from tutorloop.render import escape
 
 GUIDE = "guide/1"  # for working, and for answers to a later step
 _REQUESTS = (

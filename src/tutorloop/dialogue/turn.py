@@ -14,9 +14,9 @@ from tutorloop.course.posing import draw
 from tutorloop.course.template import fill
 from tutorloop.dialogue.inputs import Input, Tutor
 from tutorloop.dialogue.state import Frame, Record, State
+from tutorloop.display.render import render
 from tutorloop.grading import Sheet
 from tutorloop.maths import MathsError
-from tutorloop.render import render
 from tutorloop.socratic.profiles import Profile
 
 Kind = Literal["say", "lesson", "question", "right", "wrong", "hint", "tell", "care"]

@@ -9,8 +9,8 @@ from tutorloop.course.posing import Posed, pose
 from tutorloop.dialogue.drills import MASTERY
 from tutorloop.dialogue.pacing import is_unpractised
 from tutorloop.dialogue.state import State
+from tutorloop.display.render import render
 from tutorloop.marking.choices import LETTERS
-from tutorloop.render import render
 
 _MAX_LABEL = 80
 

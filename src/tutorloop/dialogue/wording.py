@@ -8,8 +8,8 @@ from tutorloop.course.template import fill
 from tutorloop.dialogue.asking import open_questions
 from tutorloop.dialogue.inputs import Reply, Voice
 from tutorloop.dialogue.turn import Cue, Message, Turn
+from tutorloop.display.render import escape, render
 from tutorloop.marking.freetext.words import terms_in
-from tutorloop.render import escape, render
 from tutorloop.socratic import guard, prompts
 from tutorloop.socratic.numbers import numbers_in
 from tutorloop.socratic.profiles import without_names

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from tutorloop.display.render import escape
 from tutorloop.errors import InputError
+from tutorloop.files.jsonl import read_lines
 from tutorloop.importers.result import Imported, Remark, Unconvertible
-from tutorloop.jsonl import read_lines
-from tutorloop.render import escape
 from tutorloop.socratic.numbers import calculations_in, numbers_in, value_of
 from tutorloop.socratic.working import results_in
 

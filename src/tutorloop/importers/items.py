@@ -11,9 +11,9 @@ from tutorloop.course.blocks import numbered
 from tutorloop.course.lessons import SECTION_SETTINGS
 from tutorloop.course.model import QuestionType
 from tutorloop.course.questions import starts_item
+from tutorloop.display.render import escape
 from tutorloop.marking.keys import parse_key
 from tutorloop.maths import MathsError
-from tutorloop.render import escape
 
 GAP = r"\_\_\_\_"
 _SETTING = re.compile(rf"^( *(?:{'|'.join(SECTION_SETTINGS)}) *):", re.I)

@@ -4,9 +4,9 @@ import hashlib
 
 import filetype
 
+from tutorloop.display.render import IMAGES
 from tutorloop.errors import InputError
 from tutorloop.importers.xml import clean_svg
-from tutorloop.render import IMAGES
 
 MAX_BYTES = 20_000_000
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
+from tutorloop.display.render import MATHS, render
 from tutorloop.errors import InputError
 from tutorloop.marking.forms import form_fault, looks_unfinished
 from tutorloop.marking.keys import Key, Rules, expecting, parse_key
@@ -30,7 +31,6 @@ from tutorloop.maths.notation import plain, refuse_if_long
 from tutorloop.maths.shapes import is_statement, solved
 from tutorloop.maths.structure import signature
 from tutorloop.maths.units import in_units, quantity, split_units
-from tutorloop.render import MATHS, render
 
 
 def check_maths(expected: str, reply: str, *, units: bool = False) -> Mark:

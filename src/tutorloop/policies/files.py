@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tutorloop import frames
 from tutorloop.errors import InputError
-from tutorloop.frames import Frame
+from tutorloop.files import large_tables
+from tutorloop.files.large_tables import LargeTable
+from tutorloop.files.tables import Names, find, to_figure
 from tutorloop.policies import mdp
 from tutorloop.policies.offpolicy import Decisions
 from tutorloop.policies.tactics import Array, Steps
-from tutorloop.tables import Names, find, to_figure
 
 STUDENT, SKILL, ACTION = ("student", "student_id"), ("skill", "kc"), ("action", "priorTutorAction")
 PROPENSITY, REWARD = ("propensity", "propensity_score"), ("reward",)
@@ -19,14 +19,16 @@ PRETEST, POSTTEST, SUBJECT = ("pretest",), ("posttest",), ("subject", "lesson")
 _ASKS = {"ask": 1.0, "elicit": 1.0, "tell": 0.0}
 
 
-def _read(path: Path, needs: Sequence[Names]) -> Frame:
-    frame = frames.parse(str(path), frames.unpacked(path), needs)
+def _read(path: Path, needs: Sequence[Names]) -> LargeTable:
+    frame = large_tables.parse(str(path), large_tables.unpacked(path), needs)
     if not len(frame):
         raise InputError(f"{path} has no decisions under its header.")
     return frame
 
 
-def _figures(frame: Frame, names: Names, *, share: bool = False, needed: bool = False) -> Array:
+def _figures(
+    frame: LargeTable, names: Names, *, share: bool = False, needed: bool = False
+) -> Array:
     figures = frame.decoded(names, to_figure, "is not a number.")
     if share and (outside := (figures < 0) | (figures > 1)).any():
         frame.refuse(outside, names, "it must be from 0 to 1.")
@@ -35,21 +37,21 @@ def _figures(frame: Frame, names: Names, *, share: bool = False, needed: bool = 
     return figures
 
 
-def _propensities(frame: Frame, names: Names) -> Array:
+def _propensities(frame: LargeTable, names: Names) -> Array:
     chances = _figures(frame, names, share=True, needed=True)
     if (chances == 0).any():
         frame.refuse(chances == 0, names, "an action that was taken can't have had no chance.")
     return chances
 
 
-def _named(frame: Frame, names: Names) -> tuple[Array, list[str]]:
+def _named(frame: LargeTable, names: Names) -> tuple[Array, list[str]]:
     codes, kinds = frame.codes(names, fold=True)
     if "" in kinds and frame.has(names):
         frame.refuse(codes == kinds.index(""), names, "it is empty. Fill it in, or remove the row.")
     return codes, kinds
 
 
-def _features(frame: Frame, used: Sequence[Names]) -> tuple[Array, list[str]]:
+def _features(frame: LargeTable, used: Sequence[Names]) -> tuple[Array, list[str]]:
     """Every other column that holds numbers."""
     taken, names = {find(frame.header, names) for names in used}, []
     for at, name in enumerate(frame.header):

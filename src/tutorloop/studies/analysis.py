@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.studies import stats
 from tutorloop.studies.participants import Participants
 

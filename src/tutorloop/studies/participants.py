@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tutorloop.artifacts import Array
 from tutorloop.errors import InputError
-from tutorloop.tables import Table
+from tutorloop.files.model_files import Array
+from tutorloop.files.tables import Table
 
 CODEBOOK = {
     "student": "A pseudonym.",

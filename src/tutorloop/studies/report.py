@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from tutorloop import charts
+from tutorloop.display import charts
+from tutorloop.display.reports import Html, element, folded, table
 from tutorloop.errors import InputError
 from tutorloop.policies import offpolicy
-from tutorloop.reports import Html, element, folded, table
 from tutorloop.studies.analysis import Results, analyse
 from tutorloop.studies.participants import Participants, meaning
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 
 
 class Mean(NamedTuple):

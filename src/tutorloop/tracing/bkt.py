@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.tracing.log import SPARE, Log
 from tutorloop.tracing.tracer import Progress, Rows, State, Tracer
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.tracing.log import Log, code_of
 from tutorloop.tracing.tracer import Rows, State, Tracer, logistic
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.tracing.blend import Blend
 from tutorloop.tracing.fitting import fit_blend
 from tutorloop.tracing.log import Log

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tutorloop.artifacts import Array
 from tutorloop.errors import InputError
+from tutorloop.files.model_files import Array
 from tutorloop.tracing.log import Log
 
 HELD_OUT = 0.2

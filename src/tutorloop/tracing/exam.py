@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
-from tutorloop import artifacts
-from tutorloop.artifacts import Array
 from tutorloop.errors import InputError
+from tutorloop.files import model_files
+from tutorloop.files.model_files import Array
 
 MIN_STUDENTS, FOLDS = 30, 5
 COVERAGE = 0.8
@@ -94,13 +94,13 @@ class Forecaster:
         return Forecasts(baseline, shares, self.facts["margin"], least, most)
 
     def dumps(self) -> bytes:
-        return artifacts.pack(
+        return model_files.pack(
             "exam", {"categories": self.categories, "facts": self.facts}, self.arrays
         )
 
     @classmethod
     def loads(cls, data: bytes, name: str = "That") -> "Forecaster":
-        header, arrays = artifacts.unpack("exam", data, name)
+        header, arrays = model_files.unpack("exam", data, name)
         return cls(header["categories"], arrays, header["facts"])
 
 

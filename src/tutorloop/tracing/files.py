@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tutorloop import frames
-from tutorloop.artifacts import Array
 from tutorloop.errors import InputError
-from tutorloop.frames import Frame
-from tutorloop.tables import to_figure
+from tutorloop.files import large_tables
+from tutorloop.files.large_tables import LargeTable
+from tutorloop.files.model_files import Array
+from tutorloop.files.tables import to_figure
 from tutorloop.tracing.log import Log, tagging_of
 
 STUDENT = ("student", "student_id", "anon student id", "user_id", "user", "uid", "learner")
@@ -34,7 +34,7 @@ _THREE_LINES = (
 
 
 class Source(NamedTuple):
-    frame: Frame
+    frame: LargeTable
     log: Log
     answer_of: Array  # for each row of the file, its row in the log
     notes: list[str]
@@ -43,17 +43,17 @@ class Source(NamedTuple):
 def read_log(path: Path | str, skills: str | None = None, *, results: bool = True) -> Source:
     """`skills` names that column. Without `results`, a row may leave its result empty."""
     path = Path(path)
-    data = frames.unpacked(path)
+    data = large_tables.unpacked(path)
     if lines := _LINES.match(data.removeprefix(b"\xef\xbb\xbf")[:200_000]):
         width = 4 if b"," in lines[1] else 3
-        frame = frames.from_rows(
+        frame = large_tables.from_rows(
             str(path), ("student", "item", "skills", "correct"), _in_lines(path, data, width)
         )
         return _source(frame, skills, results, [_THREE_LINES] * (width == 3))
     if b"assistment_id" in data[:2000]:  # its own download has bytes that are not UTF-8
         data = data.decode(errors="replace").encode()
     needs = (STUDENT, CORRECT, (skills,) if skills else (*ITEM, *SKILLS))
-    return _source(frames.parse(str(path), data, needs), skills, results, [])
+    return _source(large_tables.parse(str(path), data, needs), skills, results, [])
 
 
 def _in_lines(path: Path, data: bytes, width: int) -> Iterator[tuple[int, str, str, str, str]]:
@@ -84,7 +84,7 @@ def _result(cell: str) -> float | None:
     return float(figure == 1) if 0 <= figure <= 1 else None
 
 
-def _source(frame: Frame, skills: str | None, results: bool, notes: list[str]) -> Source:
+def _source(frame: LargeTable, skills: str | None, results: bool, notes: list[str]) -> Source:
     if not len(frame):
         raise InputError(f"{frame.source} has no answers under its header.")
     student, students = frame.codes(STUDENT)
@@ -170,7 +170,7 @@ def _changes(student: Array, item: Array) -> Array:
     return changes
 
 
-def _in_order(frame: Frame, student: Array) -> Array:
+def _in_order(frame: LargeTable, student: Array) -> Array:
     """By student, and then by time if the file gives it as numbers or as year-month-day."""
     times = frame.text(TIME)
     numbers = times.cast(pl.Float64, strict=False)

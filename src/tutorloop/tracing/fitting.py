@@ -5,7 +5,7 @@ What it learns of an item never comes from the student being predicted.
 
 import numpy as np
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.tracing.blend import (
     CODES,
     FACTORS,

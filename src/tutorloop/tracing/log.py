@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 
 MAX_SKILLS = 8  # of one answer. Any more are passed over
 SPARE = 64  # places for skills that a model was not fitted on

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tutorloop import artifacts
 from tutorloop.errors import InputError
+from tutorloop.files import model_files
 from tutorloop.tracing.bkt import BKT, fit_bkt
 from tutorloop.tracing.blend import Blend
 from tutorloop.tracing.dkt import DKT
@@ -20,7 +20,7 @@ def fit(log: Log, method: str = "default", progress: Progress = iter) -> Tracer:
         raise InputError(f"There is no method “{method}”. Choose from: {', '.join(METHODS)}.")
     log = log.answered()
     if method.startswith("dkt"):
-        artifacts.require_ml("DKT")
+        model_files.require_ml("DKT")
         from tutorloop.tracing.dkt_training import fit_dkt
 
         return fit_dkt(log, paper=method == "dkt-paper", progress=progress)
@@ -28,7 +28,7 @@ def fit(log: Log, method: str = "default", progress: Progress = iter) -> Tracer:
 
 
 def loads(data: bytes, name: str = "That") -> Tracer:
-    facts, weights = artifacts.unpack("tracing", data, name)
+    facts, weights = model_files.unpack("tracing", data, name)
     kinds: dict[str, type[Blend | BKT | DKT]] = {"default": Blend, "bkt": BKT, "dkt": DKT}
     return kinds[facts["method"]](facts["skills"], weights)
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 
-from tutorloop import charts, reports
-from tutorloop.reports import Html
+from tutorloop.display import charts, reports
+from tutorloop.display.reports import Html
 from tutorloop.tracing.mastery import Answer, Estimate, Mastery
 
 SETTLED = 3  # answers. With fewer, an estimate is flagged as a guess

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tutorloop import charts, reports
-from tutorloop.reports import Html, element
+from tutorloop.display import charts, reports
+from tutorloop.display.reports import Html, element
 from tutorloop.tracing import pictures
 from tutorloop.tracing.concepts import ConceptMap, Link
 from tutorloop.tracing.evaluation import Scores

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from tutorloop.errors import InputError
-from tutorloop.tables import Table, find, to_figure
+from tutorloop.files.tables import Table, find, to_figure
 from tutorloop.tracing.exam import Columns
 
 MAX_COLUMNS = 1000

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from tutorloop import artifacts
-from tutorloop.artifacts import Array
+from tutorloop.files import model_files
+from tutorloop.files.model_files import Array
 from tutorloop.tracing.log import SPARE, Log, tagging_of
 from tutorloop.tracing.mastery import Estimate, Mastery
 
@@ -105,7 +105,7 @@ class Tracer(ABC):
         return Student(self)
 
     def dumps(self) -> bytes:
-        return artifacts.pack(
+        return model_files.pack(
             "tracing", {"method": self.method, "skills": self.skills}, self.weights
         )
 

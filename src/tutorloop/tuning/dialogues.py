@@ -8,7 +8,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from tutorloop.jsonl import read_lines
+from tutorloop.files.jsonl import read_lines
 from tutorloop.socratic import guard, prompts
 from tutorloop.socratic.numbers import calculations_in, numbers_in
 from tutorloop.socratic.working import ends_at

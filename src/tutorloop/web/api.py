@@ -8,9 +8,9 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.security import HttpBearer, django_auth
 
 from tutorloop.dialogue import Plan
+from tutorloop.display.render import render_maths
 from tutorloop.errors import InputError
 from tutorloop.marking.preview import preview
-from tutorloop.render import render_maths
 from tutorloop.web import catalogue, conversations, guests, homework, models, schemas, sql
 from tutorloop.web.access import user_of
 from tutorloop.web.conversations import Snapshot

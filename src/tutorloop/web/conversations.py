@@ -17,8 +17,8 @@ from django.utils import timezone
 from tutorloop import events
 from tutorloop.course import Course
 from tutorloop.dialogue import Input, Jump, Message, Plan, Reply, Start, State, step, view
+from tutorloop.display.render import render
 from tutorloop.errors import InputError
-from tutorloop.render import render
 from tutorloop.web import catalogue, event_log, models, projections, quiz_clock, sql
 from tutorloop.web.event_log import Entry
 from tutorloop.web.lms import passback

@@ -14,9 +14,9 @@ from tutorloop.course.folder import MAX_FILE_BYTES
 from tutorloop.course.language import FILE as LANGUAGE
 from tutorloop.course.linking import INDEX
 from tutorloop.errors import InputError
+from tutorloop.files.tables import save
 from tutorloop.importers.items import new_name
 from tutorloop.importers.pictures import picture
-from tutorloop.tables import save
 from tutorloop.web import catalogue, labels, models, sql, uploads
 from tutorloop.web.passwords import digest
 

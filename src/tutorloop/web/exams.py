@@ -11,7 +11,7 @@ from tutorloop import grading
 from tutorloop.course.blocks import slug
 from tutorloop.course.skills import skills_of
 from tutorloop.errors import InputError
-from tutorloop.tables import Table, parse_table
+from tutorloop.files.tables import Table, parse_table
 from tutorloop.web import catalogue, fitted, jobs, knowledge, sql
 from tutorloop.web.access import Desk
 from tutorloop.web.models import Classroom, Enrolment, Evidence, Fitted, Forecast, Progress

@@ -9,8 +9,8 @@ from django.utils.formats import date_format
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
 
+from tutorloop.display.render import render
 from tutorloop.grading import Score, percentage
-from tutorloop.render import render
 from tutorloop.web.access import Desk
 from tutorloop.web.models import Enrolment
 

@@ -10,8 +10,8 @@ from tutorloop.course.posing import Posed
 from tutorloop.course.rubrics import OTHER, sample_of
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.errors import InputError
+from tutorloop.files.tables import parse_table
 from tutorloop.marking.freetext.rubric import ANSWER, ID, LABEL
-from tutorloop.tables import parse_table
 from tutorloop.web import labels, sql
 from tutorloop.web.access import Desk
 from tutorloop.web.models import Classroom, Label

@@ -16,8 +16,8 @@ from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
 from tutorloop.course.rubrics import OTHER, class_names
 from tutorloop.course.template import fill
+from tutorloop.display.render import render
 from tutorloop.errors import InputError
-from tutorloop.render import render
 from tutorloop.web import jobs, markers, projections, sql
 from tutorloop.web.access import Desk
 from tutorloop.web.event_log import Entry

@@ -10,9 +10,9 @@ from tutorloop.course.model import Branch, Text
 from tutorloop.course.posing import Posed
 from tutorloop.course.rubrics import rubric_of, vocabulary_of
 from tutorloop.dialogue.marker import ExampleMarker, Judged
+from tutorloop.display.render import escape
 from tutorloop.errors import InputError
 from tutorloop.marking.freetext.rubric import Rubric
-from tutorloop.render import escape
 from tutorloop.web import fitted
 from tutorloop.web.logs import log
 from tutorloop.web.models import AddedClass, Fitted

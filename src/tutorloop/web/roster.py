@@ -10,7 +10,7 @@ from django.utils.crypto import get_random_string
 from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
-from tutorloop.tables import parse_table
+from tutorloop.files.tables import parse_table
 from tutorloop.web import deadlines, sql
 from tutorloop.web.models import Classroom, Enrolment, Progress, Section, User
 from tutorloop.web.passwords import keyed

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 
+from tutorloop.display.render import escape
 from tutorloop.importers.items import GAP, Item, Option, answer_of
 from tutorloop.importers.result import Remark, Unconvertible
-from tutorloop.render import escape
 
 
 def attempt(item: Item, fill: Callable[[Item], None]) -> Item | Remark:

@@ -6,11 +6,11 @@ from functools import partial
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from tutorloop.display.render import escape
 from tutorloop.importers.banks import answers
 from tutorloop.importers.banks.markup import Files, Markup
 from tutorloop.importers.items import Item, Option
 from tutorloop.importers.result import Remark, Unconvertible
-from tutorloop.render import escape
 
 _CANNOT = {
     "essay": "It is an essay, which has no answer to mark by.",

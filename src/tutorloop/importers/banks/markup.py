@@ -9,11 +9,11 @@ from urllib.parse import unquote
 import nh3
 from markdownify import MarkdownConverter
 
+from tutorloop.display.render import escape, is_remote, latex_fault
 from tutorloop.errors import InputError
 from tutorloop.importers.items import Item
 from tutorloop.importers.pictures import picture
 from tutorloop.importers.result import Unconvertible
-from tutorloop.render import escape, is_remote, latex_fault
 
 Files = Callable[[str], bytes | None]  # a picture, by the path that the bank gives
 MAX_TAGS, MAX_TEXT = 5000, 100_000

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from tutorloop.files.tables import read_table
 from tutorloop.importers.banks import answers
 from tutorloop.importers.items import Item, Option, typed_as
 from tutorloop.importers.result import Remark, Unconvertible
-from tutorloop.tables import read_table
 
 COLUMNS = {
     "question": ("question", "questions", "prompt"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from tutorloop.course.lessons import SECTION_SETTINGS
-from tutorloop.render import escape, latex_fault
+from tutorloop.display.render import escape, latex_fault
 
 _FIGURE = re.compile(r"##([\w.-]+\.\w+)(?:##)?")
 # A backslash and an n break the line, except where they start a LaTeX command.

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 import filetype
 
 from tutorloop.course.blocks import slug
+from tutorloop.display.render import IMAGES
 from tutorloop.importers.oatutor.answers import branches, indent
 from tutorloop.importers.oatutor.content import Item, decode
 from tutorloop.importers.oatutor.markup import markdown
 from tutorloop.importers.result import Imported, Remark, Unconvertible
-from tutorloop.render import IMAGES
 
 _KEEP_ORDER = re.compile(r"\b(above|below|both|neither)\b|^(yes|no|true|false)$", re.I)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tutorloop.errors import InputError
+from tutorloop.files.tables import Table
 from tutorloop.marking.freetext.entailment import DEBERTA, UNTUNED, UNTUNED_BLEND, Entailment
 from tutorloop.marking.freetext.model import Model, Question, prior
 from tutorloop.marking.freetext.rubric import (
@@ -24,7 +25,6 @@ from tutorloop.marking.freetext.rubric import (
     Rubric,
 )
 from tutorloop.marking.freetext.words import Vocabulary
-from tutorloop.tables import Table
 
 PROMPT = ("question", "prompt")
 REFERENCE = ("reference_answer", "reference", "model answer")

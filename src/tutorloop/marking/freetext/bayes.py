@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.model import softmax
 from tutorloop.marking.freetext.rubric import Judgement, Label, Rubric, says
 from tutorloop.marking.freetext.words import BREAK, STOP_WORDS, Vocabulary, stem

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tutorloop.artifacts import Array, Pretrained, has_ml, open_onnx
+from tutorloop.files.model_files import Array, Pretrained, has_ml, open_onnx
 from tutorloop.marking.freetext.features import Yardstick
 from tutorloop.marking.freetext.reading import Reading
 

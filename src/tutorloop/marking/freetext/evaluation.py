@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.fitting import batches_of, labelled
 from tutorloop.marking.freetext.model import Model, softmax, solve
 from tutorloop.marking.freetext.rubric import SURE

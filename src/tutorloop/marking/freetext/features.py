@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.polarity import opposed
 from tutorloop.marking.freetext.reading import Reading, hashed
 

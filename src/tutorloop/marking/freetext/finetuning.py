@@ -14,7 +14,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import DebertaV2ForSequenceClassification
 from transformers.utils import logging as transformers_logging
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.entailment import DEBERTA, pair_of, pair_reader
 from tutorloop.marking.freetext.fitting import fit_softmax, held_out_signals, labelled
 from tutorloop.marking.freetext.model import Model, softmax

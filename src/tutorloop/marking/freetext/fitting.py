@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.features import Features
 from tutorloop.marking.freetext.model import NOISE, Model, Shared, softmax
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tutorloop.artifacts import Array
+from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.polarity import Passage, opposed
 from tutorloop.marking.freetext.reading import Reading, hashed
 from tutorloop.marking.freetext.words import Vocabulary

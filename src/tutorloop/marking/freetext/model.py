@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tutorloop import artifacts
-from tutorloop.artifacts import Array
+from tutorloop.files import model_files
+from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.doubts import doubt_about
 from tutorloop.marking.freetext.entailment import Entailment
 from tutorloop.marking.freetext.features import Features, Yardstick, joined, likeness
@@ -221,11 +221,13 @@ class Model:
     def dumps(self) -> bytes:
         facts = {"embedder": self.shared.embedder, "learned": self.learned, "known": self.known}
         arrays = {f"learned.{name}": part for name, part in self.features._asdict().items()}
-        return artifacts.pack("text", facts, arrays | self.shared.arrays() | {"own": self.weights})
+        return model_files.pack(
+            "text", facts, arrays | self.shared.arrays() | {"own": self.weights}
+        )
 
     @classmethod
     def loads(cls, question: Question, data: bytes, slow: Entailment | None = None) -> "Model":
-        facts, arrays = artifacts.unpack("text", data)
+        facts, arrays = model_files.unpack("text", data)
         features = Features(*(arrays.pop(f"learned.{name}") for name in Features._fields))
         learned, weights = [Label(*label) for label in facts["learned"]], arrays.pop("own")
         model = cls(

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tutorloop.artifacts import Array, Pretrained, open_onnx
+from tutorloop.files.model_files import Array, Pretrained, open_onnx
 from tutorloop.marking.freetext.polarity import Passage
 from tutorloop.marking.freetext.words import BREAK, STOP_WORDS, Vocabulary, stem
 

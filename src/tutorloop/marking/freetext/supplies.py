@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tutorloop.artifacts import has_ml
+from tutorloop.files.model_files import has_ml
 from tutorloop.marking.freetext.entailment import DEBERTA, UNTUNED
 from tutorloop.marking.freetext.reading import MINILM, WITHOUT_MINILM, best_embedder
 

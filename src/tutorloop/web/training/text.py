@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from django.conf import settings
 
-from tutorloop import artifacts
 from tutorloop.course import Course
 from tutorloop.course.rubrics import OTHER, rubric_of, sample_of, vocabulary_of
+from tutorloop.files import model_files
 from tutorloop.marking.freetext import evaluation, supplies
 from tutorloop.marking.freetext.batch import TUNE_FROM
 from tutorloop.marking.freetext.fitting import fit_shared, labelled
@@ -37,7 +37,7 @@ def _shared(classroom: int, address: str = "") -> Shared:
     embedder, pointer = best_embedder(), fitted.find(classroom, markers.SHARED)
     if not pointer or pointer.basis != embedder:
         return prior(embedder)
-    arrays = artifacts.unpack("shared text", fitted.read(pointer.version))[1]
+    arrays = model_files.unpack("shared text", fitted.read(pointer.version))[1]
     wording = arrays.get(f"without {address}", arrays["wording"])
     return Shared(embedder, arrays["profile"], arrays["blend"], wording)
 
@@ -108,12 +108,12 @@ def shared(classroom: int) -> None:
             apart = {
                 f"without {name}": m.shared.arrays()["wording"] for name, m in refitted.items()
             }
-            data = artifacts.pack("shared text", {}, new.arrays() | apart)
+            data = model_files.pack("shared text", {}, new.arrays() | apart)
             fitted.save(classroom, markers.SHARED, new.embedder, data)
             for address in refitted:
                 jobs.soon("text.question", classroom, address)
         tuned = models.Fitted.objects.filter(classroom_id=classroom, name=markers.TUNED).first()
-        if artifacts.has_ml() and count >= max(
+        if model_files.has_ml() and count >= max(
             TUNE_FROM, 1.25 * tuned.report["labels"] if tuned else 0
         ):
             jobs.soon("text.tune", classroom, queue=jobs.SLOW, after=_TUNE_AFTER)

@@ -12,13 +12,14 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
-from tutorloop import charts, grading
+from tutorloop import grading
 from tutorloop.course.posing import Posed, pose
 from tutorloop.course.rubrics import sample_of, vocabulary_of
 from tutorloop.dialogue.inputs import MAX_REPLY
+from tutorloop.display import charts
 from tutorloop.errors import InputError
+from tutorloop.files.tables import csv_lines
 from tutorloop.policies import FORMATS
-from tutorloop.tables import csv_lines
 from tutorloop.web import label_tables, labels, sql
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Answer

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 from tutorloop.course.blocks import slug as slugify
 from tutorloop.course.linking import version_of
 from tutorloop.dialogue import Plan
+from tutorloop.files.tables import to_bytes
 from tutorloop.importers.banks import sheet
-from tutorloop.tables import to_bytes
 from tutorloop.web import (
     catalogue,
     conversations,

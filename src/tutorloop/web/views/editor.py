@@ -17,10 +17,10 @@ from tutorloop.course.findings import Mistake
 from tutorloop.course.lessons import lesson_id
 from tutorloop.course.linking import MEDIA, media_path
 from tutorloop.dialogue import view
+from tutorloop.display.render import escape, is_remote
+from tutorloop.display.render import render as render_markdown
 from tutorloop.errors import InputError
 from tutorloop.maths import MathsError
-from tutorloop.render import escape, is_remote
-from tutorloop.render import render as render_markdown
 from tutorloop.web import catalogue, drafts, traffic
 from tutorloop.web.drafts import Workspace
 from tutorloop.web.views.insert_forms import FORMS, Insert

@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
-from tutorloop import charts
 from tutorloop.course.skills import skills_of
+from tutorloop.display import charts
 from tutorloop.web import exams, knowledge
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Enrolment, Fitted, Forecast

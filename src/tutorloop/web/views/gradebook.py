@@ -10,8 +10,8 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
 
+from tutorloop.files.tables import csv_lines, to_bytes
 from tutorloop.grading import percentage
-from tutorloop.tables import csv_lines, to_bytes
 from tutorloop.web import datashop, records
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Assignment, Enrolment, Progress

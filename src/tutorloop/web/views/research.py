@@ -10,9 +10,9 @@ from django.urls import reverse
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
-from tutorloop import reports
+from tutorloop.display import reports
 from tutorloop.errors import InputError
-from tutorloop.tables import csv_lines
+from tutorloop.files.tables import csv_lines
 from tutorloop.web import studies
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Enrolment, Participant, Study

@@ -12,8 +12,8 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from tutorloop.course.skills import skills_of
+from tutorloop.display.reports import Html
 from tutorloop.errors import InputError
-from tutorloop.reports import Html
 from tutorloop.tracing import pictures
 from tutorloop.tracing.mastery import Mastery
 from tutorloop.web import fitted, homework, knowledge, sql

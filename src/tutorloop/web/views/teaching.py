@@ -14,12 +14,12 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext, gettext_lazy
 
-from tutorloop import charts
 from tutorloop.course import Lesson
 from tutorloop.dialogue.pacing import actions_of
+from tutorloop.display import charts
+from tutorloop.files.tables import csv_lines
 from tutorloop.policies import PACING, TACTICS
 from tutorloop.policies.rules import Tactic
-from tutorloop.tables import csv_lines
 from tutorloop.web import jobs, sql, tutors
 from tutorloop.web.access import Desk, at_desk
 from tutorloop.web.models import Classroom

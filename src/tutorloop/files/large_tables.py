@@ -12,15 +12,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tutorloop import tables
 from tutorloop.errors import InputError
-from tutorloop.tables import Names
+from tutorloop.files import tables
+from tutorloop.files.tables import Names
 
 MAX_BYTES = 2_000_000_000  # once unpacked
 
 
 @dataclass(frozen=True)
-class Frame:
+class LargeTable:
     source: str
     header: list[str]
     cells: pl.DataFrame  # its columns are named by their places, since a header may repeat a name
@@ -112,21 +112,21 @@ def unpacked(path: Path) -> bytes:
     return b"".join(parts)
 
 
-def from_rows(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Frame:
+def from_rows(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> LargeTable:
     """Each row starts with its number."""
     schema = {"number": pl.Int64} | {str(at): pl.String for at in range(len(header))}
     cells = pl.DataFrame(list(rows), schema, orient="row")
-    return Frame(name, list(header), cells.drop("number"), cells["number"].to_numpy())
+    return LargeTable(name, list(header), cells.drop("number"), cells["number"].to_numpy())
 
 
-def parse(name: str, data: bytes, needs: Sequence[Names]) -> Frame:
+def parse(name: str, data: bytes, needs: Sequence[Names]) -> LargeTable:
     """`data` is already unpacked."""
     kind = tables.format_of(Path(name))
     try:
         if kind == ".parquet":
             cells = pl.read_parquet(data)
             tables.header_row(name, [[cells.columns]], needs)
-            return Frame(name, cells.columns, cells, np.arange(len(cells)) + 2)
+            return LargeTable(name, cells.columns, cells, np.arange(len(cells)) + 2)
         if kind != ".xlsx":
             return _delimited(name, data, needs)
     except (pl.exceptions.PolarsError, UnicodeDecodeError):
@@ -135,7 +135,7 @@ def parse(name: str, data: bytes, needs: Sequence[Names]) -> Frame:
     return from_rows(name, table.header, zip(table.numbers, *table.columns, strict=True))
 
 
-def _delimited(name: str, data: bytes, needs: Sequence[Names]) -> Frame:
+def _delimited(name: str, data: bytes, needs: Sequence[Names]) -> LargeTable:
     top = b"\n".join(data[:20_000].splitlines()[:20])
     separator, at, header = tables.find_header(name, top.decode("utf-8-sig"), needs)
     cells = pl.read_csv(
@@ -148,4 +148,4 @@ def _delimited(name: str, data: bytes, needs: Sequence[Names]) -> Frame:
     )
     filled = pl.any_horizontal(pl.all().str.strip_chars() != "").fill_null(False)
     kept = cells.select(filled).to_series()
-    return Frame(name, header, cells.filter(kept), kept.arg_true().to_numpy() + at + 2)
+    return LargeTable(name, header, cells.filter(kept), kept.arg_true().to_numpy() + at + 2)

@@ -1,0 +1,1 @@
+"""Makes HTML and SVG: lesson text, charts and reports."""
