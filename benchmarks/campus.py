@@ -17,7 +17,7 @@ from helpers import Server
 from tutorloop.course.folder import BUNDLED
 from tutorloop.dialogue import State
 from tutorloop.simulation import SimulatedStudent
-from tutorloop.web.storage import prepare
+from tutorloop.web.ops.storage import prepare
 
 PASSWORD = "a few plain words"
 # Around a reply in a student's own words, so that hardly any two are the same.
@@ -34,7 +34,9 @@ class Campus:
         from django.contrib.auth.hashers import make_password
         from django.db import connections
 
-        from tutorloop.web import catalogue, models, terms
+        from tutorloop.web import models
+        from tutorloop.web.classes import classrooms
+        from tutorloop.web.courses import catalogue
         from tutorloop.web.lms import members
 
         self.database = connections.create_connection("default")  # or each task would have one
@@ -46,8 +48,8 @@ class Campus:
         self.data, self.course, hashed = data, catalogue.load(version), make_password(PASSWORD)
         users = models.User.objects
         teacher = users.create(username="teacher", name="Teacher", role="teacher", password=hashed)
-        offered = models.Course.objects.create(slug="both", version_id=version)
-        self.room = room = terms.create_class(teacher, "Simulated class", offered, "UTC")
+        offered = models.StoredCourse.objects.create(slug="both", version_id=version)
+        self.room = room = classrooms.create_class(teacher, "Simulated class", offered, "UTC")
         self.url, self.tasks = f"/classes/{room.id}/", {}
         for name in ("sequences", "circulation"):
             lessons = [n for n in self.course.order if (BUNDLED / name / f"{n}.md").exists()]

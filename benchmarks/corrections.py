@@ -12,7 +12,8 @@ import time
 from pathlib import Path
 from random import Random
 
-from tutorloop.web.storage import prepare
+from tutorloop.web.accounts import users
+from tutorloop.web.ops.storage import prepare
 
 WORK = """---
 skills: adding
@@ -35,7 +36,9 @@ MORE = "".join(
 
 def take(assignment, student, replies):
     from tutorloop.dialogue import State
-    from tutorloop.web import conversations, homework, models
+    from tutorloop.web import models
+    from tutorloop.web.assignments import homework
+    from tutorloop.web.chat import conversations
 
     stored = models.Conversation.objects.get(id=homework.start(assignment, student, time.time()))
     state = State.loads(stored.state)
@@ -87,19 +90,25 @@ def main():
         prepare(Path(scratch, "data"))
         from django.test import Client
 
-        from tutorloop.web import catalogue, models, roster, simulated, sql, terms
+        from tutorloop.web import models
+        from tutorloop.web.classes import classrooms
+        from tutorloop.web.core import sql
+        from tutorloop.web.courses import catalogue
+        from tutorloop.web.students import roster
 
         def publish(text):
             (folder := Path(scratch, "course")).mkdir(exist_ok=True)
             (folder / "work.md").write_text(text)
             (folder / "more.md").write_text(MORE)
             version = catalogue.store(folder, "course", trusted=True)
-            return models.Course.objects.update_or_create({"version_id": version}, slug="c")[0]
+            return models.StoredCourse.objects.update_or_create({"version_id": version}, slug="c")[
+                0
+            ]
 
-        teacher, client = simulated.demo_teacher(), Client(HTTP_HOST="localhost")
-        room = terms.create_class(teacher, "Simulated", publish(WORK), "UTC")
+        teacher, client = users.demo_teacher(), Client(HTTP_HOST="localhost")
+        room = classrooms.create_class(teacher, "Simulated", publish(WORK), "UTC")
         roster.enrol(
-            room, [roster.Row(f"Simulated {n}", "", "", "") for n in range(given.students)]
+            room, [roster.RosterRow(f"Simulated {n}", "", "", "") for n in range(given.students)]
         )
         students, draw = list(room.enrolments.select_related("classroom__course")), Random(1)
         homework = room.assignments.create(title="Work", kind="lessons", lessons=["work"])

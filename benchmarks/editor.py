@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tutorloop.authoring.importing import import_source
 from tutorloop.authoring.new import write_course
-from tutorloop.web.storage import prepare
+from tutorloop.web.ops.storage import prepare
 
 
 def main(archive, scratch):
@@ -19,11 +19,12 @@ def main(archive, scratch):
     prepare(scratch / "data")
     from django.test import Client
 
-    from tutorloop.web import catalogue, models
+    from tutorloop.web import models
+    from tutorloop.web.courses import catalogue
 
     teacher = models.User.objects.create(username="teacher", role="teacher")
     version = catalogue.store(scratch / "algebra", "algebra", trusted=True)
-    models.Course.objects.create(slug="algebra", version_id=version, owner=teacher)
+    models.StoredCourse.objects.create(slug="algebra", version_id=version, owner=teacher)
     client, course = Client(HTTP_HOST="localhost"), catalogue.load(version)
     client.force_login(teacher)
     opening, typing = [], []

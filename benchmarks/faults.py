@@ -28,7 +28,8 @@ class Class:
     """Each student sends a reply again until it is acknowledged, as the chat page does."""
 
     def __init__(self, campus, ports, gap):
-        from tutorloop.web import jobs, models
+        from tutorloop.web import models
+        from tutorloop.web.core import jobs
 
         self.campus, self.ports, self.gap, self.models, self.jobs = campus, ports, gap, models, jobs
         self.troubles, self.stopping, self.slowest = Counter(), False, 0
@@ -82,7 +83,7 @@ class Class:
         from django.db import connection
 
         from tutorloop import events, grading
-        from tutorloop.web import sql
+        from tutorloop.web.core import sql
 
         connection.close()
         for student in self.students:
@@ -94,13 +95,13 @@ class Class:
             log = [(turn, events.decode(data)) for turn, data in rows]
             rebuilt = grading.rebuild(log, self.campus.course)
             assert rebuilt.lines == grading.Sheet.loads(stored.sheet).lines, "the marks differ"
-        assert sql.SHARED or sql.one_row("PRAGMA integrity_check") == ("ok",)
+        assert sql.IS_POSTGRESQL or sql.one_row("PRAGMA integrity_check") == ("ok",)
         print("  each is stored once, in order, and the marks follow from the log")
 
     def grades_arrive(self, lms):
         """Those of unfinished work are made due now, rather than in five minutes."""
-        self.models.Unsent.objects.filter(tries=0).update(due=0)
-        wait_until(lambda: not self.models.Unsent.objects.exists())
+        self.models.UnsentGrade.objects.filter(tries=0).update(due=0)
+        wait_until(lambda: not self.models.UnsentGrade.objects.exists())
         for student in self.students:
             share = self.models.Progress.objects.get(pk=student.id).completion
             given = lms.scores[student.task.title, student.name]["scoreGiven"]
@@ -137,8 +138,8 @@ def kills(folder, stack):
     def trouble():
         while killed.total() < 100:
             carry_on(room, 10)
-            room.jobs.soon("teaching.pace", campus.room.id)
-            room.jobs.soon("knowledge.refit", campus.room.id, queue="slow")
+            room.jobs.soon(refit_pacing, campus.room.id, None)
+            room.jobs.soon(refit_tracer, campus.room.id, queue="slow")
             time.sleep(random.uniform(0, 0.4))
             with suppress(psutil.Error):
                 if killed.total() % 10 == 9:
@@ -221,7 +222,7 @@ def services(folder, stack):
     def trouble():
         wait_until(worded.exists)
         lms.down, model.status = True, 500
-        room.models.Unsent.objects.update(due=0)
+        room.models.UnsentGrade.objects.update(due=0)
         carry_on(room, 200)
         model.delay = 60
         carry_on(room, 200)

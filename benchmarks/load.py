@@ -93,10 +93,12 @@ class Trial:
 
     def refit(self):
         """Now, rather than ten minutes after a lesson ends."""
-        from tutorloop.web import jobs
+        from tutorloop.web.core import jobs
+        from tutorloop.web.labelling.training import refit_shared
+        from tutorloop.web.mastery.training import refit_tracer
 
-        for name in ("knowledge.refit", "text.shared"):
-            jobs.soon(name, self.campus.room.id, queue=jobs.SLOW)
+        for job in (refit_tracer, refit_shared):
+            jobs.soon(job, self.campus.room.id, queue=jobs.SLOW)
 
     async def run(self):
         self.began = time.perf_counter() + 1

@@ -17,7 +17,8 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from tutorloop.course import find_course
-from tutorloop.web.storage import prepare
+from tutorloop.web.accounts import users
+from tutorloop.web.ops.storage import prepare
 
 
 def copy_work(cursor, models, originals, target):
@@ -72,12 +73,17 @@ def main():
         prepare(Path(scratch))
         from django.test import Client
 
-        from tutorloop.web import catalogue, jobs, models, simulated, sql
+        from tutorloop.web import models
+        from tutorloop.web.core import sql
+        from tutorloop.web.courses import catalogue
+        from tutorloop.web.ops import simulated_class
 
         version = catalogue.store(find_course("sequences"), "sequences", trusted=True)
-        teacher, began = simulated.demo_teacher(), time.perf_counter()
-        course = models.Course.objects.create(slug="sequences", version_id=version, owner=teacher)
-        classroom = simulated.simulate_class(teacher, course, students, seed=1)
+        teacher, began = users.demo_teacher(), time.perf_counter()
+        course = models.StoredCourse.objects.create(
+            slug="sequences", version_id=version, owner=teacher
+        )
+        classroom = simulated_class.simulate_class(teacher, course, students, seed=1)
         print(f"simulated in {time.perf_counter() - began:.0f} s")
         quiz, homework = classroom.assignments.all()[:2]
         work = homework.work.exclude(finished=None).first()
@@ -133,10 +139,10 @@ def main():
             client.force_login(work.student.user)
             own = {"a student's home": "", "their homework": f"my/{classroom.id}/{homework.id}"}
             measure(client, "/", own | {"their chat": f"chat/{work.pk}"})
-            for job in ("teaching.pace", "teaching.tactics", "knowledge.refit"):
+            for job, *condition in ((refit_pacing, None), (refit_tactics, None), (refit_tracer,)):
                 began = time.perf_counter()
-                jobs.run.call(job, classroom.id)
-                print(f"  the job {job}: {time.perf_counter() - began:.1f} s")
+                job(classroom.id, *condition)
+                print(f"  the job {job.__name__}: {time.perf_counter() - began:.1f} s")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,10 @@ from django_tasks_db.models import DBTaskResult
 from helpers import right_reply, write_course
 
 from tutorloop.dialogue import State
-from tutorloop.web import catalogue, jobs, models, passwords, terms
+from tutorloop.web import models
+from tutorloop.web.classes import classrooms
+from tutorloop.web.core import jobs, passwords
+from tutorloop.web.courses import catalogue
 
 LESSON = """
     ---
@@ -98,7 +101,7 @@ class Person(Client):
     def __init__(self, role=None, name="", **options):
         super().__init__(HTTP_HOST="localhost", **options)
         if role:
-            username = passwords.code(10)
+            username = passwords.random_code(10)
             self.user = models.User.objects.create(username=username, name=name or role, role=role)
             self.force_login(self.user)
 
@@ -166,10 +169,12 @@ class School:
     def __init__(self, folder):
         self.folder, self.teacher = folder / "course", Person("teacher")
         version = catalogue.store(write_course(self.folder, LESSON, quiz=QUIZ), "course")
-        self.course = models.Course.objects.create(
-            slug=passwords.code(9), version_id=version, owner=self.teacher.user
+        self.course = models.StoredCourse.objects.create(
+            slug=passwords.random_code(9), version_id=version, owner=self.teacher.user
         )
-        self.classroom = terms.create_class(self.teacher.user, "9B", self.course, "Europe/London")
+        self.classroom = classrooms.create_class(
+            self.teacher.user, "9B", self.course, "Europe/London"
+        )
         self.url = f"/classes/{self.classroom.id}/"
 
     def update(self, name, text):

@@ -29,7 +29,7 @@ def test_its_installation_serves_the_same_marks_and_carries_on(release, tmp_path
         assert all(
             State.loads(s) for (s,) in database.execute("SELECT state FROM web_conversation")
         )
-        models = dict(database.execute("SELECT name, data FROM web_fitted"))
+        models = dict(database.execute("SELECT kind, data FROM web_fitted"))
         assert model_files.unpack("tracing", models["tracing"])[1]
     with Server(data, "serve") as server:
         teacher = server.browser()

@@ -8,7 +8,7 @@ import pytest
 from helpers import Server, environment
 from playwright.sync_api import sync_playwright
 
-from tutorloop.web.storage import prepare
+from tutorloop.web.ops.storage import prepare
 
 # Tests of pages run Django in this process, on one database. Each makes its own class in it.
 DATA = Path(tempfile.mkdtemp())

@@ -8,7 +8,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 from school import OPEN, Person, School
 
-from tutorloop.web import catalogue, models, simulated
+from tutorloop.web import models
+from tutorloop.web.courses import catalogue
+from tutorloop.web.ops import simulated_class
 
 STAFF = {"teacher", "co-teacher", "assistant"}
 TEACHERS = {"teacher", "co-teacher"}
@@ -186,7 +188,7 @@ def test_a_post_needs_the_csrf_token(world, name, arguments):
 def test_teachers_pages_make_as_many_queries_for_a_large_class_as_a_small_one(school):
     counts = []
     for size in (4, 30):
-        classroom = simulated.simulate_class(school.teacher.user, school.course, size, seed=1)
+        classroom = simulated_class.simulate_class(school.teacher.user, school.course, size, seed=1)
         work = models.Progress.objects.filter(
             student__classroom=classroom, assignment__kind="lessons"
         )

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from school import hours, text_of
 
-from tutorloop.web import terms
+from tutorloop.web.classes import classrooms
 
 
 def day(number, hour=9):
@@ -32,7 +32,7 @@ def test_work_for_chosen_students_never_becomes_everyones_by_itself(school):
 
 def test_a_copy_of_work_for_chosen_students_is_for_nobody(school):
     school.assign(everyone=False).students.add(school.student().seat)
-    new = terms.copy_class(school.classroom, school.teacher.user, "Next", 7)
+    new = classrooms.copy_class(school.classroom, school.teacher.user, "Next", 7)
     school.url, copied = f"/classes/{new.id}/", new.assignments.get()
     edit(school, copied, due="2099-01-15T09:00")
     assert "nobody is chosen" in school.teacher.read(f"{school.url}assignments/{copied.id}")

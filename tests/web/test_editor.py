@@ -10,7 +10,8 @@ from school import Person, text_of, upload
 from test_guided import PROBLEM
 
 from tutorloop import llm
-from tutorloop.web import models, voices
+from tutorloop.web import models
+from tutorloop.web.chat import language_model
 
 
 class Editor:
@@ -165,10 +166,12 @@ def test_lessons_are_added_moved_and_deleted(school):
 def test_a_bank_uploads_and_a_model_drafts(school, monkeypatch):
     page = school.teacher.post("/courses", {"file": upload("Bank.gift", "A?{#1}\n\nWrite.{}")})
     assert "It is an essay" in text_of(page)
-    assert models.Course.objects.filter(owner=school.teacher.user, version__title="Bank").exists()
+    assert models.StoredCourse.objects.filter(
+        owner=school.teacher.user, version__title="Bank"
+    ).exists()
     model = Scripted('{"parts": [{"question": "2 + 3?", "answer": "5"}]}')
     monkeypatch.setattr(llm, "configured", lambda *_: model)
-    monkeypatch.setattr(voices, "setup", voices.setup.__wrapped__)
+    monkeypatch.setattr(language_model, "setup", language_model.setup.__wrapped__)
     school.student("Zebedee")
     url = school.teacher.submit(
         f"/courses/{school.course.slug}/edit", title="Sums", notes="Zebedee needs sums"

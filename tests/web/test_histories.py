@@ -22,8 +22,11 @@ from school import School, Talk, hours, later, plain
 
 from tutorloop.files.tables import parse_table
 from tutorloop.tracing.mastery import Mastery
-from tutorloop.web import deadlines, knowledge, models, passwords, projections
+from tutorloop.web import models, projections
+from tutorloop.web.assignments import deadlines
+from tutorloop.web.core import passwords
 from tutorloop.web.lms import members, passback, services
+from tutorloop.web.mastery import knowledge
 
 ANY = st.integers(0, 1000)
 DAY = 24  # hours
@@ -66,7 +69,7 @@ class Class(RuleBasedStateMachine):
             self.school.update(f"{name}.md", text_of_lesson(self.keys, quiz=quiz))
 
     def connect_lms(self):
-        self.platform = models.Platform.objects.create(issuer=passwords.code(9))
+        self.platform = models.Platform.objects.create(issuer=passwords.random_code(9))
         context = models.Context.objects.create(
             classroom=self.school.classroom, platform=self.platform
         )
@@ -268,7 +271,9 @@ class Class(RuleBasedStateMachine):
         models.Answer.objects.filter(student__in=seats).update(batch=None, settled=True)
         models.Flag.objects.filter(student__in=seats).update(open=True, answer="", unread=True)
         projections.rebuild(seats)
-        models.Unsent.objects.filter(student__in=seats).delete()  # or it would hide a missed one
+        models.UnsentGrade.objects.filter(
+            student__in=seats
+        ).delete()  # or it would hide a missed one
         for name, screen in self.screens().items():
             assert screen.splitlines() == screens[name].splitlines(), name
 
@@ -293,7 +298,7 @@ class Class(RuleBasedStateMachine):
                 ]
                 tally = f"({firsts.count(1)} of {len(firsts)})" if firsts else "–"
                 assert re.search(rf"{name.title()} (Work )?\d (\d+% )?{re.escape(tally)}", page)
-        models.Unsent.objects.filter(link__context=self.school.classroom.id).update(due=0)
+        models.UnsentGrade.objects.filter(link__context=self.school.classroom.id).update(due=0)
         passback.send_due()
 
     def check_files(self, pupil, screens):
@@ -331,7 +336,7 @@ class Class(RuleBasedStateMachine):
             places = mastery.next_places([skill]) if moment else [0]
             if credit is not None:
                 mastery.observe([skill], credit, 0, places)
-        assert knowledge.of(pupil.person.seat) == mastery
+        assert knowledge.mastery_of(pupil.person.seat) == mastery
         row = plain(screens["skills"]).partition(pupil.person.seat.name)[2][:30]
         for skill in mastery.skills:
             assert f"{mastery.value(skill):.0%}" in row

@@ -9,7 +9,8 @@ from school import LESSON, QUIZ, Person, Talk, hours, later, text_of
 from tutorloop import events, grading
 from tutorloop.files.tables import parse_table
 from tutorloop.policies import FixedPolicy, certain
-from tutorloop.web import catalogue, models
+from tutorloop.web import models
+from tutorloop.web.courses import catalogue
 
 
 def marks(talk):

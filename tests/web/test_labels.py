@@ -9,7 +9,12 @@ from django_tasks_db.models import DBTaskResult
 from school import OPEN, Person, Talk, run_jobs, text_of, upload
 
 from tutorloop import events, grading
-from tutorloop.web import catalogue, jobs, markers, models, terms, tutors
+from tutorloop.web import models
+from tutorloop.web.chat import tutors
+from tutorloop.web.classes import classrooms
+from tutorloop.web.core import jobs
+from tutorloop.web.courses import catalogue
+from tutorloop.web.labelling import training
 
 OWN = "its molecules sit further apart"
 LIKE_IT = [
@@ -135,7 +140,7 @@ def test_labels_travel_as_a_table(room):
     label(room, new="", name="cold", kind="almost", feedback="And iron?")
     table = b"".join(room.teacher.get(room.url + "labels.csv"))
     assert b"'=frozen" in table
-    other = terms.create_class(room.teacher.user, "Other", room.course, "UTC")
+    other = classrooms.create_class(room.teacher.user, "Other", room.course, "UTC")
     for _ in range(2):
         room.teacher.submit(f"/classes/{other.id}/labels", file=upload("labels.csv", table))
     assert list(other.labels.values_list("text", "name")) == [
@@ -153,7 +158,7 @@ def test_next_term_keeps_what_was_learned_but_not_an_erased_students_words(room)
     talk = answer(room, OWN)
     label(room, label="right")
     run_jobs()
-    new = terms.copy_class(room.classroom, room.teacher.user, "Next", 100)
+    new = classrooms.copy_class(room.classroom, room.teacher.user, "Next", 100)
     student = Person("student")
     new.enrolments.create(user=student.user, name="New")
     again = Talk(student, student.submit(f"/my/{new.id}/{new.assignments.get().id}"))
@@ -162,7 +167,9 @@ def test_next_term_keeps_what_was_learned_but_not_an_erased_students_words(room)
     both = {"classroom__in": [room.classroom, new]}
     assert not models.Label.objects.filter(**both).exists()
     run_jobs()
-    assert not any(b"further apart" in row.data for row in models.Fitted.objects.filter(**both))
+    assert not any(
+        b"further apart" in row.data for row in models.FittedModel.objects.filter(**both)
+    )
 
 
 def test_the_shared_model_is_fitted_once_there_are_enough_labels(room):
@@ -179,7 +186,7 @@ def test_the_shared_model_is_fitted_once_there_are_enough_labels(room):
         room.url + "labels", file=upload("l.csv", "\n".join(["id,answer,label", *rows]))
     )
     run_jobs()
-    assert room.classroom.fitted.filter(name=markers.SHARED).exists()
+    assert room.classroom.fitted.filter(kind="text shared").exists()
     assert "Yes." in answer(room, "the molecules sit well apart in it").heard
 
 
@@ -201,9 +208,9 @@ def test_with_no_free_slot_the_reply_waits_for_the_teacher_instead(room, monkeyp
 
 
 def test_a_job_cut_short_is_run_again_but_not_for_ever(school):
-    jobs.soon("text.sweep", queue="slow")
-    jobs.soon("text.sweep", queue="slow")
-    job = DBTaskResult.objects.get(args_kwargs__args__0="text.sweep", status="READY")
+    jobs.soon(training.delete_unused_files, queue="slow")
+    jobs.soon(training.delete_unused_files, queue="slow")
+    job = DBTaskResult.objects.get(args_kwargs__args__0__endswith="unused_files", status="READY")
     statuses = []
     for _ in range(3):
         job.claim("killed")

@@ -21,7 +21,7 @@ from tutorloop.web.lms import members, passback
 class Campus:
     def __init__(self, school, lms):
         self.lms, self.slug = lms, school.course.slug
-        models.Course.objects.filter(slug=self.slug).update(owner=None)
+        models.StoredCourse.objects.filter(slug=self.slug).update(owner=None)
         lms.registration.set_tool_key_set(Person().get("/lti/keys").json())
 
     def form(self, *who, tamper=None, **named):
@@ -77,7 +77,7 @@ def lms():
 def campus(school, lms):
     Person("admin").submit("/admin/lms/new", **lms.details, deployments="one two", enabled="on")
     yield Campus(school, lms)
-    models.Course.objects.filter(slug=school.course.slug).update(owner=school.teacher.user)
+    models.StoredCourse.objects.filter(slug=school.course.slug).update(owner=school.teacher.user)
 
 
 def test_a_linked_lesson_is_taken_without_cookies_and_its_grade_goes_back(campus, monkeypatch):
@@ -95,7 +95,7 @@ def test_a_linked_lesson_is_taken_without_cookies_and_its_grade_goes_back(campus
     assert campus.talk(campus.open("sam", item=item)).id == talk.id
     talk.say("1", "42")
     assert campus.grade(item, "sam") == (100, "Completed")
-    assert not models.Unsent.objects.filter(student=talk.work.student).exists()
+    assert not models.UnsentGrade.objects.filter(student=talk.work.student).exists()
     later(monkeypatch, 3600)
     assert talk.fetch().status_code == 401
 
@@ -267,7 +267,7 @@ def test_dynamic_registration_needs_the_admins_link_once(school, lms):
     assert Person().get(link, query).status_code == 403
     campus = Campus(school, lms)
     assert campus.open("sam", item=campus.link()).status_code == 200
-    models.Course.objects.filter(slug=school.course.slug).update(owner=school.teacher.user)
+    models.StoredCourse.objects.filter(slug=school.course.slug).update(owner=school.teacher.user)
 
 
 def test_in_a_frame_with_third_party_cookies_blocked(tmp_path, device):

@@ -9,7 +9,10 @@ from school import OPEN, QUIZ, Talk, run_jobs, text_of, upload
 
 from tutorloop.course import find_course
 from tutorloop.files.tables import parse_table
-from tutorloop.web import catalogue, knowledge, models, terms
+from tutorloop.web import models
+from tutorloop.web.classes import classrooms
+from tutorloop.web.courses import catalogue
+from tutorloop.web.mastery import knowledge
 
 OWN = "its molecules sit further apart"
 BLANKS = (
@@ -33,11 +36,13 @@ def label(school, talk, name, page="open/floats"):
 
 
 def mastery(talk, skill="open"):
-    return knowledge.of(talk.work.student).value(skill)
+    return knowledge.mastery_of(talk.work.student).value(skill)
 
 
 def test_filler_in_a_quiz_is_not_full_marks(school, monkeypatch):
-    monkeypatch.setattr("tutorloop.web.markers.judge", lambda *_: None)  # as with no model
+    monkeypatch.setattr(
+        "tutorloop.web.labelling.markers.judge", lambda *_: None
+    )  # as with no model
     school.course.version_id = catalogue.store(find_course("circulation"), "c", trusted=True)
     school.course.save()
     student, quiz = school.student("Filler"), school.assign("quiz")
@@ -66,7 +71,7 @@ def test_waiting_earns_no_praise_streak_or_mastery(room):
     assert not practice.done
     assert "mastered" not in practice.say(OWN, OWN)
     assert practice.done
-    assert knowledge.of(student.seat).of("open").answers == 3
+    assert knowledge.mastery_of(student.seat).of("open").answers == 3
 
 
 def test_a_student_hears_that_a_waiting_answer_was_right(room):
@@ -86,7 +91,7 @@ def test_a_correction_leaves_mastery_as_if_it_had_been_right_at_the_time(school)
     right.finish(), wronged.say("17", "I think I was right"), wronged.finish()
     assert mastery(wronged, "adding") < mastery(right, "adding")
     school.teacher.submit(f"{school.url}inbox/{wronged.work.flags.get().id}", mark="right")
-    assert knowledge.of(wronged.work.student) == knowledge.of(right.work.student)
+    assert knowledge.mastery_of(wronged.work.student) == knowledge.mastery_of(right.work.student)
     assert "Learner" not in school.teacher.read(school.url + "skills/groups")
     cards = [talk.work.student.reviews.get().card["stability"] for talk in (right, wronged)]
     assert cards[0] == cards[1]
@@ -189,7 +194,7 @@ def test_an_imported_label_overrules_an_authors_example(room):
 def test_labelling_reads_as_much_for_many_students_with_long_histories(room):
     counts = []
     for size in (2, 12):
-        room.classroom = terms.create_class(room.teacher.user, "Class", room.course, "UTC")
+        room.classroom = classrooms.create_class(room.teacher.user, "Class", room.course, "UTC")
         room.url, homework = f"/classes/{room.classroom.id}/", room.assign(lessons=["open"])
         for student in (room.student() for _ in range(size)):
             (talk := room.begin(student, homework)).say(OWN)
@@ -221,7 +226,7 @@ def test_forecasts_stay_within_the_exams_scale(school, typed):
     run_jobs()
     page = school.teacher.sees(school.url + "forecast")
     assert re.search(r"Bottom 2\.0 2 to [2-9] .*Top 98\.0 9\d to 98", page)
-    model = school.classroom.fitted.get(name="exam").report
+    model = school.classroom.fitted.get(kind="exam").report
     for found in models.Forecast.objects.filter(student__classroom=school.classroom):
         assert found.predicted == pytest.approx(model["baseline"] + sum(p[2] for p in found.parts))
 

@@ -8,7 +8,9 @@ from django.db import connection
 from model_server import Scripted
 from test_guided import PROBLEM
 
-from tutorloop.web import models, records, voices
+from tutorloop.web import models
+from tutorloop.web.chat import language_model
+from tutorloop.web.students import records
 
 FAIR = "What does each part of the story tell you?"
 
@@ -16,8 +18,8 @@ FAIR = "What does each part of the story tell you?"
 @pytest.fixture
 def model(monkeypatch):
     scripted = Scripted(FAIR)
-    setup = voices.Setup(scripted, threading.BoundedSemaphore(1), 3, 4)
-    monkeypatch.setattr(voices, "setup", lambda: setup)
+    setup = language_model.ModelSetup(scripted, threading.BoundedSemaphore(1), 3, 4)
+    monkeypatch.setattr(language_model, "setup", lambda: setup)
     monkeypatch.setenv("TUTORLOOP_LLM_CAPABLE", "yes")
     return scripted
 
@@ -36,7 +38,7 @@ def test_a_profile_from_questions_changes_the_lesson_and_can_be_cleared(school, 
     exported = records.export_student(student.user, student.user.enrolment_set.all())
     assert json.loads(exported)["account"]["profile"]["interests"] == "bees"
     student.submit("/my/profile", delete="")
-    assert not models.Profile.objects.filter(user=student.user).exists()
+    assert not models.StoredProfile.objects.filter(user=student.user).exists()
 
 
 def test_a_model_infers_the_style_and_writes_the_strategy(school, task, model):
@@ -44,7 +46,7 @@ def test_a_model_infers_the_style_and_writes_the_strategy(school, task, model):
     student = school.student("Zebedee Quill")
     student.submit("/my/profile", about="I'm zebedee. I like doing.", processing="reflective")
     assert "zebedee" not in str(model.asked).lower()
-    assert voices.profile_of(student.seat.id).styles == ("sensory", "reflective", "global")
+    assert language_model.profile_of(student.seat.id).styles == ("sensory", "reflective", "global")
     school.begin(student, task).say("16")
     assert "Use hives." in model.asked[-1][0]["content"]
 
@@ -77,7 +79,7 @@ def test_caps_for_a_student_and_a_class(school, task, model):
 
 def test_with_no_free_slot_a_turn_is_plain_at_once(school, task, model):
     talk = school.begin(school.student(), task)
-    with voices.setup().slots:
+    with language_model.setup().slots:
         assert talk.say("16") == "That adds boxes to pens."
 
 

@@ -11,13 +11,15 @@ from django.test import override_settings
 from school import Person, hours, later, text_of, upload
 
 from tutorloop.files.tables import to_bytes
-from tutorloop.web import models, passwords, throttle
+from tutorloop.web import models
+from tutorloop.web.accounts import throttle
+from tutorloop.web.core import passwords
 
 PASSWORD = "several plain words"
 
 
 def account(**more):
-    return {"name": "Newcomer", "username": passwords.code(9), "password": PASSWORD} | more
+    return {"name": "Newcomer", "username": passwords.random_code(9), "password": PASSWORD} | more
 
 
 def shown(page, name):
@@ -266,7 +268,7 @@ def test_the_log_is_pseudonymised_and_without_free_text_by_default(school):
 
 
 def test_a_student_can_be_exported_and_then_erased_without_trace(school):
-    name, words = f"Name{passwords.code(8)}", f"words{passwords.code(8)}"
+    name, words = f"Name{passwords.random_code(8)}", f"words{passwords.random_code(8)}"
     student, other, assignment = school.student(name), school.student(), school.assign(due=hours(1))
     talk, kept = school.begin(student, assignment), school.begin(other, assignment).finish()
     talk.say(f"ask the teacher: {words}"), talk.finish()
@@ -296,7 +298,9 @@ def test_a_course_downloads_and_uploads_as_a_zip(school):
         school.teacher.get(f"/courses/{school.course.slug}/download").content,
     )
     teacher.submit("/courses", file=upload("mine.zip", data))
-    assert models.Course.objects.get(owner=teacher.user).version_id == school.course.version_id
+    assert (
+        models.StoredCourse.objects.get(owner=teacher.user).version_id == school.course.version_id
+    )
     for files, message in (
         ({"c/lesson.md": "## Qestion: a"}, "lesson.md:1"),
         ({"../lesson.md": "Hi"}, "leads out of its folder"),

@@ -9,7 +9,9 @@ import pytest
 from django.db import connection
 from helpers import POSTGRES, Server, free_port, run
 
-from tutorloop.web import jobs, knowledge, projections, sql
+from tutorloop.web import projections
+from tutorloop.web.core import jobs, sql
+from tutorloop.web.mastery import knowledge
 
 pytestmark = pytest.mark.skipif(not POSTGRES, reason="make test-postgres runs these")
 NO_URL = {"TUTORLOOP_DATABASE_URL": ""}
@@ -73,13 +75,13 @@ def test_one_students_two_conversations_at_once_both_count(school):
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(finish, talks))
-    live = knowledge.of(student.seat)
+    live = knowledge.mastery_of(student.seat)
     projections.rebuild([student.seat.id])
-    assert (student.seat.evidence.count(), live) == (12, knowledge.of(student.seat))
+    assert (student.seat.evidence.count(), live) == (12, knowledge.mastery_of(student.seat))
 
 
 def test_a_job_is_taken_over_only_once_its_process_has_gone():
-    jobs.soon("text.sweep", 7, queue="slow")
+    jobs.soon(print, 7, queue="slow")
     job = jobs.DBTaskResult.objects.get(args_kwargs__args__1=7, status="READY")
     job.claim("another")
 
@@ -89,7 +91,7 @@ def test_a_job_is_taken_over_only_once_its_process_has_gone():
             return jobs.DBTaskResult.objects.get(id=job.id).status
 
     with ThreadPoolExecutor(1) as pool:
-        with sql.alone(repr(["text.sweep", 7])):
+        with sql.named_lock(repr(["builtins.print", 7])):
             assert pool.submit(recover).result() == "RUNNING"
         assert pool.submit(recover).result() == "READY"
     job.delete()

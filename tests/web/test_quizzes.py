@@ -6,8 +6,11 @@ from datetime import timedelta
 import pytest
 from school import QUIZ, Person, Talk, hours, later, plain, text_of, upload
 
-from tutorloop.web import deadlines, models, passwords, terms
-from tutorloop.web.views.joining import join_path
+from tutorloop.web import models
+from tutorloop.web.assignments import deadlines
+from tutorloop.web.classes import classrooms
+from tutorloop.web.core import passwords
+from tutorloop.web.students.views.joining import join_path
 
 
 def wait(monkeypatch, seconds, *people):
@@ -89,7 +92,9 @@ def test_answers_wait_for_the_teachers_other_classes_or_for_their_word(school):
     school.begin(student, monday).say("0", "0")
     models.Assignment.objects.filter(id=monday.id).update(due=hours(-1))
     copy = school.teacher.submit(f"/courses/{school.course.slug}/copy").split("/")[2]
-    friday = terms.create_class(school.teacher.user, "Friday", models.Course(slug=copy), "UTC")
+    friday = classrooms.create_class(
+        school.teacher.user, "Friday", models.StoredCourse(slug=copy), "UTC"
+    )
     friday.assignments.create(title="Test", kind="quiz", lessons=["quiz"], due=hours(96))
     page = f"{school.url}assignments/{monday.id}"
     assert "not closed for everyone in: Friday: Test" in school.teacher.sees(page)
@@ -104,7 +109,7 @@ def test_answers_wait_for_the_teachers_other_classes_or_for_their_word(school):
 
 @pytest.mark.parametrize("begun", [False, True])
 def test_a_guest_loses_a_quiz_as_soon_as_a_class_is_set_a_copy_of_it(school, begun):
-    school.update("quiz.md", re.sub(r"\?", f" ({passwords.code(9)})?", QUIZ))
+    school.update("quiz.md", re.sub(r"\?", f" ({passwords.random_code(9)})?", QUIZ))
     school.teacher.submit(f"/courses/{school.course.slug}/guests", guests="on")
 
     def guest():
@@ -116,7 +121,9 @@ def test_a_guest_loses_a_quiz_as_soon_as_a_class_is_set_a_copy_of_it(school, beg
     if begun:
         assert "1 + 1" in talk.say("", lesson="quiz")
     copy = school.teacher.submit(f"/courses/{school.course.slug}/copy").split("/")[2]
-    room = terms.create_class(school.teacher.user, "Other", models.Course(slug=copy), "UTC")
+    room = classrooms.create_class(
+        school.teacher.user, "Other", models.StoredCourse(slug=copy), "UTC"
+    )
     room.assignments.create(title="Test", kind="quiz", lessons=["quiz"], due=hours(96))
     assert [lesson["id"] for lesson in guest()["lessons"]] == ["lesson"]
     assert "isn't open to guests" in (talk.say("0") if begun else talk.say("", lesson="quiz"))

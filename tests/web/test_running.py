@@ -16,7 +16,10 @@ from helpers import Server, free_port, run
 from prometheus_client.parser import text_string_to_metric_families
 from school import Person, later, text_of
 
-from tutorloop.web import catalogue, logs, models, retention
+from tutorloop.web import models
+from tutorloop.web.core import server_log
+from tutorloop.web.courses import catalogue
+from tutorloop.web.students import retention
 
 
 def test_health_metrics_and_a_stop_that_finishes_what_is_under_way(tmp_path):
@@ -101,7 +104,7 @@ def test_a_failure_is_explained_and_logged_without_what_was_typed(
     with caplog.at_level(logging.ERROR):
         response = student.get("/?my=private")
     assert (response.status_code, advice in text_of(response)) == (status, True)
-    entry = json.loads(line := logs.Formatter().format(caplog.records[0]))
+    entry = json.loads(line := server_log.Formatter().format(caplog.records[0]))
     assert (entry["status"], entry["error"]) == (status, type(error).__name__)
     assert "private" not in line
 
@@ -115,7 +118,7 @@ def test_retention_erases_only_what_has_gone_unused(school, monkeypatch):
     homework, idle, busy = school.assign(), school.student(), school.student()
     school.begin(idle, homework).answer()
     talk = school.begin(busy, homework)
-    models.Course.objects.filter(slug=school.course.slug).update(guests=True)
+    models.StoredCourse.objects.filter(slug=school.course.slug).update(guests=True)
     body = {"course": school.course.slug}
     guest = Person().post("/api/conversations", body, "application/json").json()["id"]
     later(monkeypatch, -40 * 86400)

@@ -11,8 +11,12 @@ from django.test import override_settings
 from helpers import free_port
 from school import Person, text_of
 
-from tutorloop.web import accounts, models, passwords, roster
-from tutorloop.web.views import joining, single_sign_on
+from tutorloop.web import models
+from tutorloop.web.accounts import users
+from tutorloop.web.core import passwords
+from tutorloop.web.sso import views
+from tutorloop.web.students import roster
+from tutorloop.web.students.views import joining
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -25,7 +29,7 @@ def provider():
         with override_settings(SINGLE_SIGN_ON=given | {"claim": "email"}):
             yield
         process.kill()
-    single_sign_on.provider.cache_clear()
+    views.provider.cache_clear()
 
 
 def way_back(person, who, start="/sso"):
@@ -39,14 +43,16 @@ def sign_in(who, start="/sso", person=None):
 
 
 def enrol(school, who):
-    row = roster.Row(who.title(), "", passwords.keyed("login", f"{who}@school.test"), "")
+    row = roster.RosterRow(
+        who.title(), "", passwords.keyed_digest("login", f"{who}@school.test"), ""
+    )
     roster.enrol(school.classroom, [row])
     return school.classroom.enrolments.get(name=who.title())
 
 
 def test_a_student_on_a_roster_finds_their_class_and_their_card_stops_working(school):
     seat, card = enrol(school, "ann"), Person()
-    password = accounts.reset_passwords([seat.user])[0]
+    password = users.reset_passwords([seat.user])[0]
     card.submit("/sign-in", username=seat.user.username, password=password)
     talk = school.begin(card, school.assign())
     assert "Use your school account" in Person().read("/sign-in")
@@ -70,7 +76,7 @@ def test_a_stranger_gets_an_account_only_with_a_link(school):
     path = joining.join_path(school.classroom.code)
     sign_in("bob", f"/sso?next={path}")[0].submit(path)
     assert "9B" in sign_in("bob")[1]
-    path = f"/invitations/{accounts.invite('teacher')}"
+    path = f"/invitations/{users.invite('teacher')}"
     teacher = sign_in("cat", f"/sso?next={path}")[0]
     teacher.submit(path)
     assert teacher.get("/courses").status_code == 200

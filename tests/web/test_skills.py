@@ -6,7 +6,9 @@ from random import Random
 import pytest
 from school import OPEN, Person, Talk, hours, run_jobs, upload
 
-from tutorloop.web import knowledge, models, projections, terms
+from tutorloop.web import models, projections
+from tutorloop.web.classes import classrooms
+from tutorloop.web.mastery import knowledge
 
 
 def lesson(skill, needs=""):
@@ -48,12 +50,12 @@ def test_mastery_follows_each_answer_and_only_the_first_try(room):
     talk, seen = room.begin(student, room.assign(lessons=["first", "second"])), []
     for reply in ("1", "2", None, "ready", None):
         talk.say(reply) if reply else talk.answer()
-        seen.append(knowledge.of(student.seat).value("halves"))
+        seen.append(knowledge.mastery_of(student.seat).value("halves"))
     assert seen[0] == seen[1] == seen[2] == seen[3] < 0.5
     assert seen[4] > seen[3]
-    stored = knowledge.of(student.seat)
+    stored = knowledge.mastery_of(student.seat)
     projections.rebuild([student.seat.id])
-    assert knowledge.of(student.seat) == stored
+    assert knowledge.mastery_of(student.seat) == stored
 
 
 def test_a_label_counts_towards_mastery(room):
@@ -61,10 +63,10 @@ def test_a_label_counts_towards_mastery(room):
     student = room.student()
     talk = room.begin(student, room.assign(lessons=["open"]))
     talk.say("its molecules sit further apart")
-    assert knowledge.of(student.seat).skills == {}
+    assert knowledge.mastery_of(student.seat).skills == {}
     one = talk.work.answers.get().id
     room.teacher.submit(room.url + "answers/open/floats", label="right", answer=one, latest=one)
-    assert knowledge.of(student.seat).value("open") > 0.5
+    assert knowledge.mastery_of(student.seat).value("open") > 0.5
 
 
 def test_the_heat_map_and_groups(room):
@@ -107,17 +109,17 @@ def test_last_years_class_forecasts_this_years(room):
         diagnosed(room, results, f"Pupil N{number}")
         score = 30 + 4 * sum(results[:2]) + 20 * sum(results[2:]) + random.gauss(0, 3)
         rows.append(f'"N{number}, Pupil",{score:.0f}')
-    new = terms.create_class(room.teacher.user, "Next", room.course, "UTC")
+    new = classrooms.create_class(room.teacher.user, "Next", room.course, "UTC")
     room.teacher.submit(
         room.url + "forecast/scores", file=upload("e.csv", "\n".join(rows)), source="diagnostic"
     )
     assert "match no one student: 1 (Nobody)" in room.teacher.read(room.url + "forecast")
     run_jobs()
     assert "answers by 60 students" in room.teacher.read(room.url + "skills/map")
-    model = room.classroom.fitted.get(name="exam")
-    assert not room.classroom.fitted.filter(name="exam scores").exists()
+    model = room.classroom.fitted.get(kind="exam")
+    assert not room.classroom.fitted.filter(kind="exam scores").exists()
     stranger = Person("teacher")
-    theirs = terms.create_class(stranger.user, "Theirs", room.course, "UTC")
+    theirs = classrooms.create_class(stranger.user, "Theirs", room.course, "UTC")
     assert (
         stranger.post(f"/classes/{theirs.id}/forecast/choose", {"model": model.id}).status_code
         == 404

@@ -7,7 +7,11 @@ from school import Person, Talk, later, run_jobs, text_of
 
 from tutorloop import events
 from tutorloop.files.tables import parse_table
-from tutorloop.web import catalogue, decisions, jobs, models, simulated, terms
+from tutorloop.web import models
+from tutorloop.web.classes import classrooms
+from tutorloop.web.courses import catalogue
+from tutorloop.web.ops import simulated_class
+from tutorloop.web.teaching import decisions, training
 
 PACED = """
     ## Explain
@@ -52,15 +56,15 @@ def test_a_class_learns_its_pacing_from_the_log_and_the_teacher_has_the_last_wor
             talk.say("1") if "explain" in decided(talk)[0].action else talk.answer()
     room.teacher.submit(room.url + "teaching", pacing="default", worth=150)
     run_jobs()
-    first = room.classroom.fitted.get(name="pacing").report
+    first = room.classroom.fitted.get(kind="pacing").report
     made = decided(room.begin(room.student(), homework))[0]
     assert sum(made.chances[2:]) > 0.95 and made.propensity in made.chances
-    jobs.run.call("teaching.pace", room.classroom.id)
-    assert room.classroom.fitted.get(name="pacing").report == first
+    training.refit_pacing(room.classroom.id, None)
+    assert room.classroom.fitted.get(kind="pacing").report == first
     assert "What it has learned" in room.teacher.read(room.url + "teaching")
     page = room.teacher.read(room.url + "teaching/rewards")
     assert "Doubly robust" in page and "<td>40</td>" in page
-    monkeypatch.setattr("tutorloop.web.views.teaching.REWARDS_OF", 3)
+    monkeypatch.setattr("tutorloop.web.teaching.views.REWARDS_OF", 3)
     page = room.teacher.read(room.url + "teaching/rewards")
     assert ("latest 3 conversations" in page, "<td>40</td>" in page) == (True, False)
     for fields, action in (
@@ -108,7 +112,7 @@ def test_steps_are_told_only_where_that_can_be_learned_from(room):
     assert table.figures(["posttest"]) == [1] * 8
     rule = {"when": [{"feature": "step", "above": True, "threshold": 4}], "action": "tell"}
     tactic = {"adopted": True, "rules": [rule], "students": 99, "evidence": ""}
-    room.classroom.fitted.filter(name="tactic").update(
+    room.classroom.fitted.filter(kind="tactic").update(
         id=10**6 + room.classroom.id, report={"learned": {"adding": tactic}}
     )
     assert "If the step's number is over 4, tell." in room.teacher.read(
@@ -176,7 +180,7 @@ def test_a_whole_study(room, monkeypatch):
     assert (
         material.stored.version_id
         == room.study.version_id
-        != models.Course.objects.get(slug=room.course.slug).version_id
+        != models.StoredCourse.objects.get(slug=room.course.slug).version_id
     )
     assert material.stored.pretest == 0
     material.finish(), one.chats().finish()
@@ -254,7 +258,9 @@ def test_a_faulty_design_is_refused_and_what_was_typed_is_kept(room, change, mes
 
 
 def test_a_simulated_study_by_class(room):
-    rooms = [simulated.simulate_class(room.teacher.user, room.course, 6, seed) for seed in range(4)]
+    rooms = [
+        simulated_class.simulate_class(room.teacher.user, room.course, 6, seed) for seed in range(4)
+    ]
     room.classroom, room.url = rooms[0], f"/classes/{rooms[0].id}/"
     begun(
         room,
@@ -263,7 +269,7 @@ def test_a_simulated_study_by_class(room):
         pacing1="default",
         tactics1="default",
     )
-    assert simulated.simulate_study(room.study) == 24
+    assert simulated_class.simulate_study(room.study) == 24
     run_jobs()
     pairs = set(
         room.study.participants.exclude(condition=None).values_list(
@@ -273,7 +279,7 @@ def test_a_simulated_study_by_class(room):
     assert sorted(name for _, name in pairs) == ["Full", "Full", "Random", "Random"]
     page = room.teacher.get(room.page + "/study.html").content.decode()
     assert all(words in page for words in ("Simulated", "each counts once", "F(1, 2)", "Codebook"))
-    assert not terms.copy_class(rooms[0], room.teacher.user, "Real", 1).fitted.exists()
+    assert not classrooms.copy_class(rooms[0], room.teacher.user, "Real", 1).fitted.exists()
 
 
 def test_a_study_waits_for_marks_before_it_excludes_or_reports(room):

@@ -18,8 +18,10 @@ from school import hours
 from whitenoise import WhiteNoise
 
 from tutorloop import web
-from tutorloop.web import catalogue, guests, models
-from tutorloop.web.views import learning
+from tutorloop.web import models
+from tutorloop.web.chat import guests
+from tutorloop.web.chat.views import chat
+from tutorloop.web.courses import catalogue
 
 PASSWORD = "green quiet pencil"
 REPLY = "77001"
@@ -83,7 +85,7 @@ class Computer:
 
     @property
     def received(self):
-        turns = models.Turn.objects.filter(conversation__course=self.school.course.slug)
+        turns = models.StoredTurn.objects.filter(conversation__course=self.school.course.slug)
         return list(turns.exclude(text="").order_by("number").values_list("text", flat=True))
 
 
@@ -313,7 +315,7 @@ def test_in_an_lms_frame_a_reply_is_not_called_safe_and_leaves_nothing(computer)
     request = RequestFactory().get("/")
     request.user = AnonymousUser()
     course = catalogue.load(talk.stored.version_id)
-    launched = learning.chat_page(
+    launched = chat.chat_page(
         request, course, "Set", conversation=talk.id, token=token, framed=True
     )
     computer.context.route(

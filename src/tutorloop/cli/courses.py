@@ -136,10 +136,10 @@ def simulate(
 ) -> None:
     """Play simulated students through a course."""
     if teacher:
-        from tutorloop.web.storage import open_existing
+        from tutorloop.web.ops.storage import open_existing
 
         open_existing(data)
-        from tutorloop.web.simulated import simulate_for
+        from tutorloop.web.ops.simulated_class import simulate_for
 
         summary = simulate_for(teacher, course, students, seed, lambda s: progress(s, "Simulating"))
     else:

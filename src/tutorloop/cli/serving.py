@@ -15,8 +15,8 @@ Port = Annotated[int, typer.Option(min=1, max=65535, envvar="TUTORLOOP_PORT")]
 
 def demo(port: Port = 8000, data: Data = None) -> None:
     """Serve the bundled courses to guests on this computer, with a simulated class."""
-    from tutorloop.web.server import Options, run
-    from tutorloop.web.storage import default_data
+    from tutorloop.web.ops.server import Options, run
+    from tutorloop.web.ops.storage import default_data
 
     run([], Options(data or default_data("demo"), port, demo=True))
 
@@ -52,8 +52,8 @@ def serve(
 ) -> None:
     """Start the server."""
     from tutorloop.course import find_course
-    from tutorloop.web.server import Options, run
-    from tutorloop.web.storage import default_data
+    from tutorloop.web.ops.server import Options, run
+    from tutorloop.web.ops.storage import default_data
 
     folders = [find_course(name) for name in courses or ()]
     data = data or default_data()
@@ -62,7 +62,8 @@ def serve(
 
 def work(data: Data = None) -> None:
     """Run background jobs only, for servers that share a PostgreSQL database."""
-    from tutorloop.web import environment, storage, workers
+    from tutorloop.web.core import environment
+    from tutorloop.web.ops import storage, workers
 
     if not environment.database_url():
         raise InputError("With SQLite, serve runs the jobs. This is for TUTORLOOP_DATABASE_URL.")
@@ -73,18 +74,18 @@ def work(data: Data = None) -> None:
 
 def move_database(data: Data = None) -> None:
     """Move a stopped server's SQLite database into the one at TUTORLOOP_DATABASE_URL."""
-    from tutorloop.web import moving
-    from tutorloop.web.storage import default_data
+    from tutorloop.web.ops.move_database import KEPT, move
+    from tutorloop.web.ops.storage import default_data
 
-    rows = moving.move(data := data or default_data(), lambda tables: progress(tables, "Copying"))
+    rows = move(data := data or default_data(), lambda tables: progress(tables, "Copying"))
     print(f"Moved {rows:,} rows. Keep that variable set, and use the same data folder.")
-    print(f"Once all is well, delete {data / moving.KEPT}: it holds students' work.")
+    print(f"Once all is well, delete {data / KEPT}: it holds students' work.")
 
 
 def doctor(data: Data = None, json: Json = False) -> None:
     """Check a server's settings, storage, models and connections, and say how to mend them."""
-    from tutorloop.web.doctor import examine
-    from tutorloop.web.storage import default_data
+    from tutorloop.web.ops.doctor import examine
+    from tutorloop.web.ops.storage import default_data
 
     findings = list(examine(data or default_data()))
     if json:
@@ -98,8 +99,8 @@ def backup(
     file: Annotated[Path, typer.Argument(help="A new .zip file.")], data: Data = None
 ) -> None:
     """Copy everything into one file. The server may be running."""
-    from tutorloop.web.backup import back_up
-    from tutorloop.web.storage import default_data
+    from tutorloop.web.ops.backup import back_up
+    from tutorloop.web.ops.storage import default_data
 
     back_up(data or default_data(), file)
     print(f"Backed up to {file}. It holds students' work and the server's secret: keep it safe.")
@@ -107,8 +108,8 @@ def backup(
 
 def restore(file: Annotated[Path, typer.Argument(help="A backup.")], data: Data = None) -> None:
     """Unpack a backup into a new data folder."""
-    from tutorloop.web import backup
-    from tutorloop.web.storage import default_data
+    from tutorloop.web.ops import backup
+    from tutorloop.web.ops.storage import default_data
 
     backup.restore(file, data := data or default_data())
     print(f"Restored. To use it: tutorloop serve --data {data}")
@@ -116,7 +117,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup.")], data: Data 
 
 def rebuild(data: Data = None, json: Json = False) -> None:
     """Make marks, mastery, reviews and inboxes again from the log. The server may be running."""
-    from tutorloop.web.storage import open_existing
+    from tutorloop.web.ops.storage import open_existing
 
     open_existing(data)
     from tutorloop.web import models, projections
@@ -141,17 +142,17 @@ def messages(
     folder: Annotated[Path, typer.Argument(envvar="TUTORLOOP_LOCALE", help="For translations.")],
 ) -> None:
     """Write or refresh the files that translate the pages, and compile them. It needs gettext."""
-    from tutorloop.web import translations
+    from tutorloop.web.ops import translations
 
     print(f"Translate the .po files in {translations.update(code, folder)}, and run this again.")
 
 
 def reset_password(username: str, data: Data = None) -> None:
     """Give an account a new password, for when the admin is locked out."""
-    from tutorloop.web.storage import open_existing
+    from tutorloop.web.ops.storage import open_existing
 
     open_existing(data)
-    from tutorloop.web import accounts
+    from tutorloop.web.accounts import users
 
-    user = accounts.find(username)
-    print(f"The new password for {user.username} is {accounts.reset_passwords([user])[0]}")
+    user = users.find(username)
+    print(f"The new password for {user.username} is {users.reset_passwords([user])[0]}")

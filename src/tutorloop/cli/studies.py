@@ -170,14 +170,15 @@ def simulate(
 ) -> None:
     """Take the students of a simulated class through one of its studies."""
     from tutorloop.errors import InputError
-    from tutorloop.web.storage import open_existing
+    from tutorloop.web.ops.storage import open_existing
 
     open_existing(data)
-    from tutorloop.web import models, simulated
+    from tutorloop.web import models
+    from tutorloop.web.ops import simulated_class
 
     if not (found := models.Study.objects.filter(id=number).first()):
         raise InputError(f"There is no study {number}. Give the number at the end of its address.")
-    done = simulated.simulate_study(found, lambda students: progress(students, "Simulating"))
+    done = simulated_class.simulate_study(found, lambda students: progress(students, "Simulating"))
     print(f"Simulated {count(done, 'student')}.")
 
 

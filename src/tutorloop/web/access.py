@@ -1,13 +1,14 @@
-"""Who may see what. Every page for a class goes through `at_desk`."""
+"""Who may see what. Every page for a class goes through `for_staff`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Concatenate
 
+from django import template
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -15,25 +16,20 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from tutorloop.course import Course
-from tutorloop.web import catalogue
-from tutorloop.web.models import Answer, Classroom, Enrolment, Flag, Progress, Staff, Trail, User
+from tutorloop.web.accounts.roles import View, user_of
+from tutorloop.web.courses import catalogue
+from tutorloop.web.models import Answer, AuditEntry, Classroom, Enrolment, Flag, Progress, Staff
 
-View = Callable[..., HttpResponseBase]
-DeskView = Callable[Concatenate[HttpRequest, "Desk", ...], HttpResponseBase]
-
-
-def user_of(request: HttpRequest) -> User:
-    if not isinstance(request.user, User):
-        raise PermissionDenied
-    return request.user
+StaffView = Callable[Concatenate[HttpRequest, "StaffAccess", ...], HttpResponseBase]
+register = template.Library()
 
 
 @dataclass
-class Desk:
+class StaffAccess:
     """A class, as one member of its staff may see it."""
 
     classroom: Classroom
-    post: Staff
+    staff: Staff
     names_hidden: bool
 
     @property
@@ -42,8 +38,8 @@ class Desk:
 
     def _limits(self, prefix: str) -> dict[str, Any]:
         limits: dict[str, Any] = {f"{prefix}classroom": self.classroom}
-        if not (self.post.teaches or self.post.whole_class):
-            limits[f"{prefix}section__in"] = self.post.sections.all()
+        if not (self.staff.teaches or self.staff.whole_class):
+            limits[f"{prefix}section__in"] = self.staff.sections.all()
         return limits
 
     def students(self) -> QuerySet[Enrolment]:
@@ -54,7 +50,7 @@ class Desk:
     def work(self) -> QuerySet[Progress]:
         return Progress.objects.filter(**self._limits("student__"))
 
-    def counted(self) -> QuerySet[Progress]:
+    def counted_work(self) -> QuerySet[Progress]:
         return self.work().filter(counts=True, student__active=True)
 
     def flags(self) -> QuerySet[Flag]:
@@ -69,19 +65,23 @@ class Desk:
         unmarked = self.answers().filter(Answer.WAITING)
         return self.flags().filter(open=True).count() + unmarked.count()
 
-    def name(self, student: Enrolment) -> str:
+    def name_of(self, student: Enrolment) -> str:
         return f"Student {student.id}" if self.names_hidden else student.name
 
-    def note(self, text: str, student: Enrolment | None = None) -> None:
-        Trail.objects.create(
-            classroom=self.classroom, by=self.post.user, student=student, text=text
+    def file_name(self, name: str) -> str:
+        """Names a download, saying so if its students are simulated."""
+        return f"simulated-{name}" if self.classroom.simulated else name
+
+    def audit(self, text: str, student: Enrolment | None = None) -> None:
+        AuditEntry.objects.create(
+            classroom=self.classroom, by=self.staff.user, student=student, text=text
         )
 
 
-def at_desk(*, teacher: bool = False, when_archived: bool = False) -> Callable[[DeskView], View]:
+def for_staff(*, teacher: bool = False, when_archived: bool = False) -> Callable[[StaffView], View]:
     """Another teacher's class is not found. An archived one is read-only, unless allowed."""
 
-    def decorate(view: DeskView) -> View:
+    def decorate(view: StaffView) -> View:
         @login_required
         @wraps(view)
         def guarded(request: HttpRequest, classroom: int, **named: Any) -> HttpResponseBase:
@@ -94,28 +94,31 @@ def at_desk(*, teacher: bool = False, when_archived: bool = False) -> Callable[[
                     gettext("This class is archived. Reopen it in its settings first.")
                 )
             timezone.activate(post.classroom.time_zone)
-            desk = Desk(post.classroom, post, request.session.get("names_hidden", False))
-            return view(request, desk, **named)
+            access = StaffAccess(post.classroom, post, request.session.get("names_hidden", False))
+            return view(request, access, **named)
 
         return guarded
 
     return decorate
 
 
-def for_roles(*roles: str) -> Callable[[View], View]:
-    def decorate(view: View) -> View:
-        @login_required
-        @wraps(view)
-        def guarded(request: HttpRequest, **named: Any) -> HttpResponseBase:
-            if user_of(request).role not in roles:
-                raise PermissionDenied(gettext("Your account can't open this page."))
-            return view(request, **named)
-
-        return guarded
-
-    return decorate
+def chosen_students(request: HttpRequest, access: StaffAccess) -> QuerySet[Enrolment]:
+    """Those that the search box and the section menu leave."""
+    students = access.students().select_related("section")
+    if words := request.GET.get("q", "").strip()[:100]:
+        students = students.filter(Q(name__icontains=words) | Q(school_id__iexact=words))
+    section = request.GET.get("section", "")
+    chosen = section.isdecimal() and len(section) < 10
+    return students.filter(section_id=int(section)) if chosen else students
 
 
-for_admins = for_roles("admin")
-for_teachers = for_roles("admin", "teacher")
-for_students = for_roles("student")
+@register.filter
+def named(student: Enrolment, access: StaffAccess) -> str:
+    return access.name_of(student)
+
+
+def enrolment_in(request: HttpRequest, classroom: int) -> Enrolment:
+    enrolments = Enrolment.objects.filter(active=True, classroom__archived=False)
+    enrolment = get_object_or_404(enrolments, user=user_of(request), classroom_id=classroom)
+    timezone.activate(enrolment.classroom.time_zone)
+    return enrolment

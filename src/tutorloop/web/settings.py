@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tutorloop.web import environment, logs
+from tutorloop.web.core import environment, server_log
 
 DATA = Path(os.environ.get("TUTORLOOP_DATA", "tutorloop-data"))
 MEDIA, MODELS = DATA / "media", DATA / "models"
@@ -39,22 +39,24 @@ TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["q
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "tutorloop.web.middleware.guard",
+    "tutorloop.web.core.middleware.secure_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "tutorloop.web.middleware.attend",
+    "tutorloop.web.core.middleware.limit_and_keep_alive",
 ]
 ROOT_URLCONF = "tutorloop.web.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": sorted(Path(__file__).parent.glob("*/templates")),
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
-                "tutorloop.web.filters",
+                "tutorloop.web.core.filters",
+                "tutorloop.web.access",
                 "django.templatetags.i18n",
                 "django.templatetags.l10n",
             ],
@@ -76,18 +78,21 @@ TIME_ZONE = "UTC"
 
 AUTH_USER_MODEL = "web.User"
 LOGIN_URL = "sign-in"
-PASSWORD_HASHERS = ["tutorloop.web.passwords.Hasher", "tutorloop.web.passwords.CardHasher"]
+PASSWORD_HASHERS = [
+    "tutorloop.web.core.passwords.Hasher",
+    "tutorloop.web.core.passwords.CardHasher",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
 ]
 SESSION_COOKIE_AGE = int(environment.amount("TUTORLOOP_IDLE_MINUTES", 30, "minutes") * 60)
-SESSION_ENGINE = "tutorloop.web.sessions"
+SESSION_ENGINE = "tutorloop.web.core.sessions"
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 CSRF_COOKIE_AGE = None
-CSRF_FAILURE_VIEW = "tutorloop.web.views.shared.stale_form"
+CSRF_FAILURE_VIEW = "tutorloop.web.core.pages.stale_form"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 _URL = environment.database_url()
 DATABASES = {"default": environment.postgresql(_URL) if _URL else environment.sqlite(DATA)}
-LOGGING = logs.CONFIGURATION
+LOGGING = server_log.CONFIGURATION

@@ -13,7 +13,7 @@ from django.urls import get_resolver
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 from whitenoise import WhiteNoise
 
-from tutorloop.web.workers import follow_supervisor
+from tutorloop.web.ops.workers import follow_supervisor
 
 
 def _confine(headers: Headers, path: str, url: str) -> None:
@@ -23,8 +23,8 @@ def _confine(headers: Headers, path: str, url: str) -> None:
 
 
 _django = get_wsgi_application()
-shortcut = import_module("tutorloop.web.shortcut")  # these need Django to be set up
-monitoring = import_module("tutorloop.web.monitoring")
+shortcut = import_module("tutorloop.web.chat.fast_turns")  # these need Django to be set up
+monitoring = import_module("tutorloop.web.ops.monitoring")
 _static = WhiteNoise(_django, Path(__file__).with_name("static"), "static", max_age=300)
 # A media file is named by its digest, so it never changes and can't be guessed before it is shown.
 _media = WhiteNoise(
@@ -53,5 +53,5 @@ _served = monitoring.measured(_route) if settings.METRICS_TOKEN else _route
 application = wrap_wsgi_with_proxy_headers(_served, trusted_hosts=settings.PROXIES)
 follow_supervisor()
 get_resolver().check()  # imports the views now, rather than during the first student's request
-import_module("tutorloop.web.voices").warm_up()
+import_module("tutorloop.web.chat.language_model").warm_up()
 gc.freeze()

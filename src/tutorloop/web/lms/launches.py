@@ -18,7 +18,7 @@ from pylti1p3.lineitem import LineItem
 from pylti1p3.message_launch import MessageLaunch
 
 from tutorloop.errors import InputError
-from tutorloop.web import tickets
+from tutorloop.web.core import tickets
 from tutorloop.web.lms import services
 from tutorloop.web.lms.claims import Launch
 from tutorloop.web.models import Platform
@@ -83,13 +83,13 @@ def verify(state: str, token: str) -> tuple[Platform, Launch]:
     return platform, launch
 
 
-class Item(NamedTuple):
+class DeepLinkItem(NamedTuple):
     title: str
     url: str
     custom: dict[str, str]
 
 
-def deep_link(platform: Platform, launch: Launch, item: Item) -> str:
+def deep_link(platform: Platform, launch: Launch, item: DeepLinkItem) -> str:
     """The signed answer to an LMS that asked what to link to."""
     resource = DeepLinkResource().set_title(item.title).set_url(item.url)
     resource.set_custom_params(item.custom)

@@ -7,13 +7,16 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
-from tutorloop.web import catalogue, homework, passwords, sql, terms
+from tutorloop.web.assignments import homework
+from tutorloop.web.classes import classrooms
+from tutorloop.web.core import passwords, sql
+from tutorloop.web.courses import catalogue
 from tutorloop.web.lms import passback
 from tutorloop.web.lms.claims import Launch
-from tutorloop.web.models import Context, Course, Link, Platform, Progress, Unsent
+from tutorloop.web.models import Context, Link, Platform, Progress, StoredCourse, UnsentGrade
 
 
-class Choice(NamedTuple):
+class LessonChoice(NamedTuple):
     course: str
     lesson: str
     sends_score: bool
@@ -23,7 +26,7 @@ class Choice(NamedTuple):
         return {"tutorloop": signing.Signer(salt="link").sign_object(self)}
 
     @classmethod
-    def given_in(cls, launch: Launch) -> "Choice | None":
+    def given_in(cls, launch: Launch) -> "LessonChoice | None":
         text = str((launch.custom or {}).get("tutorloop", ""))
         try:
             return cls(*signing.Signer(salt="link").unsign_object(text))
@@ -38,7 +41,7 @@ def _context_key(launch: Launch) -> str:
 def _link_key(launch: Launch) -> str:
     """Choosing another lesson for an item makes a new assignment, and keeps the old one's work."""
     assert launch.link
-    return passwords.digest(repr([str(launch.link.id), *(Choice.given_in(launch) or ())]))
+    return passwords.digest(repr([str(launch.link.id), *(LessonChoice.given_in(launch) or ())]))
 
 
 def find(platform: Platform, launch: Launch) -> Link | None:
@@ -46,7 +49,7 @@ def find(platform: Platform, launch: Launch) -> Link | None:
     links = Link.objects.filter(context__platform=platform, context__key=_context_key(launch))
     links = links.select_related("assignment", "context__classroom")
     if not (link := links.filter(key=_link_key(launch)).first()):
-        if not (choice := Choice.given_in(launch)):
+        if not (choice := LessonChoice.given_in(launch)):
             return None
         link = make(platform, launch, choice)
     line_item = (launch.grades and launch.grades.lineitem) or link.line_item
@@ -54,16 +57,16 @@ def find(platform: Platform, launch: Launch) -> Link | None:
     if (line_item, members) != (link.line_item, link.context.members_url):
         with sql.writing():
             replaced = links.filter(line_item=line_item).exclude(pk=link.pk)
-            Unsent.objects.filter(link__in=replaced).delete()
+            UnsentGrade.objects.filter(link__in=replaced).delete()
             replaced.update(line_item="")
             Link.objects.filter(pk=link.pk).update(line_item=line_item)
             Context.objects.filter(pk=link.context_id).update(members_url=members)
-            passback.queue_all(Progress.objects.filter(assignment=link.pk))
+            passback.queue(sql.ids(Progress.objects.filter(assignment=link.pk)))
     return link
 
 
-def make(platform: Platform, launch: Launch, choice: Choice) -> Link:
-    course = Course.objects.filter(slug=choice.course).first()
+def make(platform: Platform, launch: Launch, choice: LessonChoice) -> Link:
+    course = StoredCourse.objects.filter(slug=choice.course).first()
     if not (course and (lesson := catalogue.load(course.version_id).lessons.get(choice.lesson))):
         raise InputError(gettext("Its lesson is no longer in the course. Tell your teacher."))
     homework.refuse_if_too_long(catalogue.load(course.version_id), [lesson.id])
@@ -82,12 +85,12 @@ def make(platform: Platform, launch: Launch, choice: Choice) -> Link:
         )
 
 
-def _context(platform: Platform, launch: Launch, course: Course) -> Context:
+def _context(platform: Platform, launch: Launch, course: StoredCourse) -> Context:
     known = Context.objects.filter(platform=platform, key=_context_key(launch))
     if context := known.filter(classroom__course=course).first():
         return context
     name = (launch.context.title or platform.name)[:100]
-    classroom = terms.create_class(None, name, course, "UTC")
+    classroom = classrooms.create_class(None, name, course, "UTC")
     classroom.code_expires = timezone.now()  # the LMS says who is in it
     classroom.has_roster = True
     classroom.save()

@@ -9,9 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
-from tutorloop.web import accounts, records, roster, sql
+from tutorloop.web.accounts import users
+from tutorloop.web.chat import conversations
+from tutorloop.web.core import sql
 from tutorloop.web.lms.claims import Member, role_of
 from tutorloop.web.models import Context, Enrolment, Identity, Progress, Staff, User
+from tutorloop.web.students import roster
 
 MAX_PAGES = 1000
 
@@ -24,7 +27,7 @@ def provider_of(platform: int, *, staff: bool = False) -> str:
 def staff_account(platform: int, subject: str, name: str, role: str) -> User:
     provider = provider_of(platform, staff=True)
     with sql.writing():
-        user = accounts.identified(provider, {subject: name}, role)[subject]
+        user = users.for_identities(provider, {subject: name}, role)[subject]
         if role == User.Role.TEACHER and not user.teaches:
             user.role = role
             user.save(update_fields=["role"])
@@ -37,31 +40,34 @@ def appoint(context: Context, user: User, role: str) -> None:
         Staff.objects.update_or_create(post, classroom_id=context.pk, user=user)
 
 
-def seat_of(context: Context, subject: str, name: str) -> Enrolment:
-    seats = Enrolment.objects.filter(
+def enrolment_of(context: Context, subject: str, name: str) -> Enrolment:
+    enrolments = Enrolment.objects.filter(
         classroom=context.pk,
         user__identities__provider=provider_of(context.platform_id),
         user__identities__subject=subject,
     ).select_related("user", "classroom__course")
-    if not (seat := seats.filter(active=True).first()):
+    if not (enrolment := enrolments.filter(active=True).first()):
         _enrol(context, {subject: name})
-    return seat or seats.get()
+    return enrolment or enrolments.get()
 
 
 def _enrol(context: Context, names: Mapping[str, str]) -> list[int]:
     """Gives their accounts."""
-    seats = context.classroom.enrolments
+    enrolments = context.classroom.enrolments
     with sql.writing():
-        users = accounts.identified(provider_of(context.platform_id), names, "student").values()
-        numbers, seated = [user.id for user in users], set(seats.values_list("user", flat=True))
+        found = users.for_identities(provider_of(context.platform_id), names, "student").values()
+        numbers, seated = (
+            [user.id for user in found],
+            set(enrolments.values_list("user", flat=True)),
+        )
         if len(seated.union(numbers)) > roster.MAX_STUDENTS:
             raise InputError(gettext("This class is full. Please tell your teacher."))
-        seats.bulk_create(
+        enrolments.bulk_create(
             Enrolment(classroom_id=context.pk, user=user, name=user.name)
-            for user in users
+            for user in found
             if user.id not in seated
         )
-        seats.filter(active=False, user__in=numbers).update(active=True)
+        enrolments.filter(active=False, user__in=numbers).update(active=True)
     return numbers
 
 
@@ -91,7 +97,7 @@ def _fetch(context: Context) -> list[Member]:
     url: str | None = context.members_url
     connector, members = services.Connector(context.platform), []
     service = NamesRolesProvisioningService(connector, {"context_memberships_url": url or ""})
-    with services.calling():
+    with services.explaining_errors():
         for _ in range(MAX_PAGES):
             page, url = service.get_members_page(url)
             members += msgspec.convert(page, list[Member])
@@ -110,7 +116,7 @@ def _apply(context: Context, members: list[Member], began: datetime) -> None:
         gone = context.classroom.enrolments.exclude(user__in=_enrol(context, names)).filter(
             user__identities__provider=provider_of(context.platform_id), joined__lt=began
         )
-        records.revoke(Progress.objects.filter(student__in=gone))
+        conversations.revoke_tokens(Progress.objects.filter(student__in=gone))
         gone.update(active=False)
         staff = Identity.objects.filter(
             provider=provider_of(context.platform_id, staff=True),

@@ -8,13 +8,14 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from django.db.backends.utils import CursorWrapper
-from django.db.models import F, QuerySet
+from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
-from tutorloop.web import sql
-from tutorloop.web.logs import log
-from tutorloop.web.models import Identity, Progress, Unsent
+from tutorloop.web.core import sql
+from tutorloop.web.core.server_log import log
+from tutorloop.web.lms import members
+from tutorloop.web.models import Identity, UnsentGrade
 
 if TYPE_CHECKING:
     from tutorloop.web.lms.services import Connector
@@ -22,30 +23,27 @@ if TYPE_CHECKING:
 LINGER = 300  # seconds that unfinished work waits, so that not every reply is a call
 FIRST_WAIT, LONGEST_WAIT = 5, 900
 BATCH = 200
+_QUEUE = (
+    "INSERT INTO web_unsent (link_id, student_id, changes, due, tries, problem)"
+    " SELECT p.assignment_id, p.student_id, 1,"
+    " CASE WHEN p.finished IS NULL AND p.counts THEN %s ELSE 0.0 END, 0, ''"
+    " FROM web_progress p JOIN web_link l ON l.assignment_id = p.assignment_id"
+    " WHERE p.conversation_id = %s AND l.line_item != ''"
+    " ON CONFLICT (link_id, student_id) DO UPDATE SET changes = web_unsent.changes + 1,"
+    " due = CASE WHEN excluded.due < web_unsent.due THEN excluded.due ELSE web_unsent.due END"
+)
 
 
-def queue(cursor: CursorWrapper, conversations: Sequence[str]) -> None:
-    sql.each(
-        cursor,
-        "INSERT INTO web_unsent (link_id, student_id, changes, due, tries, problem)"
-        " SELECT p.assignment_id, p.student_id, 1,"
-        " CASE WHEN p.finished IS NULL AND p.counts THEN %s ELSE 0.0 END, 0, ''"
-        " FROM web_progress p JOIN web_link l ON l.assignment_id = p.assignment_id"
-        " WHERE p.conversation_id = %s AND l.line_item != ''"
-        " ON CONFLICT (link_id, student_id) DO UPDATE SET changes = web_unsent.changes + 1,"
-        " due = CASE WHEN excluded.due < web_unsent.due THEN excluded.due ELSE web_unsent.due END",
-        [(time.time() + LINGER, name) for name in conversations],
-    )
-
-
-def queue_all(work: QuerySet[Progress]) -> None:
-    linked = work.filter(assignment__link__isnull=False)
-    with sql.writing() as cursor:
-        queue(cursor, list(linked.values_list("pk", flat=True)))
+def queue(conversation_ids: Sequence[str], **_: object) -> None:
+    """Queues the grades of those conversations that are for an LMS's items."""
+    with connection.cursor() as cursor:
+        sql.execute_each(
+            cursor, _QUEUE, [(time.time() + LINGER, name) for name in conversation_ids]
+        )
 
 
 def send_due() -> None:
-    due = Unsent.objects.filter(due__lte=time.time(), link__context__platform__enabled=True)
+    due = UnsentGrade.objects.filter(due__lte=time.time(), link__context__platform__enabled=True)
     rows = due.select_related("link__context__platform", "link__assignment", "student")
     if not (batch := list(rows.order_by("due", "id")[:BATCH])):
         return
@@ -59,10 +57,10 @@ def send_due() -> None:
         try:
             if connector := connectors[platform.id]:
                 _send(connector, row)
-        except services.Failed as error:
+        except services.LmsError as error:
             log.warning("A grade did not reach %s. %s", platform.name, error)
             wait = min(FIRST_WAIT * 2 ** min(row.tries, 10), LONGEST_WAIT)
-            failed = Unsent.objects.filter(id=row.id)
+            failed = UnsentGrade.objects.filter(id=row.id)
             if error.down:
                 connectors[platform.id] = None
                 others = due.filter(link__context__platform=platform)
@@ -71,14 +69,14 @@ def send_due() -> None:
             failed.update(due=time.time() + wait + 0.1, tries=row.tries + 1, problem=str(error))
 
 
-def _send(connector: "Connector", row: Unsent) -> None:
+def _send(connector: "Connector", row: UnsentGrade) -> None:
     from pylti1p3.assignments_grades import AssignmentsGradesService
     from pylti1p3.grade import Grade
 
-    from tutorloop.web.lms import members, services
+    from tutorloop.web.lms import services
 
     assignment = row.link.assignment
-    unchanged = Unsent.objects.filter(id=row.id, changes=row.changes)
+    unchanged = UnsentGrade.objects.filter(id=row.id, changes=row.changes)
     provider = members.provider_of(row.link.context.platform_id)
     identity = Identity.objects.filter(provider=provider, user=row.student.user_id).first()
     stamp = timezone.now().isoformat(timespec="milliseconds")
@@ -99,9 +97,9 @@ def _send(connector: "Connector", row: Unsent) -> None:
         grade.set_grading_progress(
             "NotReady" if not work else "PendingManual" if work.waiting else "FullyGraded"
         )
-        with services.calling():
+        with services.explaining_errors():
             AssignmentsGradesService(
                 connector, {"scope": [services.SCORES], "lineitem": row.link.line_item}
             ).put_grade(grade)
     if not unchanged.delete()[0]:
-        Unsent.objects.filter(id=row.id).update(tries=0, problem="")
+        UnsentGrade.objects.filter(id=row.id).update(tries=0, problem="")

@@ -20,8 +20,8 @@ class Registration(DynamicRegistration):
     def __init__(self, address: str, token: str, url_of: Callable[[str], str]) -> None:
         self.address, self.token, self.url_of, self.family = address, token, url_of, ""
 
-    def get_request_session(self) -> services.Http:
-        http = services.Http(self.address)
+    def get_request_session(self) -> services.LmsSession:
+        http = services.LmsSession(self.address)
         if self.token:  # Canvas wants it for its configuration too
             http.headers["Authorization"] = f"Bearer {self.token}"
         return http

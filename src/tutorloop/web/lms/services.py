@@ -14,7 +14,7 @@ from pylti1p3.exception import LtiException, LtiServiceException
 from pylti1p3.registration import Registration
 
 from tutorloop.errors import InputError
-from tutorloop.web.environment import is_secure
+from tutorloop.web.core.environment import is_secure
 from tutorloop.web.models import Platform, Setting
 
 SECONDS = 10
@@ -22,13 +22,13 @@ SCORES: Final = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 MEMBERS = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 
 
-class Failed(InputError):
+class LmsError(InputError):
     def __init__(self, message: str, *, down: bool) -> None:
         super().__init__(message)
         self.down = down  # so other calls would fail too
 
 
-class Http(requests.Session):
+class LmsSession(requests.Session):
     """Only an LMS that is on this machine may be called without HTTPS, and none may redirect."""
 
     def __init__(self, known_url: str) -> None:
@@ -39,13 +39,13 @@ class Http(requests.Session):
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         if not (request.url and is_secure(request.url) and request.url.startswith(self.schemes)):
-            raise Failed("The LMS gave an address without HTTPS.", down=False)
+            raise LmsError("The LMS gave an address without HTTPS.", down=False)
         options["timeout"] = SECONDS
         return super().send(request, **options)
 
 
 @contextmanager
-def calling() -> Iterator[None]:
+def explaining_errors() -> Iterator[None]:
     """Whatever goes wrong becomes a message for a teacher."""
     try:
         yield
@@ -58,11 +58,11 @@ def calling() -> Iterator[None]:
         said = "did not accept our key" if signing_in else "refused"
         said = "is having trouble" if status >= 500 else said
         down = signing_in or status >= 500 or status in (401, 429)
-        raise Failed(f"The LMS {said} (HTTP {status}).", down=down) from None
+        raise LmsError(f"The LMS {said} (HTTP {status}).", down=down) from None
     except (requests.ConnectionError, requests.Timeout):
-        raise Failed("The LMS could not be reached.", down=True) from None
+        raise LmsError("The LMS could not be reached.", down=True) from None
     except (LtiException, OSError, AssertionError, LookupError, TypeError, ValueError):
-        raise Failed("The LMS's answer could not be read.", down=False) from None
+        raise LmsError("The LMS's answer could not be read.", down=False) from None
 
 
 @once
@@ -86,7 +86,7 @@ def registration_of(platform: Platform) -> Registration:
 
 class Connector(DjangoServiceConnector):
     def __init__(self, platform: Platform) -> None:
-        super().__init__(registration_of(platform), Http(platform.token_url))
+        super().__init__(registration_of(platform), LmsSession(platform.token_url))
         self.platform = platform
 
     def _get_cache_key(self, scope_key: str) -> str:
@@ -100,7 +100,7 @@ def keys_of(platform: Platform, wanted: object = None) -> Any:
     found = cache.get(name)
     unseen = found and all(key.get("kid") != wanted for key in found["keys"])
     if not found or (unseen and cache.add(f"{name}-asked", True, SECONDS)):
-        with calling(), Http(platform.keys_url) as http:
+        with explaining_errors(), LmsSession(platform.keys_url) as http:
             if not (response := http.get(platform.keys_url)).ok:
                 raise LtiServiceException("", response)
             found = {"keys": [dict(key) for key in response.json()["keys"]]}

@@ -2,47 +2,48 @@
 
 from tutorloop.web.models.classes import (
     Assignment,
+    AuditEntry,
     Classroom,
+    ClassSection,
     Dates,
     Enrolment,
-    Section,
     Staff,
-    Trail,
     Usage,
 )
-from tutorloop.web.models.courses import Course, Draft, Release, Version
+from tutorloop.web.models.courses import Draft, Release, StoredCourse, Version
 from tutorloop.web.models.learning import (
     AddedClass,
     Answer,
     Evidence,
-    Fitted,
+    FittedModel,
     Forecast,
     Knowledge,
     Label,
     Pin,
 )
-from tutorloop.web.models.lms import Context, Link, Platform, Ticket, Unsent
-from tutorloop.web.models.people import Failure, Identity, Invitation, Profile, User
+from tutorloop.web.models.lms import Context, Link, Platform, Ticket, UnsentGrade
+from tutorloop.web.models.people import FailedAttempt, Identity, Invitation, StoredProfile, User
 from tutorloop.web.models.site import Setting
 from tutorloop.web.models.studies import Condition, Participant, Study, Visit
-from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, Token, Turn
+from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, StoredTurn, Token
 
 __all__ = [
     "AddedClass",
     "Answer",
     "Assignment",
+    "AuditEntry",
+    "ClassSection",
     "Classroom",
     "Condition",
     "Context",
     "Conversation",
-    "Course",
     "Dates",
     "Draft",
     "Enrolment",
     "Event",
     "Evidence",
-    "Failure",
-    "Fitted",
+    "FailedAttempt",
+    "FittedModel",
     "Flag",
     "Forecast",
     "Identity",
@@ -53,19 +54,18 @@ __all__ = [
     "Participant",
     "Pin",
     "Platform",
-    "Profile",
     "Progress",
     "Release",
     "Review",
-    "Section",
     "Setting",
     "Staff",
+    "StoredCourse",
+    "StoredProfile",
+    "StoredTurn",
     "Study",
     "Ticket",
     "Token",
-    "Trail",
-    "Turn",
-    "Unsent",
+    "UnsentGrade",
     "Usage",
     "User",
     "Version",

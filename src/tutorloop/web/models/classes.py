@@ -6,14 +6,14 @@ from typing import cast
 from django.db import models
 
 from tutorloop.grading import Counting
-from tutorloop.web.models.courses import Course
+from tutorloop.web.models.courses import StoredCourse
 from tutorloop.web.models.fields import JsonField
 from tutorloop.web.models.people import User
 
 
 class Classroom(models.Model):
     name = models.CharField(max_length=100)
-    course = models.ForeignKey(Course, models.PROTECT)
+    course = models.ForeignKey(StoredCourse, models.PROTECT)
     time_zone = models.CharField(max_length=64)
     code = models.CharField(max_length=8, unique=True)
     code_expires = models.DateTimeField()
@@ -27,11 +27,12 @@ class Classroom(models.Model):
     worded = models.BooleanField(default=True)  # by the language model, if the operator set one up
 
 
-class Section(models.Model):
+class ClassSection(models.Model):
     classroom = models.ForeignKey(Classroom, models.CASCADE, "sections")
     name = models.CharField(max_length=100)
 
     class Meta:
+        db_table = "web_section"
         ordering = ["name"]
 
     def __str__(self) -> str:
@@ -44,7 +45,7 @@ class Staff(models.Model):
     teaches = models.BooleanField()  # a teacher or co-teacher, rather than an assistant
     # An assistant sees the whole class, or else only their sections, even if none is left.
     whole_class = models.BooleanField(default=True)
-    sections = models.ManyToManyField(Section)
+    sections = models.ManyToManyField(ClassSection)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["classroom", "user"], name="one_post")]
@@ -54,7 +55,7 @@ class Enrolment(models.Model):
     classroom = models.ForeignKey(Classroom, models.CASCADE, "enrolments")
     user = models.ForeignKey(User, models.CASCADE)
     name = models.CharField(max_length=100)
-    section = models.ForeignKey(Section, models.SET_NULL, null=True, blank=True)
+    section = models.ForeignKey(ClassSection, models.SET_NULL, null=True, blank=True)
     school_id = models.CharField(max_length=100, blank=True)
     # A keyed digest of the roster's login or e-mail address, only to know the student again.
     login_digest = models.CharField(max_length=64, blank=True, db_index=True)
@@ -138,13 +139,13 @@ class Dates(models.Model):
     """A section's own dates for an assignment, or one student's extension."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, "dates")
-    section = models.ForeignKey(Section, models.CASCADE, null=True)
+    section = models.ForeignKey(ClassSection, models.CASCADE, null=True)
     student = models.ForeignKey(Enrolment, models.CASCADE, null=True)
     opens = models.DateTimeField(null=True)
     due = models.DateTimeField(null=True)
 
 
-class Trail(models.Model):
+class AuditEntry(models.Model):
     """Who changed a mark or a record. It names a student only by link, so erasing takes it too."""
 
     classroom = models.ForeignKey(Classroom, models.CASCADE, "trail")
@@ -152,6 +153,9 @@ class Trail(models.Model):
     student = models.ForeignKey(Enrolment, models.CASCADE, null=True)
     at = models.DateTimeField(auto_now_add=True)
     text = models.TextField()
+
+    class Meta:
+        db_table = "web_trail"
 
 
 class Usage(models.Model):

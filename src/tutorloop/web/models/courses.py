@@ -16,7 +16,7 @@ class Version(models.Model):
     media = JsonField()
 
 
-class Course(models.Model):
+class StoredCourse(models.Model):
     slug = models.CharField(primary_key=True, max_length=100)
     version = models.ForeignKey(Version, models.PROTECT)
     guests = models.BooleanField(default=False)
@@ -24,11 +24,14 @@ class Course(models.Model):
     owner = models.ForeignKey(User, models.PROTECT, null=True)
     uploaded = models.BooleanField(default=False)  # so a bundled course is no longer refreshed
 
+    class Meta:
+        db_table = "web_course"
+
 
 class Release(models.Model):
     """A version that a course has had, so that it can be gone back to."""
 
-    course = models.ForeignKey(Course, models.CASCADE, "releases")
+    course = models.ForeignKey(StoredCourse, models.CASCADE, "releases")
     version = models.ForeignKey(Version, models.PROTECT)
     by = models.ForeignKey(User, models.PROTECT, null=True)
     at = models.DateTimeField(auto_now_add=True)
@@ -37,7 +40,7 @@ class Release(models.Model):
 class Draft(models.Model):
     """A change to one of a course's files, which students don't have yet."""
 
-    course = models.ForeignKey(Course, models.CASCADE, "drafts")
+    course = models.ForeignKey(StoredCourse, models.CASCADE, "drafts")
     name = models.TextField()
     text = models.TextField()  # for a picture, its stored name
     deleted = models.BooleanField(default=False)

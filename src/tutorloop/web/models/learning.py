@@ -1,9 +1,11 @@
 """What the tutor learns from, and what it has learned."""
 
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from tutorloop.web.models.classes import Classroom, Enrolment
 from tutorloop.web.models.fields import JsonField
+from tutorloop.web.models.studies import Condition, Study
 from tutorloop.web.models.work import Progress
 
 
@@ -56,18 +58,38 @@ class AddedClass(models.Model):
     feedback = models.TextField()
 
 
-class Fitted(models.Model):
+class FittedModel(models.Model):
     """A live model. A refit replaces the row, so its id is the model's version."""
 
+    class Kind(models.TextChoices):
+        TRACER = "tracing"
+        FORECASTER = "exam"
+        EXAM_SCORES = "exam scores"  # an upload that is being fitted, or that gave no forecast
+        PACING = "pacing"
+        TACTIC = "tactic"
+        MARKER = "text"  # of one question
+        SHARED_MARKER = "text shared"
+        ENTAILMENT = "text entailment"
+
     classroom = models.ForeignKey(Classroom, models.CASCADE, "fitted", db_index=False)
-    name = models.TextField()
+    kind = models.TextField()
+    question = models.TextField(default="")
+    # A study has frozen copies of its class's markers, and each condition has its own policies.
+    study = models.ForeignKey(Study, models.CASCADE, null=True)
+    condition = models.ForeignKey(Condition, models.CASCADE, null=True)
     basis = models.TextField()  # what it was fitted to, so that a stale one is not used
     report = JsonField()
     at = models.DateTimeField(auto_now_add=True)
     data = models.BinaryField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["classroom", "name"], name="one_model")]
+        db_table = "web_fitted"
+        constraints = [
+            models.UniqueConstraint(
+                *("classroom", "kind", "question", Coalesce("study", 0), Coalesce("condition", 0)),
+                name="one_model",
+            )
+        ]
 
 
 class Pin(models.Model):

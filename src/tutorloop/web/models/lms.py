@@ -47,7 +47,7 @@ class Link(models.Model):
         constraints = [models.UniqueConstraint(fields=["context", "key"], name="one_link")]
 
 
-class Unsent(models.Model):
+class UnsentGrade(models.Model):
     """A grade that has changed since the LMS last had it."""
 
     link = models.ForeignKey(Link, models.CASCADE, db_index=False)
@@ -58,6 +58,7 @@ class Unsent(models.Model):
     problem = models.TextField()
 
     class Meta:
+        db_table = "web_unsent"
         constraints = [models.UniqueConstraint(fields=["link", "student"], name="one_grade")]
 
 

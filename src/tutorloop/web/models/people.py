@@ -42,24 +42,28 @@ class Invitation(models.Model):
     role = models.CharField(max_length=10, choices=User.Role)
     classroom = models.ForeignKey("web.Classroom", models.CASCADE, null=True)
     whole_class = models.BooleanField()
-    sections = models.ManyToManyField("web.Section")
+    sections = models.ManyToManyField("web.ClassSection")
     expires = models.DateTimeField()
 
 
-class Failure(models.Model):
+class FailedAttempt(models.Model):
     """A recent wrong password or join code, counted under a keyed digest of who tried."""
 
     key = models.CharField(max_length=64)
     at = models.FloatField(db_index=True)
 
     class Meta:
+        db_table = "web_failure"
         indexes = [models.Index(fields=["key", "at"], name="failures_by_key")]
 
 
-class Profile(models.Model):
+class StoredProfile(models.Model):
     """What a student chose to say about how they learn."""
 
     user = models.OneToOneField(User, models.CASCADE, primary_key=True)
     interests = models.TextField()
     styles = models.TextField()  # with spaces between them
     strategy = models.TextField()
+
+    class Meta:
+        db_table = "web_profile"

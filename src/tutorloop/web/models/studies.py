@@ -3,7 +3,7 @@
 from django.db import models
 
 from tutorloop.web.models.classes import Classroom, Enrolment
-from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.courses import StoredCourse, Version
 from tutorloop.web.models.fields import JsonField
 
 
@@ -41,7 +41,7 @@ class Study(models.Model):
 class Condition(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, "conditions")
     name = models.CharField(max_length=60)
-    course = models.ForeignKey(Course, models.PROTECT)
+    course = models.ForeignKey(StoredCourse, models.PROTECT)
     version = models.ForeignKey(Version, models.PROTECT, null=True)
     pacing = models.CharField(max_length=10)
     tactics = models.CharField(max_length=10)

@@ -7,7 +7,7 @@ from tutorloop.dialogue import State
 from tutorloop.dialogue.quiz import GRACE
 from tutorloop.grading import Score
 from tutorloop.web.models.classes import Assignment, Enrolment
-from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.courses import StoredCourse, Version
 from tutorloop.web.models.fields import JsonField
 from tutorloop.web.models.people import User
 from tutorloop.web.models.studies import Condition
@@ -17,7 +17,7 @@ class Conversation(models.Model):
     """The snapshot that the next turn starts from."""
 
     id = models.CharField(primary_key=True, max_length=16)
-    course = models.ForeignKey(Course, models.PROTECT, db_index=False)
+    course = models.ForeignKey(StoredCourse, models.PROTECT, db_index=False)
     version = models.ForeignKey(Version, models.PROTECT, db_index=False)
     user = models.ForeignKey(User, models.CASCADE, null=True)  # nobody, for a guest
     turn = models.IntegerField()
@@ -44,7 +44,7 @@ class Token(models.Model):
     session = models.ForeignKey(Session, models.CASCADE, null=True)
 
 
-class Turn(models.Model):
+class StoredTurn(models.Model):
     """One input and the response to it, exactly as it was sent."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, "turns", db_index=False)
@@ -54,6 +54,7 @@ class Turn(models.Model):
     response = models.TextField()
 
     class Meta:
+        db_table = "web_turn"
         constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_turn")]
 
 

@@ -1,30 +1,31 @@
-"""What follows from the log: marks, mastery, reviews, the inbox, exclusions and an LMS's grades.
-
-Each module here is the only writer of its tables. `apply` takes new events, whether they come from
-a turn or from a teacher, and `rebuild` makes the tables again from whole logs.
-"""
+"""Appends events to the log, and brings all that follows from it up to date."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol
 
 from django.db.backends.utils import CursorWrapper
 
-from tutorloop.web import event_log, sql
-from tutorloop.web.event_log import Entry
+from tutorloop.web.core import sql
 from tutorloop.web.models import Progress
-from tutorloop.web.projections import (
-    answers,
-    exclusions,
-    flags,
-    grades,
-    marks,
-    mastery,
-    refits,
-    reviews,
-)
-from tutorloop.web.projections.change import load
+from tutorloop.web.projections import event_log, marks
+from tutorloop.web.projections.change import Change, load
+from tutorloop.web.projections.event_log import Entry
 
-# Marks come first, since the others read the sheet that they leave.
-_PROJECTIONS = (marks, mastery, reviews, answers, flags, exclusions, grades, refits)
+
+class Projection(Protocol):
+    """A module that is the only writer of some tables, and makes them from the log."""
+
+    def apply(self, cursor: CursorWrapper, changes: Sequence[Change]) -> None:
+        """Takes in new events, whether they come from a turn or from a teacher."""
+
+    def rebuild(
+        self, cursor: CursorWrapper, students: Sequence[int], changes: Sequence[Change]
+    ) -> None:
+        """Makes these students' rows again, from their whole logs."""
+
+
+# `web.apps` adds the features' own. Marks come first, since the others read the sheet they leave.
+PROJECTIONS: list[Projection] = [marks]
 _STUDENTS_AT_ONCE = 20  # so that a rebuild never holds up a class for long
 
 
@@ -34,7 +35,7 @@ def record(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
         some = {name: new[name] for name in names}
         event_log.append(cursor, some)
         changes = load(cursor, some)
-        for projection in _PROJECTIONS:
+        for projection in PROJECTIONS:
             projection.apply(cursor, changes)
 
 
@@ -46,9 +47,9 @@ def rebuild(
     changed = 0
     for some in progress(list(sql.chunks(students, _STUDENTS_AT_ONCE))):
         with sql.writing() as cursor:
-            names = list(Progress.objects.filter(student__in=some).values_list("pk", flat=True))
+            names = sql.ids(Progress.objects.filter(student__in=some))
             changes = load(cursor, event_log.read(cursor, names), afresh=True)
-            for projection in _PROJECTIONS:
+            for projection in PROJECTIONS:
                 projection.rebuild(cursor, some, changes)
             changed += sum(change.marks_changed for change in changes)
     return changed

@@ -10,8 +10,12 @@ from django.db.backends.utils import CursorWrapper
 from tutorloop import events, grading
 from tutorloop.course import Course
 from tutorloop.dialogue import Plan
-from tutorloop.web import catalogue, event_log, sql
-from tutorloop.web.event_log import Entry
+from tutorloop.web.core import sql
+from tutorloop.web.courses import catalogue
+from tutorloop.web.projections import event_log
+from tutorloop.web.projections.event_log import Entry
+
+_RESULTS = events.Finished | events.Correction
 
 
 @dataclass
@@ -42,6 +46,11 @@ class Change:
     @property
     def corrections(self) -> list[events.Correction]:
         return [e for _, e, _ in self.entries if isinstance(e, events.Correction)]
+
+    @property
+    def has_results(self) -> bool:
+        """Whether a lesson was finished or a mark changed, which is what models learn from."""
+        return any(isinstance(e, _RESULTS) for _, e, _ in self.entries)
 
 
 class _Planned(msgspec.Struct):

@@ -1,0 +1,1 @@
+"""Set work: dates, quizzes, marks, the gradebook and the inbox."""

@@ -1,0 +1,69 @@
+"""A teacher's own mark for one question, or their ruling on a dispute."""
+
+import time
+
+from django.utils.translation import gettext
+
+from tutorloop import events, grading
+from tutorloop.dialogue import State
+from tutorloop.errors import InputError
+from tutorloop.grading.corrections import disputed_in
+from tutorloop.web import projections
+from tutorloop.web.access import StaffAccess
+from tutorloop.web.core import sql
+from tutorloop.web.core.filters import percent, words
+from tutorloop.web.courses import catalogue
+from tutorloop.web.models import Conversation, Flag, Progress
+from tutorloop.web.projections import event_log
+from tutorloop.web.projections.event_log import Entry
+
+
+def set_mark(
+    access: StaffAccess,
+    work: Progress,
+    question: str,
+    credit: float | None,
+    reason: str,
+    *,
+    tell: bool = True,
+) -> None:
+    """With no `credit`, it goes back to the tutor's. With `tell`, the student's chat says so."""
+    with sql.writing() as cursor:
+        stored = Conversation.objects.get(id=work.pk)
+        course, plan = catalogue.load(stored.version_id), State.loads(stored.state).plan
+        scored = grading.scored(course, plan.lessons) if plan.graded else ()
+        if course.sections.get(question) not in scored:
+            raise InputError(
+                gettext("That question doesn't count towards a score, so it has no mark.")
+            )
+        line = grading.Sheet.loads(stored.sheet).lines.get(question, grading.Line())
+        if credit is None and line.override is None:
+            return
+        lesson, told = question.partition("#")[0], ""
+        if tell and not course.lessons[lesson].quiz:
+            name = "marked.restored" if credit is None else "marked.changed"
+            told = course.language.say(name, question=words(question), percent=percent(credit))
+        stamp = (time.time(), course.version, lesson)
+        event = events.Overridden(*stamp, question, credit, reason, access.staff.user_id, told)
+        projections.record(cursor, {stored.id: [Entry(stored.turn, event)]})
+        mark = "the tutor's own" if credit is None else f"{credit:.0%}"
+        access.audit(f"Set the mark for {question} to {mark}. {reason}".strip(), work.student)
+
+
+def uphold(access: StaffAccess, dispute: Flag) -> None:
+    """The answer is right. After a miss or a hint, that earns what any right answer would."""
+    if not dispute.markable:
+        raise InputError(gettext("That answer doesn't count towards a score, so it has no mark."))
+    name, question = dispute.work_id, dispute.question
+    with sql.writing() as cursor:
+        history = event_log.histories(cursor, question, [name])[name]
+        turn, answer = disputed_in(history, dispute.turn)
+        if answer.attempt == 1 and not answer.helped:
+            # As an own mark, which the transcript's page can take back.
+            set_mark(access, dispute.work, question, 1, gettext("From the inbox."), tell=False)
+            return
+        stamp, by = (time.time(), answer.course, answer.lesson), access.staff.user_id
+        event = events.Regraded(*stamp, question, turn, "correct", "", by, upheld=True)
+        next_turn = Conversation.objects.values_list("turn", flat=True).get(id=name)
+        projections.record(cursor, {name: [Entry(next_turn, event)]})
+        access.audit(f"Marked a later attempt at {question} right.", dispute.work.student)

@@ -1,0 +1,53 @@
+"""Who may take a course without an account, and how much of it."""
+
+from functools import cache
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from tutorloop.course.folder import bundled_courses
+from tutorloop.dialogue import Plan
+from tutorloop.web.chat import quiz_keys
+from tutorloop.web.core import sql
+from tutorloop.web.core.refusals import Refusal
+from tutorloop.web.courses import catalogue
+from tutorloop.web.models import StoredCourse, Token
+
+
+@cache
+def _bundled() -> list[str]:
+    return [folder.name for folder in bundled_courses()]
+
+
+def _on_show() -> list[str]:
+    """The demo opens these without storing that, so its data is safe to serve for real later."""
+    return _bundled() if settings.DEMO else []
+
+
+def open_courses() -> QuerySet[StoredCourse]:
+    return StoredCourse.objects.filter(Q(guests=True) | Q(slug__in=_on_show()))
+
+
+@sql.writing()
+def allow(slug: str, allowed: bool) -> None:
+    """Closing a course also ends the guests' conversations in it."""
+    StoredCourse.objects.filter(slug=slug).update(guests=allowed)
+    if not allowed:
+        Token.objects.filter(conversation__course=slug, conversation__user=None).delete()
+
+
+def offer(slug: str) -> tuple[str, Plan]:
+    """The version and plan for a guest, who must not be told a quiz that a class has been set."""
+    row = sql.one_row("SELECT version_id, guests FROM web_course WHERE slug = %s", slug)
+    if row is None:
+        raise Refusal(404, f"There is no course “{slug[:100]}”.")
+    version, allowed = row
+    if allowed or slug in _on_show():
+        course = catalogue.load(version)
+        quizzes = (name for name in course.order if course.lessons[name].quiz)
+        withheld = [name for name in quizzes if quiz_keys.withheld_from_guests(slug, version, name)]
+        if not withheld:
+            return version, Plan()
+        if lessons := tuple(name for name in course.order if name not in withheld):
+            return version, Plan(lessons)
+    raise Refusal(403, "This course is not open to guests.")

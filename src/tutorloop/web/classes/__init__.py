@@ -1,0 +1,1 @@
+"""A class as a whole: its overview, settings, sections and staff."""

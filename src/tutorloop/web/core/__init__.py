@@ -1,0 +1,1 @@
+"""What every feature builds on: SQL, jobs, forms, middleware and the pages' frame."""

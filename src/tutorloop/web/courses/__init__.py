@@ -1,0 +1,1 @@
+"""The stored courses: their versions, uploads and downloads."""

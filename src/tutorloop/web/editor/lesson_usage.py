@@ -1,0 +1,69 @@
+"""How a teacher's own students have gone through a lesson."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from tutorloop import events, grading
+from tutorloop.authoring.unmatched import Wrong
+from tutorloop.course import Lesson
+from tutorloop.grading.corrections import override_in
+from tutorloop.web.models import Classroom, Event, Progress, StoredCourse, User
+
+MAX_EVENTS = 60_000
+
+
+@dataclass
+class QuestionUsage:
+    reached: set[str] = field(default_factory=set)  # by conversation
+    unaided: set[str] = field(default_factory=set)
+    stopped: int = 0
+    wrong: list[Wrong] = field(default_factory=list)
+
+
+def _is_unaided(event: events.Event) -> bool:
+    if isinstance(event, events.Answered):
+        right = (event.verdict, event.attempt, event.helped) == ("correct", 1, False)
+    elif isinstance(event, events.Closed):
+        right = event.outcome == "passed" and event.unaided
+    else:
+        return False
+    return right and event.role in ("main", "detour")
+
+
+def of_lesson(
+    course: StoredCourse, teacher: User, lesson: Lesson
+) -> tuple[dict[str, QuestionUsage], bool]:
+    """By address, and whether it is simulated. That is shown only while there is no real class."""
+    rooms = Classroom.objects.filter(course=course, staff__user=teacher, staff__teaches=True)
+    simulated = rooms.exists() and not rooms.filter(simulated=False).exists()
+    work = Progress.objects.filter(
+        student__classroom__in=rooms.filter(simulated=simulated), counts=True
+    )
+    addresses = [section.address for section in lesson.all_sections() if section.question]
+    log = Event.objects.filter(
+        conversation__in=work.values("pk"),
+        question__in=addresses,
+        kind__in=["asked", "answered", "closed", "helped", "regraded", "overridden"],
+    )
+    visits: dict[str, QuestionUsage] = defaultdict(QuestionUsage)
+    histories = defaultdict(list)
+    latest = log.order_by("-id").values_list("conversation_id", "question", "turn", "data")
+    for who, address, turn, data in reversed(list(latest[:MAX_EVENTS])):
+        histories[who, address].append((turn, events.decode(data)))
+    for (who, address), history in histories.items():
+        here, override = visits[address], override_in(history)
+        here.reached.add(who)
+        if override == 1:
+            here.unaided.add(who)
+        for _, event in grading.corrected(history):
+            if isinstance(event, events.Helped):
+                visits[event.help].reached.add(who)
+            elif override is None and _is_unaided(event):
+                here.unaided.add(who)
+            elif isinstance(event, events.Answered) and event.verdict == "incorrect":
+                here.wrong += [Wrong(who, event.reading, event.values)] * (override != 1)
+    for address in work.filter(finished=None, question__in=addresses).values_list(
+        "question", flat=True
+    ):
+        visits[address].stopped += 1
+    return visits, simulated

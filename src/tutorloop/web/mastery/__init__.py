@@ -1,0 +1,1 @@
+"""Who knows what: mastery, the concept map and exam forecasts."""

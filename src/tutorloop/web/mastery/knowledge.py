@@ -1,0 +1,84 @@
+"""Reads each student's mastery, and says what they need next."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+from django.db.models import QuerySet
+
+from tutorloop.course.skills import Skills, skills_of
+from tutorloop.tracing.mastery import Answer, Mastery
+from tutorloop.web.access import StaffAccess
+from tutorloop.web.models import Enrolment, Evidence, Forecast, Knowledge
+
+SECURE = 0.6  # mastery, below which a skill needs work
+_DECODER = msgspec.json.Decoder(Mastery)
+
+
+def loads(text: str | None) -> Mastery:
+    return _DECODER.decode(text) if text else Mastery()
+
+
+def mastery_of(student: Enrolment) -> Mastery:
+    return loads(
+        Knowledge.objects.filter(student=student).values_list("mastery", flat=True).first()
+    )
+
+
+def masteries_of(students: QuerySet[Enrolment]) -> dict[int, Mastery]:
+    return {
+        number: loads(text) for number, text in students.values_list("id", "knowledge__mastery")
+    }
+
+
+def answer_from_row(skills: str, credit: float | None, ease: float, places: str) -> Answer:
+    """From the columns of `Evidence` that has been marked."""
+    assert credit is not None
+    return Answer(skills.split("\n"), credit, ease, [*map(int, places.split())])
+
+
+def answers_of(student: int) -> list[Answer]:
+    """In order, after any that only a teacher marked, which have no place in it."""
+    marked = Evidence.objects.filter(student_id=student).exclude(credit=None).order_by("id")
+    answers = [
+        answer_from_row(*row) for row in marked.values_list("skills", "credit", "ease", "places")
+    ]
+    return sorted(a for a in answers if not a.places[0]) + [a for a in answers if a.places[0]]
+
+
+def most_needed(mastery: Mastery, skills: Skills) -> str | None:
+    """The weakest skill that is shown to need work, or else whatever weak skill it builds on."""
+    weak = {name: value for name in mastery.skills if (value := mastery.value(name)) < SECURE}
+    weak = {name: value for name, value in weak.items() if name in skills.lesson_of}
+    skill, seen = min(weak, key=weak.__getitem__, default=None), set()
+    while skill and (earlier := [n for n in skills.needs[skill] if n in weak and n not in seen]):
+        seen.add(skill := min(earlier, key=weak.__getitem__))
+    return skill
+
+
+def weaknesses(parts: Sequence[tuple[str, float | None, float]], skills: Skills) -> list[str]:
+    """The skills that hold a forecast down, the most first.
+
+    A missing or full score is no weakness.
+    """
+    return [
+        skill
+        for skill, score, share in parts
+        if score not in (None, 1) and share < 0 and skill in skills.lesson_of
+    ]
+
+
+def next_for(student: Enrolment, skills: Skills) -> str | None:
+    """What most holds their forecast down, until they have it, and then what mastery suggests."""
+    mastery = mastery_of(student)
+    parts = Forecast.objects.filter(student=student).values_list("parts", flat=True).first()
+    open_still = (s for s in weaknesses(parts or (), skills) if mastery.value(s) < SECURE)
+    return next(open_still, None) or most_needed(mastery, skills)
+
+
+def groups_by_need(access: StaffAccess) -> dict[str, list[int]]:
+    skills, members = skills_of(access.course), defaultdict(list)
+    for student, mastery in masteries_of(access.students().filter(active=True)).items():
+        if skill := most_needed(mastery, skills):
+            members[skill].append(student)
+    return members

@@ -1,0 +1,1 @@
+"""Running a server: its processes, storage, backups and checks."""

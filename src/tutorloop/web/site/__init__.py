@@ -1,0 +1,1 @@
+"""The pages that belong to no one feature: home, privacy and the admin's."""

@@ -1,0 +1,1 @@
+"""Getting students into a class, and exporting, merging or erasing their records."""

@@ -1,0 +1,1 @@
+"""Experiments on classes: consent, conditions and reports."""

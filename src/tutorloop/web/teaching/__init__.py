@@ -1,0 +1,1 @@
+"""How a class is paced, and when it is asked or told."""

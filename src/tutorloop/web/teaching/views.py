@@ -1,0 +1,278 @@
+"""How the tutor teaches a class: what it has learned, and the teacher's say in it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext, gettext_lazy
+
+from tutorloop.course import Lesson
+from tutorloop.dialogue.pacing import actions_of
+from tutorloop.display import charts
+from tutorloop.files.tables import csv_lines
+from tutorloop.policies import PACING, TACTICS
+from tutorloop.policies.rules import Tactic
+from tutorloop.web.access import StaffAccess, for_staff
+from tutorloop.web.core import jobs, sql
+from tutorloop.web.core.pages import bound_if_posted, download
+from tutorloop.web.models import Classroom
+from tutorloop.web.teaching import policy, training
+
+ACTIONS = dict(
+    zip(
+        PACING,
+        (
+            gettext_lazy("Explain and practise"),
+            gettext_lazy("Explain only"),
+            gettext_lazy("Practise only"),
+            gettext_lazy("Neither"),
+        ),
+        strict=True,
+    )
+)
+PACING_CHOICES = {
+    "default": gettext_lazy("Learn what works"),
+    "fixed": gettext_lazy("Paused: always explain and practise"),
+    "paper": gettext_lazy("Learn as MathBot does, after 30 students at random"),
+    "uniform": gettext_lazy("Choose at random"),
+}
+TACTIC_CHOICES = {
+    "default": gettext_lazy("Explore until there is evidence for a rule"),
+    "fixed": gettext_lazy("Paused: always ask"),
+    "paper": gettext_lazy("Greedy search, which always finds a rule"),
+    "uniform": gettext_lazy("Choose at random"),
+}
+REWARDS_OF = 5000  # conversations. The page reads their log, and students wait meanwhile
+_LEVELS = {"Low": 1, "Middle": 3, "High": 5}
+_POLICY_NAMES = {
+    "default": gettext_lazy("Learning"),
+    "paper": "MathBot's",
+    "uniform": gettext_lazy("At random"),
+    "fixed": gettext_lazy("In full"),
+}
+
+
+class PacingForm(forms.ModelForm):  # type: ignore[type-arg]
+    pacing = forms.ChoiceField(label=gettext_lazy("How to choose"), choices=PACING_CHOICES.items())
+    worth = forms.IntegerField(
+        label=gettext_lazy("Seconds of study that a right answer is worth"),
+        min_value=10,
+        max_value=3600,
+        help_text=gettext_lazy(
+            "How long a student should spend to get a lesson's check right rather than"
+            " wrong. More gives fuller lessons, and less gives quicker ones."
+        ),
+    )
+
+    class Meta:
+        model = Classroom
+        fields = ["pacing", "worth"]
+
+
+class TacticsForm(forms.ModelForm):  # type: ignore[type-arg]
+    tactics = forms.ChoiceField(label=gettext_lazy("How to choose"), choices=TACTIC_CHOICES.items())
+
+    class Meta:
+        model = Classroom
+        fields = ["tactics"]
+
+
+def _save(
+    request: HttpRequest, access: StaffAccess, form: Any, point: str, options: dict[str, list[str]]
+) -> bool:
+    """The form, and a pin for each subject that has one of its options chosen."""
+    if request.method == "POST" and not access.staff.teaches:
+        raise PermissionDenied(gettext("Only this class's teachers can do that."))
+    if not form.is_valid():
+        return False
+    with sql.writing():
+        form.save(commit=False).save(update_fields=form.Meta.fields)
+        access.classroom.pins.filter(point=point).delete()
+        for subject, allowed in options.items():
+            if (action := request.POST.get(f"pin-{subject}")) in allowed:
+                access.classroom.pins.create(point=point, subject=subject, action=action or "")
+        refit = training.refit_pacing if point == "pacing" else training.refit_tactics
+        jobs.soon(refit, access.classroom.id, None)
+        access.audit(
+            f"Changed how the tutor teaches: {', '.join(map(str, form.cleaned_data.values()))}."
+        )
+    messages.success(request, gettext("Saved."))
+    return True
+
+
+def _stored(access: StaffAccess, point: str, method: str) -> tuple[dict[str, Any], dict[str, str]]:
+    report = (
+        access.classroom.fitted.filter(kind=point, condition=None, basis=method)
+        .values_list("report", flat=True)
+        .first()
+    )
+    pins = access.classroom.pins.filter(point=point).values_list("subject", "action")
+    return (report or {}).get("learned", {}), dict(pins)
+
+
+def _leanings(access: StaffAccess, lesson: Lesson, learned: dict[str, Any]) -> list[str]:
+    """By level: the action that it favours, and how often it takes it."""
+    allowed, room = actions_of(lesson), access.classroom
+    if room.pacing == "fixed":
+        return [str(ACTIONS[allowed[0]])] * len(_LEVELS)
+    if lesson.id not in learned and room.pacing != "default":
+        return [gettext("At random")] * len(_LEVELS)
+    table = learned.get(lesson.id) or policy.first_chances(tuple(allowed), room.worth)
+    rows = (table[level] for level in _LEVELS.values())
+    return [f"{ACTIONS[PACING[int(np.argmax(row))]]}, {max(row):.0%}" for row in rows]
+
+
+@for_staff()
+def pacing(request: HttpRequest, access: StaffAccess) -> HttpResponse:
+    course = access.course
+    lessons = [course.lessons[name] for name in course.order]
+    lessons = [
+        one for one in lessons if not one.quiz and one.has_check and len(actions_of(one)) > 1
+    ]
+    form = PacingForm(
+        instance=Classroom.objects.get(id=access.classroom.id), **bound_if_posted(request)
+    )
+    if _save(request, access, form, "pacing", {one.id: actions_of(one) for one in lessons}):
+        return redirect("pacing", access.classroom.id)
+    learned, pins = _stored(access, "pacing", access.classroom.pacing)
+    rows = [
+        {
+            "lesson": lesson,
+            "leanings": _leanings(access, lesson, learned),
+            "options": [(action, ACTIONS[action]) for action in actions_of(lesson)],
+            "pin": pins.get(lesson.id),
+        }
+        for lesson in lessons
+    ]
+    shares = [
+        (course.lessons[n].title, np.mean(t, 0).tolist())
+        for n, t in learned.items()
+        if n in course.lessons
+    ]
+    chart = shares and charts.shares(
+        shares,
+        [*map(str, ACTIONS.values())],
+        gettext("How often each action is taken in each lesson"),
+    )
+    context = {"access": access, "form": form, "rows": rows, "levels": _LEVELS, "chart": chart}
+    return render(request, "teaching/pacing.html", context)
+
+
+@for_staff(teacher=True)
+def rewards(request: HttpRequest, access: StaffAccess) -> HttpResponse:
+    from tutorloop.studies import report, stats
+    from tutorloop.web.teaching import decisions
+
+    work, worth = decisions.class_work(access.classroom), access.classroom.worth
+    older = work.order_by("-started").values_list("started", flat=True)[REWARDS_OF:].first()
+    work = work.filter(started__gt=older) if older else work
+    taken, groups = decisions.lessons_taken(work, access.course), defaultdict(list)
+    for row in taken:
+        groups[
+            str(_POLICY_NAMES.get(row.decision.policy.partition("/")[0], gettext("Pinned")))
+        ].append(row)
+    means = {
+        name: stats.mean(
+            np.array([row.reward(worth) for row in rows]), np.array([row.student for row in rows])
+        )
+        for name, rows in groups.items()
+    }
+    points = [(name, mean.value or 0, mean.low, mean.high) for name, mean in means.items()]
+    log = decisions.as_log(taken, worth)
+    context = {
+        "access": access,
+        "means": [
+            (name, mean.n, report.interval(mean._asdict(), ".0f")) for name, mean in means.items()
+        ],
+        "chart": points
+        and charts.intervals(points, ".0f", gettext("Reward, which the table below gives")),
+        "latest": older and REWARDS_OF,
+        "others": "".join(report.policies(log)) if log else "",
+    }
+    return render(request, "teaching/rewards.html", context)
+
+
+@for_staff()
+def tactics(request: HttpRequest, access: StaffAccess) -> HttpResponse:
+    steps = Counter(s.topics[0] for s in access.course.sections.values() if s.kind == "step")
+    form = TacticsForm(
+        instance=Classroom.objects.get(id=access.classroom.id), **bound_if_posted(request)
+    )
+    if _save(request, access, form, "tactic", {skill: list(TACTICS) for skill in steps}):
+        return redirect("tactics", access.classroom.id)
+    learned, pins = _stored(access, "tactic", access.classroom.tactics)
+    rows = [
+        {
+            "skill": skill,
+            "tactic": skill in learned and msgspec.convert(learned[skill], Tactic),
+            "pin": pins.get(skill),
+        }
+        for skill in steps
+    ]
+    context = {
+        "access": access,
+        "form": form,
+        "rows": rows,
+        "tested": policy.has_tests(access.classroom.id),
+    }
+    return render(request, "teaching/tactics.html", context)
+
+
+@for_staff(teacher=True)
+def export(request: HttpRequest, access: StaffAccess, kind: str) -> HttpResponseBase:
+    """In the forms that `study evaluate` and `tactics induce` read. Students are only numbered."""
+    from tutorloop.web.teaching import decisions
+
+    def lessons() -> Iterator[list[object]]:
+        yield [
+            "student",
+            "subject",
+            "action",
+            "reward",
+            "propensity",
+            *decisions.CONTEXT,
+            *(f"chance:{a}" for a in PACING),
+        ]
+        taken = decisions.lessons_taken(decisions.class_work(access.classroom), access.course)
+        for who, row in zip(decisions.numbered([row.student for row in taken]), taken, strict=True):
+            made, odds = (
+                row.decision,
+                dict(zip(row.decision.allowed, row.decision.chances, strict=True)),
+            )
+            facts = [
+                *(made.context.get(name, "") for name in decisions.CONTEXT),
+                *(odds.get(a, 0) for a in PACING),
+            ]
+            yield [
+                who,
+                made.lesson,
+                made.action,
+                round(row.reward(access.classroom.worth), 1),
+                made.propensity,
+                *facts,
+            ]
+
+    def steps() -> Iterator[list[object]]:
+        found = decisions.class_steps(access.classroom, access.course)
+        yield ["student", "skill", "action", "propensity", "pretest", "posttest", *found.names]
+        figures = np.column_stack([found.propensity, found.pretest, found.posttest, found.features])
+        for who, skill, asked, row in zip(
+            found.student, found.skill, found.asked, figures.tolist(), strict=True
+        ):
+            yield [
+                int(who),
+                found.skills[skill],
+                TACTICS[not asked],
+                *("" if x != x else x for x in row),
+            ]
+
+    rows = lessons() if kind == "pacing" else steps()
+    return download(access.file_name(f"{kind}.csv"), csv_lines(rows))

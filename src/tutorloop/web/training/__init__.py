@@ -1,1 +1,0 @@
-"""The jobs that fit models. Only the job processes import this package."""
