@@ -134,6 +134,8 @@ def kills(folder, stack):
     campus = Campus(folder / "data", 120)
     server = stack.enter_context(campus.server("--workers", 2))
     room, killed = Class(campus, [server.port], gap=1.5), Counter()
+    from tutorloop.web.mastery.training import refit_tracer
+    from tutorloop.web.teaching.training import refit_pacing
 
     def trouble():
         while killed.total() < 100:

@@ -17,7 +17,6 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from tutorloop.course import find_course
-from tutorloop.web.accounts import users
 from tutorloop.web.ops.storage import prepare
 
 
@@ -74,9 +73,12 @@ def main():
         from django.test import Client
 
         from tutorloop.web import models
+        from tutorloop.web.accounts import users
         from tutorloop.web.core import sql
         from tutorloop.web.courses import catalogue
+        from tutorloop.web.mastery.training import refit_tracer
         from tutorloop.web.ops import simulated_class
+        from tutorloop.web.teaching.training import refit_pacing, refit_tactics
 
         version = catalogue.store(find_course("sequences"), "sequences", trusted=True)
         teacher, began = users.demo_teacher(), time.perf_counter()

@@ -3,14 +3,15 @@
 import atexit
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from textwrap import dedent
 
 import httpx
-import psutil
 from postgres import Postgres
 
 from tutorloop import events
@@ -116,6 +117,8 @@ class Browser:
 class Server:
     """The real command, on a loopback port."""
 
+    patience = 60  # seconds, for it to start
+
     def __init__(self, data, *arguments, program=(sys.executable, "-m", "tutorloop"), env=None):
         self.data, self.port, self.env = data, free_port(), environment(data, env)
         self.command = [*program, *arguments, "--data", data, "--port", self.port]
@@ -132,10 +135,21 @@ class Server:
         self.output = self.data.with_suffix(".log")
         with self.output.open("w") as log:
             self.process = subprocess.Popen(
-                list(map(str, self.command)), cwd=self.data.parent, stdout=log, env=self.env
+                list(map(str, self.command)),
+                cwd=self.data.parent,
+                stdout=log,
+                env=self.env,
+                start_new_session=True,  # so that its children can be found even once it has died
             )
+        try:
+            self._wait_until_it_answers()
+        except BaseException:
+            self.kill()
+            raise
+
+    def _wait_until_it_answers(self):
         with httpx.Client(trust_env=False, verify=self.verify) as client:
-            for _ in range(1200):
+            for _ in range(self.patience * 20):
                 assert self.process.poll() is None, "the server stopped"
                 try:
                     client.get(f"{self.url}/static/icon.svg")
@@ -145,19 +159,14 @@ class Server:
         raise AssertionError("the server did not start")
 
     def kill(self):
-        if self.process.poll() is None:
-            children = psutil.Process(self.process.pid).children(recursive=True)
-            for process in (self.process, *children):
-                try:
-                    process.kill()
-                except psutil.NoSuchProcess:
-                    continue
-            self.process.wait()
-            for _ in range(200):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", self.port)):
-                        return
-                time.sleep(0.02)
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        for _ in range(200):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)):
+                    return
+            time.sleep(0.02)
 
     def client(self):
         return httpx.Client(base_url=self.url, trust_env=False, timeout=30)

@@ -24,7 +24,7 @@ from tutorloop.web.courses import catalogue
 NEW_CONVERSATIONS_PER_MINUTE = 5000
 
 api = NinjaAPI(title="tutorloop", version="1", docs_url=None)
-_PROBLEMS = dict.fromkeys((400, 401, 403, 413, 422, 503), schemas.ErrorDetail)
+_PROBLEMS = dict.fromkeys((400, 401, 403, 413, 422, 503), schemas.Problem)
 
 
 class ConversationToken(HttpBearer):
@@ -46,9 +46,9 @@ def _json(content: object, status: int = 200) -> HttpResponse:
 @api.post(
     "/conversations",
     response={
-        200: schemas.StartedConversation,
+        200: schemas.Begun,
         **_PROBLEMS,
-        **dict.fromkeys((404, 429), schemas.ErrorDetail),
+        **dict.fromkeys((404, 429), schemas.Problem),
     },
 )
 def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]) -> HttpResponse:
@@ -91,7 +91,7 @@ def read_news(request: Request, id: str) -> HttpResponse:
 @api.post(
     "/conversations/{id}/turns",
     auth=ConversationToken(),
-    response={200: schemas.TurnResponse, 409: schemas.ErrorDetail, **_PROBLEMS},
+    response={200: schemas.Response, 409: schemas.Problem, **_PROBLEMS},
 )
 def take_turn(request: Request, id: str, body: Body[schemas.NewTurn]) -> HttpResponse:
     """Reply, and get the tutor's new messages.

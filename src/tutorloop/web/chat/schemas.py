@@ -48,7 +48,7 @@ class LessonSummary(BaseModel):
     quiz: bool
 
 
-class TurnResponse(BaseModel):
+class Response(BaseModel):
     turn: int
     messages: list[ChatMessage]
     done: bool
@@ -58,7 +58,7 @@ class TurnResponse(BaseModel):
     )
 
 
-class Transcript(TurnResponse):
+class Transcript(Response):
     lessons: list[LessonSummary]
     seconds_left: float | None = Field(description="Until a quiz stops taking answers.")
 
@@ -72,7 +72,7 @@ class News(BaseModel):
     awaiting: bool
 
 
-class StartedConversation(Transcript):
+class Begun(Transcript):
     id: str
     token: str = Field(description="Send it as `Authorization: Bearer …`. It is shown only once.")
 
@@ -82,5 +82,5 @@ class MathsPreview(BaseModel):
     problem: str
 
 
-class ErrorDetail(BaseModel):
+class Problem(BaseModel):
     detail: str

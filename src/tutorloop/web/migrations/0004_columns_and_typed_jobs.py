@@ -72,6 +72,11 @@ class Migration(migrations.Migration):
                 for name in ("web_staff_sections", "web_invitation_sections")
             ],
         ),
+        # Room for the name of an installed package's policy.
+        migrations.AlterField(
+            "classroom", "pacing", models.CharField(max_length=40, default="default")
+        ),
+        migrations.AlterField("condition", "pacing", models.CharField(max_length=40)),
         migrations.RemoveConstraint("fittedmodel", "one_model"),
         migrations.RenameField("fittedmodel", "name", "kind"),
         migrations.AddField("fittedmodel", "question", models.TextField(default="")),

@@ -21,7 +21,7 @@ class Classroom(models.Model):
     simulated = models.BooleanField(default=False)
     has_roster = models.BooleanField(default=False)
     previous = models.ForeignKey("self", models.SET_NULL, null=True)  # whose log it learns from too
-    pacing = models.CharField(max_length=10, default="default")
+    pacing = models.CharField(max_length=40, default="default")
     tactics = models.CharField(max_length=10, default="default")
     worth = models.PositiveIntegerField(default=150)  # of a right answer, in seconds
     worded = models.BooleanField(default=True)  # by the language model, if the operator set one up

@@ -43,7 +43,7 @@ class Condition(models.Model):
     name = models.CharField(max_length=60)
     course = models.ForeignKey(StoredCourse, models.PROTECT)
     version = models.ForeignKey(Version, models.PROTECT, null=True)
-    pacing = models.CharField(max_length=10)
+    pacing = models.CharField(max_length=40)
     tactics = models.CharField(max_length=10)
     format = models.CharField(max_length=10, blank=True)
     styles = models.BooleanField(default=False)  # students are taught by their profiles

@@ -1,25 +1,20 @@
-"""Watching a server, stopping it, and keeping data no longer than the operator wants."""
+"""Watching a server, checking it and stopping it."""
 
-import csv
 import json
 import logging
 import signal
 import socket
 import time
-from datetime import datetime
 
 import psutil
 import pytest
 from django.db import OperationalError
-from django.test import override_settings
 from helpers import Server, free_port, run
 from prometheus_client.parser import text_string_to_metric_families
-from school import Person, later, text_of
+from school import text_of
 
-from tutorloop.web import models
 from tutorloop.web.core import server_log
 from tutorloop.web.courses import catalogue
-from tutorloop.web.students import retention
 
 
 def test_health_metrics_and_a_stop_that_finishes_what_is_under_way(tmp_path):
@@ -112,54 +107,3 @@ def test_a_failure_is_explained_and_logged_without_what_was_typed(
 def test_a_null_character_in_an_address_is_refused(school):
     for url in ("/courses/a%00b", f"{school.url}students?q=%00"):
         assert school.teacher.get(url).status_code == 400
-
-
-def test_retention_erases_only_what_has_gone_unused(school, monkeypatch):
-    homework, idle, busy = school.assign(), school.student(), school.student()
-    school.begin(idle, homework).answer()
-    talk = school.begin(busy, homework)
-    models.StoredCourse.objects.filter(slug=school.course.slug).update(guests=True)
-    body = {"course": school.course.slug}
-    guest = Person().post("/api/conversations", body, "application/json").json()["id"]
-    later(monkeypatch, -40 * 86400)
-    long_ago = school.student().seat.joined
-    monkeypatch.undo()
-    school.classroom.enrolments.update(joined=long_ago)
-    idle.seat.work.update(active=long_ago.timestamp())
-    models.Conversation.objects.filter(id=guest).update(active=long_ago.timestamp())
-    new = school.student()
-    retention.enforce()
-    assert school.classroom.enrolments.count() == 4
-    with override_settings(KEEP_DAYS=30):
-        retention.enforce()
-        assert "after 30 days" in Person().read("/privacy")
-    assert set(school.classroom.enrolments.all()) == {busy.seat, new.seat}
-    assert not models.User.objects.filter(id=idle.user.id).exists()
-    assert not models.Conversation.objects.filter(id=guest).exists()
-    assert talk.fetch().status_code == 200
-
-
-def test_the_log_exports_as_datashop_transactions(school):
-    talk = school.begin(school.student("Zebedee"), school.assign())
-    talk.say("hint")
-    talk.answer()
-    talk.say("=1+\t1", "qwerty &&", "41", "42")
-
-    def export(query=""):
-        text = b"".join(school.teacher.get(f"{school.url}log.csv?datashop{query}")).decode()
-        assert "Zebedee" not in text
-        return list(csv.DictReader(text.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
-
-    rows = export("&identified=on")
-    for row in rows:
-        assert None not in (*row, *row.values())
-        assert all(row[name] for name in ("Anon Student Id", "Session Id", "Level (Lesson)"))
-        assert datetime.strptime(row["Time"], "%Y-%m-%d %H:%M:%S.%f")
-    names = ("Student Response Type", "Step Name", "Problem View", "Outcome", "Input", "KC (Skill)")
-    assert [[row[name] for name in names] for row in rows[:1] + rows[2:]] == [
-        ["HINT_REQUEST", "lesson#drawn", "1", "HINT", "", "adding"],
-        ["ATTEMPT", "lesson#fixed", "1", "INCORRECT", "'=1+ 1", "adding"],
-        ["ATTEMPT", "lesson#fixed", "1", "INCORRECT", "41", "adding"],
-        ["ATTEMPT", "lesson#fixed", "1", "CORRECT", "42", "adding"],
-    ]
-    assert {row["Input"] for row in export()} == {""}

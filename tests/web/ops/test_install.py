@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from helpers import POSTGRES, Server
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 @pytest.mark.skipif(bool(POSTGRES), reason="the base install has no driver")

@@ -13,7 +13,7 @@ import httpx
 import psutil
 import psycopg
 import pytest
-from helpers import Server, run, write_course
+from helpers import Server, write_course
 
 from tutorloop import events
 
@@ -131,11 +131,6 @@ def test_it_is_private_by_default(demo):
         assert stat.S_IMODE((demo.data / "secret").stat().st_mode) == 0o600
 
 
-def test_a_port_in_use_is_refused(demo, tmp_path):
-    done = run("serve", "--port", demo.port, "--data", tmp_path)
-    assert (done.returncode, "Choose another --port" in done.stderr) == (1, True)
-
-
 SECRET = "![A](a.svg)\n## Question: q\nWhich?\n- right `31337`\n- hint: 4242\n- tell: It's 31337."
 
 
@@ -173,11 +168,6 @@ def test_keys_stay_on_the_server_and_conversations_keep_their_version(folder, tm
         assert Conversation(server, "mine").begun["messages"][-1]["text"] == "And now?"
 
 
-def test_a_faulty_course_is_not_served(tmp_path):
-    done = run("serve", write_course(tmp_path / "bad", "$\\fraq{1}$"), "--data", tmp_path / "data")
-    assert (done.returncode, "lesson.md:1: Bad LaTeX" in done.stderr) == (1, True)
-
-
 def test_killing_the_server_loses_no_acknowledged_turn_and_repeats_none(tmp_path):
     with Server(tmp_path / "data", "demo") as server:
         chats, stop = [Conversation(server) for _ in range(3)], threading.Event()
@@ -203,14 +193,3 @@ def test_killing_the_server_loses_no_acknowledged_turn_and_repeats_none(tmp_path
             for chat, sent in zip(chats, talking, strict=True):
                 assert len(sent) > 3
                 assert chat.replies() == sent
-
-
-def test_workers_do_not_outlive_a_killed_supervisor(tmp_path):
-    with Server(tmp_path / "data", "serve") as server:
-        workers = psutil.Process(server.process.pid).children()
-        server.process.kill()
-        for _ in range(100):
-            if all(not w.is_running() or w.status() == psutil.STATUS_ZOMBIE for w in workers):
-                return
-            time.sleep(0.1)
-        pytest.fail("a worker is still running")

@@ -21,7 +21,7 @@ from tutorloop.web.students.views import joining
 
 @pytest.fixture(scope="module", autouse=True)
 def provider():
-    port, script = free_port(), Path(__file__).parents[1] / "provider.py"
+    port, script = free_port(), Path(__file__).parents[2] / "provider.py"
     command = [sys.executable, script, str(port), "http://localhost/sso/return"]
     given = {"issuer": f"http://127.0.0.1:{port}", "client": "tutor", "secret": "secret"}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:

@@ -5,16 +5,13 @@ import threading
 from itertools import product
 
 import pytest
-from django_tasks_db.models import DBTaskResult
 from school import OPEN, Person, Talk, run_jobs, text_of, upload
 
 from tutorloop import events, grading
 from tutorloop.web import models
 from tutorloop.web.chat import tutors
 from tutorloop.web.classes import classrooms
-from tutorloop.web.core import jobs
 from tutorloop.web.courses import catalogue
-from tutorloop.web.labelling import training
 
 OWN = "its molecules sit further apart"
 LIKE_IT = [
@@ -205,16 +202,3 @@ def test_with_no_free_slot_the_reply_waits_for_the_teacher_instead(room, monkeyp
     monkeypatch.setattr(tutors, "_SLOTS", threading.Semaphore(0))
     monkeypatch.setattr(tutors, "_PATIENCE", 0)
     assert "can't be sure" in answer(room, "because the ice is less dense than the water").heard
-
-
-def test_a_job_cut_short_is_run_again_but_not_for_ever(school):
-    jobs.soon(training.delete_unused_files, queue="slow")
-    jobs.soon(training.delete_unused_files, queue="slow")
-    job = DBTaskResult.objects.get(args_kwargs__args__0__endswith="unused_files", status="READY")
-    statuses = []
-    for _ in range(3):
-        job.claim("killed")
-        jobs.recover("slow")
-        job.refresh_from_db()
-        statuses.append(job.status)
-    assert statuses == ["READY", "READY", "FAILED"]

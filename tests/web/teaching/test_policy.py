@@ -1,0 +1,135 @@
+"""A class's pacing and tactics."""
+
+import pytest
+from school import later, run_jobs
+
+from tutorloop import events
+from tutorloop.files.tables import parse_table
+from tutorloop.web.courses import catalogue
+from tutorloop.web.teaching import decisions, training
+
+PACED = """
+    ## Explain
+
+    Adding puts amounts together.
+
+    ## Check: sum
+
+    let: a = 100..900
+
+    What is @{a} + 1?
+
+    - right `a + 1`
+"""
+STEPS = "---\nskills: adding\n---\n## Problem: p\nSums.\n" + "".join(
+    f"### Step: s{n}\n{n} + 10?\n- right `{n + 10}`\n- tell: {n + 10}.\n" for n in range(8)
+)
+
+
+@pytest.fixture
+def room(school):
+    school.update("paced.md", PACED)
+    school.update("steps.md", STEPS)
+    return school
+
+
+def decided(talk):
+    return [
+        events.decode(row.data)
+        for row in talk.stored.event_set.filter(kind="decided").order_by("id")
+    ]
+
+
+def test_a_class_learns_its_pacing_from_the_log_and_the_teacher_has_the_last_word(
+    room, monkeypatch
+):
+    homework = room.assign(lessons=["paced"])
+    room.teacher.submit(room.url + "teaching", pacing="uniform", worth=150)
+    for _ in range(40):  # only those who are given no explanation get it right
+        talk = room.begin(room.student(), homework)
+        while not talk.done:
+            talk.say("1") if "explain" in decided(talk)[0].action else talk.answer()
+    room.teacher.submit(room.url + "teaching", pacing="default", worth=150)
+    run_jobs()
+    first = room.classroom.fitted.get(kind="pacing").report
+    made = decided(room.begin(room.student(), homework))[0]
+    assert sum(made.chances[2:]) > 0.95 and made.propensity in made.chances
+    training.refit_pacing(room.classroom.id, None)
+    assert room.classroom.fitted.get(kind="pacing").report == first
+    assert "What it has learned" in room.teacher.read(room.url + "teaching")
+    page = room.teacher.read(room.url + "teaching/rewards")
+    assert "Doubly robust" in page and "<td>40</td>" in page
+    monkeypatch.setattr("tutorloop.web.teaching.views.REWARDS_OF", 3)
+    page = room.teacher.read(room.url + "teaching/rewards")
+    assert ("latest 3 conversations" in page, "<td>40</td>" in page) == (True, False)
+    for fields, action in (
+        ({"pacing": "fixed"}, "explain+practice"),
+        ({"pacing": "default", "pin-paced": "explain"}, "explain"),
+    ):
+        room.teacher.submit(room.url + "teaching", worth=150, **fields)
+        made = decided(room.begin(room.student(), homework))[0]
+        assert (made.action, made.propensity) == (action, 1)
+
+
+def test_skipping_and_dropping_out_are_never_quicker_than_trying(room, monkeypatch):
+    room.teacher.submit(
+        room.url + "teaching", pacing="default", worth=150, **{"pin-paced": "neither"}
+    )
+    homework = room.assign(lessons=["paced"])
+    skips, tries, leaves = (room.begin(room.student(), homework) for _ in range(3))
+    skips.say("skip")
+    later(monkeypatch, 100)
+    tries.answer()
+
+    def rewards():
+        taken = decisions.lessons_taken(
+            decisions.class_work(room.classroom), catalogue.load(leaves.stored.version_id)
+        )
+        return [round(row.reward(150), -1) for row in taken]
+
+    assert rewards() == [-100, 50]
+    later(monkeypatch, 2 * 86400)
+    assert rewards() == [-100, 50, -100]
+
+
+def test_steps_are_told_only_where_that_can_be_learned_from(room):
+    homework = room.assign(lessons=["steps"])
+    assert {e.propensity for e in decided(room.begin(room.student(), homework).finish())} == {1}
+    tests, student = [room.assign(kind) for kind in ("pretest", "posttest")], room.student()
+    talks = [room.begin(student, item).finish() for item in (tests[0], homework, tests[1])]
+    assert {(e.propensity, "mastery" in e.context) for e in decided(talks[1])} == {(0.5, True)}
+    assert talks[1].work.first == 1
+    run_jobs()
+    assert "needs both tests from 20" in room.teacher.read(room.url + "teaching/tactics")
+    table = parse_table(
+        "s.csv", b"".join(room.teacher.get(room.url + "teaching/steps.csv")), [["posttest"]]
+    )
+    assert table.figures(["posttest"]) == [1] * 8
+    rule = {"when": [{"feature": "step", "above": True, "threshold": 4}], "action": "tell"}
+    tactic = {"adopted": True, "rules": [rule], "students": 99, "evidence": ""}
+    room.classroom.fitted.filter(kind="tactic").update(
+        id=10**6 + room.classroom.id, report={"learned": {"adding": tactic}}
+    )
+    assert "If the step's number is over 4, tell." in room.teacher.read(
+        room.url + "teaching/tactics"
+    )
+    made = decided(room.begin(room.student(), homework).finish())
+    assert [e.chances[0] for e in made] == pytest.approx([0.5] * 4 + [0.1] * 4)
+
+
+def fields(room, **changes):
+    usual = {
+        "title": "Pace",
+        "consent": "We <b>study</b> pace.",
+        "classrooms": room.classroom.id,
+        "design": "student",
+    }
+    usual |= {"pretest": "quiz", "posttest": "quiz", "lessons": ["paced", "steps"]}
+    for at, name in enumerate(("Full", "Random")):
+        usual |= {
+            f"name{at}": name,
+            f"course{at}": room.course.slug,
+            f"pacing{at}": ("fixed", "uniform")[at],
+            f"tactics{at}": "fixed",
+        }
+    return usual | changes
