@@ -1,4 +1,4 @@
-"""Who may see what. Every page for a class goes through `for_staff`."""
+"""Who may see what of a class. Every page for its staff goes through `for_staff`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ class StaffAccess:
         return self.classroom.answers.filter(**limits)
 
     def waiting(self) -> int:
-        """What is in the inbox."""
+        """Counts what is in the inbox."""
         unmarked = self.answers().filter(Answer.WAITING)
         return self.flags().filter(open=True).count() + unmarked.count()
 
@@ -79,7 +79,10 @@ class StaffAccess:
 
 
 def for_staff(*, teacher: bool = False, when_archived: bool = False) -> Callable[[StaffView], View]:
-    """Another teacher's class is not found. An archived one is read-only, unless allowed."""
+    """Opens a view only to the class's staff, and passes it their `StaffAccess`.
+
+    To anyone else, the class is not found. An archived one is read-only, unless `when_archived`.
+    """
 
     def decorate(view: StaffView) -> View:
         @login_required
@@ -103,7 +106,7 @@ def for_staff(*, teacher: bool = False, when_archived: bool = False) -> Callable
 
 
 def chosen_students(request: HttpRequest, access: StaffAccess) -> QuerySet[Enrolment]:
-    """Those that the search box and the section menu leave."""
+    """Returns the students that the page's search box and section menu select."""
     students = access.students().select_related("section")
     if words := request.GET.get("q", "").strip()[:100]:
         students = students.filter(Q(name__icontains=words) | Q(school_id__iexact=words))

@@ -17,7 +17,7 @@ from tutorloop.web.ops.workers import follow_supervisor
 
 
 def _confine(headers: Headers, path: str, url: str) -> None:
-    """An SVG that is opened by itself must not run its scripts as our page."""
+    """Adds headers that stop an SVG, opened by itself, from running its scripts as our page."""
     headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
     headers["X-Content-Type-Options"] = "nosniff"
 

@@ -1,4 +1,4 @@
-"""Passwords and invitations for accounts."""
+"""Finds and makes accounts, resets their passwords, and invites staff."""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -28,14 +28,14 @@ def find(username: str) -> User:
 
 
 def refuse_if_disabled(user: User) -> User:
-    """For ways in that have no password, whose check would refuse a disabled account."""
+    # For ways in that have no password, whose check would refuse a disabled account.
     if not user.is_active:
         raise InputError(gettext("Your tutorloop account is disabled. Ask its admin."))
     return user
 
 
 def for_identities(provider: str, names: Mapping[str, str], role: str) -> dict[str, User]:
-    """The accounts of people whom a provider vouches for, by its subjects. New ones get `role`."""
+    """Finds or makes the accounts that a provider vouches for, by subject. New ones get `role`."""
     with sql.writing():
         known = Identity.objects.filter(provider=provider, subject__in=list(names))
         users = {identity.subject: identity.user for identity in known.select_related("user")}
@@ -52,7 +52,7 @@ def for_identities(provider: str, names: Mapping[str, str], role: str) -> dict[s
 
 
 def reset_passwords(users: Sequence[User]) -> list[str]:
-    """New random passwords. Every sign-in and token of those accounts ends."""
+    """Gives accounts new random passwords, and ends their sign-ins and tokens."""
     made = [passwords.card_password() for _ in users]
     with sql.writing() as cursor:
         rows = [(stored, user.id) for (_, stored), user in zip(made, users, strict=True)]
@@ -67,7 +67,7 @@ def invitation(key: str) -> QuerySet[Invitation]:
 
 
 def invite(role: str, classroom: Classroom | None = None, sections: Sequence[int] = ()) -> str:
-    """The key of a link that works once."""
+    """Makes an invitation that works once, and returns the key for its link."""
     key, expires = secrets.token_urlsafe(18), timezone.now() + INVITATION_LIFE
     with sql.writing():
         invitation = Invitation.objects.create(

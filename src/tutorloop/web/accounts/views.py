@@ -62,7 +62,7 @@ class AccountForm(forms.Form):
         return username
 
     def unsaved(self, role: str) -> User:
-        """Hashing is slow, so it is done before any transaction begins."""
+        """Builds the account without saving it, since hashing is too slow for a transaction."""
         user = User(
             name=self.cleaned_data["name"], username=self.cleaned_data["username"], role=role
         )
@@ -149,7 +149,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 
 def link_key(request: HttpRequest) -> str:
-    """So that another site can't start the linking of an account."""
+    """Returns a key that stops another site from starting to link this account."""
     return passwords.keyed_digest("link", request.session.session_key or "")
 
 

@@ -15,14 +15,14 @@ _AT_ONCE = 300  # quizzes handed in, so that the other chores get their turn
 
 
 def hand_in_overdue() -> None:
-    """For students who closed the tab. Pages don't wait for it: they go by the clock."""
+    """Hands in the quizzes of students who closed the tab. Pages go by the clock meanwhile."""
     late = Progress.objects.filter(finished=None, conversation__closes__lt=time.time() - 2 * GRACE)
     for name in list(late.values_list("pk", flat=True)[:_AT_ONCE]):
         hand_in(name)
 
 
 def hand_in(conversation: str) -> None:
-    """As of the moment that its time ran out. Does nothing to a quiz that is still open."""
+    """Hands in a quiz as of when its time ran out. Does nothing to one that is still open."""
     owner = Conversation.objects.filter(id=conversation).values_list("user", flat=True).first()
     with sql.writing(only=owner or 0):
         stored = Conversation.objects.filter(id=conversation, progress__finished=None).first()
@@ -31,7 +31,7 @@ def hand_in(conversation: str) -> None:
 
 
 def _nudge(stored: Conversation, now: float) -> None:
-    """A jump to the quiz, which the engine answers by its deadline."""
+    """Plays a jump to the quiz, at which the engine hands it in or reopens it by its deadline."""
     conversations.play(conversations.Snapshot.of(stored), "", stored.lessons[0], now, idle=True)
 
 
@@ -40,14 +40,14 @@ def has_read_answers(work: Progress) -> bool:
 
 
 def time_left(work: Progress) -> float | None:
-    """The seconds of its time limit that a quiz has left, or had when it was cut off."""
+    """Returns the seconds of its time limit that a quiz has left, or had when it was cut off."""
     assert work.assignment
     moment = min(time.time(), work.conversation.closes or time.time())
     return work.seconds_left(work.assignment, work.student, moment)
 
 
 def can_carry_on(work: Progress) -> bool:
-    """Whether a later closing time would let them answer more of a quiz that they have begun."""
+    """Says whether a later closing time would let a student answer more of a quiz."""
     stored = work.conversation
     if work.finished and not State.loads(stored.state).records[stored.lessons[0]].parked:
         return False  # they handed it in themselves
@@ -56,7 +56,7 @@ def can_carry_on(work: Progress) -> bool:
 
 
 def refresh(work: QuerySet[Progress], *, despite_answers: bool = False) -> None:
-    """After a change of dates, section or extra time.
+    """Moves quizzes' closing times, after a change of dates, section or extra time.
 
     Whoever was cut off gets back the time that they had left, unless they have since read the
     worked answers. Their clock stays stopped until they return.

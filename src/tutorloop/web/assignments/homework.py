@@ -21,7 +21,7 @@ MAX_QUESTIONS = 300  # in an assignment, since every reply rewrites the marks fo
 
 
 def set_for(student: Enrolment) -> QuerySet[Assignment]:
-    """Whoever has begun an assignment keeps it, as they keep its marks."""
+    """Returns a student's assignments. Whoever has begun one keeps it, as they keep its marks."""
     begun = student.work.filter(counts=True).values("assignment")
     chosen = Q(everyone=True) | Q(id__in=student.chosen_for.values("id")) | Q(id__in=begun)
     return student.classroom.assignments.filter(chosen).prefetch_related("dates")
@@ -39,7 +39,7 @@ def refuse_if_unapproved(student: Enrolment) -> None:
 
 
 def start(assignment: Assignment, student: Enrolment, now: float, seed: int | None = None) -> str:
-    """The conversation that counts, begun if there is none yet."""
+    """Returns the id of the conversation that counts, and begins it if there is none yet."""
     course = student.classroom.course
     loaded = catalogue.load(course.version_id)
     with sql.writing(only=student.user_id):
@@ -82,7 +82,7 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
 
 
 def drill(student: Enrolment, mode: Literal["practice", "review"], names: Sequence[str]) -> str:
-    """Practice or review of lessons that the student has finished. One left open is resumed."""
+    """Begins or resumes practice or review of lessons that the student has finished."""
     loaded = catalogue.load(student.classroom.course.version_id)
     finished = set(student.reviews.values_list("lesson", flat=True))
     lessons = tuple(
@@ -101,7 +101,7 @@ def drill(student: Enrolment, mode: Literal["practice", "review"], names: Sequen
 
 
 def study(student: Enrolment, lesson: str) -> str:
-    """A recommended lesson: practice if it has been taken, and else the lesson itself."""
+    """Begins a recommended lesson, or practice of it if it has been taken already."""
     course = student.classroom.course
     if student.reviews.filter(lesson=lesson).exists():
         return drill(student, "practice", [lesson])

@@ -27,7 +27,10 @@ def set_mark(
     *,
     tell: bool = True,
 ) -> None:
-    """With no `credit`, it goes back to the tutor's. With `tell`, the student's chat says so."""
+    """Sets a teacher's own mark for a question, or with no `credit` restores the tutor's.
+
+    With `tell`, the student's chat says so.
+    """
     with sql.writing() as cursor:
         stored = Conversation.objects.get(id=work.pk)
         course, plan = catalogue.load(stored.version_id), State.loads(stored.state).plan
@@ -51,7 +54,7 @@ def set_mark(
 
 
 def uphold(access: StaffAccess, dispute: Flag) -> None:
-    """The answer is right. After a miss or a hint, that earns what any right answer would."""
+    """Marks a disputed answer right. After a miss or a hint, it earns what any such would."""
     if not dispute.markable:
         raise InputError(gettext("That answer doesn't count towards a score, so it has no mark."))
     name, question = dispute.work_id, dispute.question

@@ -52,7 +52,7 @@ class _Mark(NamedTuple):
 def propose(
     work: QuerySet[Progress], course: Course, section: Section, *, by: int, lower: bool
 ) -> Proposal:
-    """Mark past replies with the key that `course` has. With `lower`, marks may also go down."""
+    """Marks past replies with the key that `course` has. With `lower`, marks may also go down."""
     rows = list(work.values_list("pk", "conversation__version", "conversation__turn", "finished"))
     with connection.cursor() as cursor:
         histories = event_log.histories(cursor, section.address, [row[0] for row in rows])
@@ -74,7 +74,7 @@ def propose(
 
 
 def apply(proposal: Proposal) -> None:
-    """Propose within the same transaction, since students may have answered since a preview."""
+    """Records a proposal. Make that in the same transaction, since students go on answering."""
     new = {c.conversation: [Entry(c.turn, event) for event in c.regrades] for c in proposal.changes}
     with sql.writing() as cursor:
         projections.record(cursor, new)
@@ -97,7 +97,7 @@ class _Regrader:
         self._marks: dict[object, _Mark | None] = {}  # many students give the same reply
 
     def regrade(self, history: grading.Log, *, chosen: bool) -> list[tuple[events.Regraded, str]]:
-        """The new verdicts for one conversation, each with its reply."""
+        """Returns the new verdicts for one conversation, each with its reply."""
         earlier, found = regrades_in(history), []
         for turn, answer in history:
             if not isinstance(answer, events.Answered) or answer.tag == "carried-forward":

@@ -92,7 +92,7 @@ def _rating(change: Change, lesson: str, run: int) -> int:
 
 
 def _schedule(finishes: Sequence[_Finish]) -> tuple[str, object]:
-    """The card, and when it is due."""
+    """Returns the review card that these finishes lead to, and when it is due."""
     card = Card(card_id=0)
     for time, _, rating in finishes:
         card, _ = _SCHEDULER.review_card(card, Rating(rating), datetime.fromtimestamp(time, UTC))

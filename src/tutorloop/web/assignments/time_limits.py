@@ -18,7 +18,7 @@ _NAMED = 5  # students, in a warning
 
 
 def duration(seconds: float) -> str:
-    """Never rounded up. Seconds are given only where they matter."""
+    """Words a length of time, never rounded up, with seconds only where they matter."""
     minutes, rest = divmod(int(seconds + 0.01), 60)
     parts = [ngettext("{n} minute", "{n} minutes", minutes).format(n=minutes)] * bool(minutes)
     if not minutes or (rest and minutes < 10):
@@ -27,7 +27,7 @@ def duration(seconds: float) -> str:
 
 
 def time_allowed(assignment: Assignment, student: Enrolment, work: Progress | None = None) -> str:
-    """For a student who is about to start a quiz, or to go back into one."""
+    """Tells a student how long they have, as they start a quiz or go back into it."""
     now, due = time.time(), assignment.window(student)[1]
     limit = (work or Progress(started=now)).seconds_left(assignment, student, now)
     until_close = due.timestamp() - now if due else None
@@ -44,7 +44,7 @@ def time_allowed(assignment: Assignment, student: Enrolment, work: Progress | No
 
 
 def lost_time(access: StaffAccess, assignment: Assignment, students: Iterable[Enrolment]) -> str:
-    """Who could not have all of their minutes, even by starting as soon as they may."""
+    """Words a warning about students who can't have all of their minutes before it closes."""
     now, short = timezone.now(), []
     for student in students if assignment.minutes else ():
         (opens, due), minutes = assignment.window(student), assignment.minutes_for(student) or 0

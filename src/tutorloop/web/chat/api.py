@@ -38,7 +38,7 @@ class Request(HttpRequest):
 
 
 def _json(content: object, status: int = 200) -> HttpResponse:
-    """A string is JSON already."""
+    """Makes a JSON response. A string is taken to be JSON already."""
     body = content if isinstance(content, str) else msgspec.json.encode(content)
     return HttpResponse(body, status=status, content_type="application/json")
 

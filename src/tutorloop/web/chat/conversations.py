@@ -61,7 +61,10 @@ def begin(
     pretest: float | None = None,
     seed: int | None = None,
 ) -> tuple[str, dict[str, object]]:
-    """The new conversation's id and first response. `work` is unsaved, and puts it in a class."""
+    """Starts a conversation, and returns its id and first response.
+
+    `work` is an unsaved row, which puts it in a class.
+    """
     course, name = catalogue.load(version), secrets.token_hex(8)
     given = Start(time=work.started if work else time.time(), student=_known(pretest))
     if work:
@@ -97,7 +100,7 @@ def issue_token(name: str, session: str | None) -> str:
 
 
 def open_with_token(name: str, token: str) -> Snapshot:
-    """A wrong id and a wrong token look the same, so that ids can't be probed."""
+    """Loads the conversation that a token opens. A wrong id looks the same, to stop probing."""
     row = sql.one_row(
         "SELECT c.id, c.version_id, c.turn, c.state, c.closes, c.pretest, c.user_id, t.session_id,"
         " p.stopped FROM web_token t JOIN web_conversation c ON c.id = t.conversation_id"
@@ -114,7 +117,7 @@ def open_with_token(name: str, token: str) -> Snapshot:
 
 
 def _admit(snapshot: Snapshot) -> Snapshot:
-    """Before a student reads or replies: a stopped clock restarts, and shuts their other chats."""
+    """Restarts a reopened quiz's clock, or refuses another chat while a quiz's clock runs."""
     if snapshot.user and snapshot.stopped and (snapshot.closes or math.inf) > time.time():
         return snapshot._replace(closes=quiz_clock.restart(snapshot.id, snapshot.user))
     if snapshot.user and snapshot.closes is None:
@@ -134,7 +137,7 @@ def _known(pretest: float | None) -> dict[str, float]:
 
 
 def take_turn(snapshot: Snapshot, turn: int, text: str, jump: str) -> str:
-    """The response as JSON. It is on the disk before it is returned."""
+    """Plays or replays a turn, and returns its response as JSON once that is on the disk."""
     if turn > MAX_TURNS:
         raise Refusal(422, f"A conversation can have {MAX_TURNS:,} turns. Start a new one.")
     snapshot = _admit(snapshot)
@@ -182,7 +185,7 @@ def play(
 
 
 def _goes_to_teacher(course: Course, event: events.Event) -> bool:
-    """Until a quiz is handed in, nothing says which of its answers the tutor was unsure of."""
+    """Says whether an event waits for a teacher. A quiz hides that until it is handed in."""
     if isinstance(event, events.Answered):
         return event.verdict == "unsure" and not course.lessons[event.lesson].quiz
     if isinstance(event, events.Finished):
@@ -212,7 +215,7 @@ def _replay(name: str, turn: int, text: str, jump: str) -> str:
 
 
 def transcript(snapshot: Snapshot) -> dict[str, object]:
-    """What the student sees, who has now read any answers from their teacher."""
+    """Returns the whole chat as its student sees it, and logs their teacher's answers as read."""
     snapshot = _admit(snapshot)
     course, state = catalogue.load(snapshot.version), State.loads(snapshot.state)
     flags = models.Flag.objects.filter(work_id=snapshot.id)
@@ -231,7 +234,7 @@ def transcript(snapshot: Snapshot) -> dict[str, object]:
 
 
 def is_awaiting(snapshot: Snapshot) -> bool:
-    """Whether a teacher still has something of this conversation's to answer or to mark."""
+    """Says whether a teacher still has something of this conversation's to answer or to mark."""
     if models.Flag.objects.filter(work_id=snapshot.id, open=True).exists():
         return True
     state = State.loads(snapshot.state)
@@ -243,7 +246,7 @@ def is_awaiting(snapshot: Snapshot) -> bool:
 def messages_in(
     turns: QuerySet[models.StoredTurn], flags: QuerySet[models.Flag], end: int
 ) -> list[dict[str, Any]]:
-    """Each with its turn. A teacher's answer stands where the chat had got to when it was sent."""
+    """Lists the turns' messages, with each teacher's answer where the chat had then got to."""
     messages = []
     rows = turns.order_by("number").values_list("number", "text", "jump", "response")
     for number, text, jump, stored in rows:
@@ -288,7 +291,7 @@ def _response(
 
 
 def open_to(user: int) -> QuerySet[Conversation]:
-    """The conversations that someone may still take part in."""
+    """Returns the conversations that someone may still take part in."""
     in_class = Q(progress__student__active=True, progress__student__classroom__archived=False)
     owned = Conversation.objects.filter(user_id=user).defer("sheet")
     return owned.filter(Q(progress=None) | (in_class & Q(progress__counts=True)))

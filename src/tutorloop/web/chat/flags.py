@@ -22,7 +22,7 @@ _RELEVANT = events.Flagged | events.Replied | events.Read | events.Reopened | ev
 
 @dataclass
 class _Flag:
-    """As in `models.Flag`."""
+    """A row of `models.Flag`, while events are applied to it."""
 
     reason: str
     turn: int
@@ -52,7 +52,7 @@ def rebuild(cursor: CursorWrapper, students: Sequence[int], changes: Sequence[Ch
 
 
 def _fold(cursor: CursorWrapper, changes: Sequence[Change], *, afresh: bool) -> None:
-    """Only what differs is written, so a flag keeps its id."""
+    """Applies events to their flags. Only what differs is written, so a flag keeps its id."""
     query = f"SELECT work_id, id, {', '.join(_COLUMNS)} FROM web_flag WHERE work_id IN ({{}})"
     stored = defaultdict(list)
     for name, number, *row in sql.rows_in(cursor, query, [c.conversation for c in changes]):
@@ -108,7 +108,7 @@ def _tell(flag: _Flag, text: str, turn: int) -> None:
 
 
 def _news_of_mark(flags: Flags, turn: int, event: events.Correction) -> None:
-    """It replaces any earlier news that it would contradict."""
+    """Tells the student of a changed mark, in place of any news that it would contradict."""
     about = event.turn if isinstance(event, events.Regraded) else _NO_TURN
     for reason, earlier, question in list(flags):
         if (reason, question) == (_MARKED, event.question) and about in (earlier, _NO_TURN):
@@ -120,14 +120,14 @@ def _news_of_mark(flags: Flags, turn: int, event: events.Correction) -> None:
 
 
 def _new_score(change: Change) -> str:
-    """Never which answer it was, since others may still be taking the quiz."""
+    """Words a quiz's new score, but not which answer changed, since others may be taking it."""
     share, waiting = grading.score(change.sheet, grading.scored(change.course, change.plan.lessons))
     name, percent = "marked.so-far" if waiting else "marked.score", grading.percentage(share)
     return change.course.language.say(name, percent=f"{percent}%", waiting=waiting)
 
 
 def _is_settled(history: grading.Log, dispute: _Flag) -> bool:
-    """Whether a teacher has given the mark some other way."""
+    """Says whether a teacher has given a disputed mark some other way."""
     regrade = regrades_in(history).get(disputed_in(history, dispute.turn)[0])
     return override_in(history) == 1 or (regrade is not None and regrade.verdict == "correct")
 

@@ -20,7 +20,7 @@ def _bundled() -> list[str]:
 
 
 def _on_show() -> list[str]:
-    """The demo opens these without storing that, so its data is safe to serve for real later."""
+    """Lists the courses that the demo opens. It stores none of that, so its data stays safe."""
     return _bundled() if settings.DEMO else []
 
 
@@ -30,14 +30,14 @@ def open_courses() -> QuerySet[StoredCourse]:
 
 @sql.writing()
 def allow(slug: str, allowed: bool) -> None:
-    """Closing a course also ends the guests' conversations in it."""
+    """Opens a course to guests, or closes it and ends their conversations in it."""
     StoredCourse.objects.filter(slug=slug).update(guests=allowed)
     if not allowed:
         Token.objects.filter(conversation__course=slug, conversation__user=None).delete()
 
 
 def offer(slug: str) -> tuple[str, Plan]:
-    """The version and plan for a guest, who must not be told a quiz that a class has been set."""
+    """Returns the version and plan for a guest, without any quiz that a class has been set."""
     row = sql.one_row("SELECT version_id, guests FROM web_course WHERE slug = %s", slug)
     if row is None:
         raise Refusal(404, f"There is no course “{slug[:100]}”.")

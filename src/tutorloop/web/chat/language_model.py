@@ -44,7 +44,7 @@ def setup() -> ModelSetup | None:
 
 
 def warm_up() -> None:
-    """A local model takes longer to load than a turn may wait."""
+    """Loads a local model in the background, since that takes longer than a turn may wait."""
 
     def load(model: llm.Local) -> None:
         try:
@@ -57,7 +57,7 @@ def warm_up() -> None:
 
 
 class MeteredModel(NamedTuple):
-    """Its slots have threads of their own, so a slow model holds up nobody else."""
+    """The model within a student's caps. Its slots have their own threads, so it delays nobody."""
 
     setup: ModelSetup
     student: int
@@ -115,7 +115,7 @@ def _words(rows: Iterable[Sequence[str]]) -> frozenset[str]:
 
 
 def names_in(rooms: QuerySet[models.Classroom]) -> frozenset[str]:
-    """Every word that names or identifies someone in these classes."""
+    """Returns every word that names or identifies someone in these classes."""
     students = models.Enrolment.objects.filter(classroom__in=rooms)
     staff = models.Staff.objects.filter(classroom__in=rooms)
     accounts = ("user__name", "user__username")
@@ -130,7 +130,7 @@ def _class_names(classroom: int, period: float) -> frozenset[str]:
 
 
 def _history(conversation: str) -> list[tuple[str, str]]:
-    """Without what a student wrote for a person to read."""
+    """Returns the latest messages, without what a student wrote for a person to read."""
     rows = models.StoredTurn.objects.filter(conversation_id=conversation).order_by("-number")[
         :HISTORY
     ]
@@ -155,7 +155,7 @@ def voice_for(student: int, conversation: str = "") -> Voice | None:
         return None
 
     def names() -> frozenset[str]:
-        """A large class's take ten times as long to read as a turn takes, so are kept a while."""
+        # A large class's take ten times as long to read as a turn takes, so are kept a while.
         return _class_names(row[0], time.time() // NAMES_KEPT) | _words([row[1:]])
 
     model = MeteredModel(found, student, row[0])

@@ -20,7 +20,7 @@ _RUNNING = (
 
 
 def running(user: int, now: float) -> str | None:
-    """The title of a quiz that they are taking against the clock, in any class."""
+    """Returns the title of any quiz that a student is taking against the clock, in any class."""
     row = sql.one_row(_RUNNING, user, now - GRACE, now + COUNTDOWN)
     return str(row[0]) if row else None
 
@@ -32,7 +32,7 @@ def refuse_while_running(user: int, now: float) -> None:
 
 
 def restart(conversation: str, user: int) -> float | None:
-    """For a student who has come back to a reopened quiz. Returns when it now closes."""
+    """Restarts the clock of a student who is back in a reopened quiz. Returns when it closes."""
     with sql.writing(only=user):
         work = Progress.objects.select_related("assignment", "student").get(pk=conversation)
         assert work.assignment

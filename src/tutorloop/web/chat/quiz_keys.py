@@ -42,7 +42,7 @@ def _shares_a_question(version: str, name: str, others: Iterable[tuple[str, str]
 
 
 def withheld_from_guests(slug: str, version: str, name: str) -> bool:
-    """Whether any class that is not archived has been set this quiz, or a copy of it."""
+    """Says whether any class that is not archived has been set this quiz, or a copy of it."""
     with connection.cursor() as cursor:  # plain SQL, since every guest's start asks this
         cursor.execute(_SET_ANYWHERE)
         rows = cursor.fetchall()
@@ -56,7 +56,7 @@ def withheld_from_guests(slug: str, version: str, name: str) -> bool:
 
 
 def still_taking(assignment: Assignment) -> list[str]:
-    """Where this quiz has not closed for everyone, among all that its teachers teach."""
+    """Names its teachers' assignments and studies in which this quiz is not closed for all."""
     room, name = assignment.classroom, assignment.lessons[0]
     teachers = Staff.objects.filter(classroom=room, teaches=True).values("user")
     taught = Q(staff__user__in=teachers, staff__teaches=True, archived=False)
@@ -79,7 +79,7 @@ def still_taking(assignment: Assignment) -> list[str]:
 
 
 def readers(assignment: Assignment) -> int:
-    """How many of its class have opened the worked answers, from any assignment of that quiz."""
+    """Counts the class's students who have opened this quiz's worked answers, in any assignment."""
     quizzes = assignment.classroom.assignments.filter(lessons=assignment.lessons)
     work = Progress.objects.filter(assignment__in=quizzes)
     opened = work.filter(conversation__event__question="", conversation__event__kind="revealed")
@@ -87,7 +87,7 @@ def readers(assignment: Assignment) -> int:
 
 
 def are_released(assignment: Assignment) -> bool:
-    """To the students who have handed it in."""
+    """Says whether students who have handed a quiz in may see its worked answers."""
     if assignment.answers == Assignment.Answers.WHEN_CLOSED:
         return not still_taking(assignment)
     return assignment.answers == Assignment.Answers.RELEASED

@@ -31,7 +31,7 @@ _SETTINGS = (
 
 
 class ClassTutor(Records):
-    """It reads only what a turn comes to need."""
+    """The policy, marker and records for one conversation, each read only if a turn needs it."""
 
     def __init__(
         self,
@@ -132,6 +132,6 @@ def tutor_for(course: Course, conversation: str, *, in_class: bool, guest: bool)
 
 
 def first_tutor(course: Course, student: int, condition: int | None) -> Tutor:
-    """For a first turn in a class, which is played in a transaction, so has no model."""
+    """Makes the tutor for a class's first turn. That is in a transaction, so it has no model."""
     query = _SETTINGS.format("web_enrolment e", "%s", "e.id")
     return _tutor(ClassTutor(course, query, [condition or 0, student]))

@@ -39,9 +39,10 @@ def create_class(
 
 @sql.writing()
 def change_time_zone(classroom: Classroom, name: str) -> tuple[int, int]:
-    """Dates still to come keep their time on the clock, unless that has already passed there.
+    """Moves a class to another time zone, keeping the clock times of dates still to come.
 
-    Returns how many kept it, and how many kept their moment instead, as past dates must.
+    Returns how many dates kept their clock time, and how many kept their moment instead, as those
+    that have passed in either zone must.
     """
     old, new, now = ZoneInfo(classroom.time_zone), ZoneInfo(name), timezone.now()
     on_the_clock = dates = 0
@@ -62,7 +63,7 @@ def change_time_zone(classroom: Classroom, name: str) -> tuple[int, int]:
 
 @sql.writing()
 def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom:
-    """Everything but its students and assistants, and their work."""
+    """Copies a class for a later term, without its students and assistants or their work."""
 
     def shift(moment: datetime | None) -> datetime | None:
         # On the class's own clock, so 9:00 stays 9:00 across a change to summer time.

@@ -20,7 +20,7 @@ def amount(name: str, default: float, unit: str) -> float:
 
 
 def is_secure(url: str) -> bool:
-    """HTTPS, or else it never leaves this machine."""
+    """Says whether an address uses HTTPS, or else never leaves this machine."""
     try:
         scheme, host = urlsplit(url).scheme, urlsplit(url).hostname
     except ValueError:

@@ -22,7 +22,7 @@ def percent(share: float | None) -> str:
 
 @register.filter
 def so_far(score: Score | None) -> str:
-    """A score, and what it is still waiting for."""
+    """Shows a score, and how many answers it is still waiting for."""
     if not score:
         return "–"
     if not score.waiting:
@@ -33,7 +33,7 @@ def so_far(score: Score | None) -> str:
 
 @register.filter
 def when(moment: datetime | float | None) -> str:
-    """In the class's time zone."""
+    """Shows a moment in the class's time zone."""
     if moment is None:
         return "–"
     if not isinstance(moment, datetime):
@@ -44,7 +44,7 @@ def when(moment: datetime | float | None) -> str:
 
 @register.filter
 def words(name: str) -> str:
-    """An id, such as a skill's or a question's, as ordinary words."""
+    """Shows an id, such as a skill's or a question's, as ordinary words."""
     return name.rpartition("#")[2].replace("-", " ").replace("_", " ")
 
 

@@ -1,4 +1,4 @@
-"""Work that is done off the request. A job can be run twice, so a killed one is just run again."""
+"""Queues work to do off the request. A job must be safe to repeat, as a killed one is rerun."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -49,7 +49,7 @@ def soon(
 
 
 def recover(queue: str) -> None:
-    """Run again what failed or was cut short.
+    """Queues again the jobs that failed or were cut short.
 
     With SQLite a queue has one process, so only that one may call this, as it starts.
     """
@@ -73,7 +73,7 @@ def forget_failures() -> None:
 
 
 def waiting_seconds() -> float:
-    """How long the job that is most overdue has been ready."""
+    """Returns how long the job that is most overdue has been ready."""
     ready = DBTaskResult.objects.ready().order_by("run_after")
     oldest = ready.values_list("run_after", flat=True).first()
     return (timezone.now() - oldest).total_seconds() if oldest else 0

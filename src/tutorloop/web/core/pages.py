@@ -29,7 +29,7 @@ _TYPES = {
 
 
 def in_language(code: str) -> translation.override:
-    """If the pages have been translated into it. Otherwise they stay in the browser's language."""
+    """Switches to a language if the pages have it. Otherwise they stay in the browser's."""
     try:
         return translation.override(translation.get_supported_language_variant(code.lower()))
     except LookupError:
@@ -37,7 +37,7 @@ def in_language(code: str) -> translation.override:
 
 
 def bound_if_posted(request: HttpRequest) -> dict[str, Any]:
-    """The arguments that bind a form if it was sent."""
+    """Returns the arguments that bind a form if it was sent."""
     sent = {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
     return {"label_suffix": "", **sent}
 
@@ -45,7 +45,7 @@ def bound_if_posted(request: HttpRequest) -> dict[str, Any]:
 def form_page(
     request: HttpRequest, form: F, act: Callable[[F], HttpResponse], **context: Any
 ) -> HttpResponse:
-    """Show the form, or act on it. An `InputError` goes on the form, with what was typed."""
+    """Shows a form, or acts on it. An `InputError` goes on the form, with what was typed."""
     if form.is_valid():
         try:
             return act(form)
@@ -60,7 +60,7 @@ def confirm(request: HttpRequest, act: Callable[[], HttpResponse], **context: An
 
 
 def redirect_within(path: str) -> HttpResponse:
-    """To a path that a browser gave, or home if it is not one of this site's."""
+    """Redirects to a path that a browser gave, or home if it is not one of this site's."""
     ours = path.startswith("/") and url_has_allowed_host_and_scheme(path, None)
     return redirect(path if ours else "/")
 
@@ -85,7 +85,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 class DateAndTime(forms.DateTimeField):
-    """In the class's time zone, which is active while its pages are."""
+    """A date and time in the class's time zone, which is active while its pages are."""
 
     widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
 
@@ -96,7 +96,7 @@ class DateAndTime(forms.DateTimeField):
 
 
 class Checkboxes(forms.CheckboxSelectMultiple):
-    """Django's own renders a template for each box, which takes a second for a large class."""
+    """A list of checkboxes. Django's own renders a template for each, which is slow."""
 
     def render(
         self, name: str, value: Any, attrs: Mapping[str, Any] | None = None, renderer: Any = None

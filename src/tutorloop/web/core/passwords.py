@@ -15,7 +15,7 @@ class Hasher(Argon2PasswordHasher):
 
 
 class CardHasher(PBKDF2PasswordHasher):
-    """For random passwords, which have 59 bits and so need no stretching.
+    """A quick hash for random passwords, which have 59 bits and so need no stretching.
 
     It makes a class's cards in a moment. Django moves each to `Hasher` when it is first used.
     """
@@ -28,23 +28,23 @@ def random_code(length: int) -> str:
 
 
 def card_password() -> tuple[str, str]:
-    """A new password, and what to store for it."""
+    """Returns a new password, and what to store for it."""
     password = "-".join(random_code(4) for _ in range(3))
     return password, make_password(password, hasher="card")
 
 
 def digest(token: str) -> str:
-    """What to store for a long random token."""
+    """Returns what to store for a long random token."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 def keyed_digest(purpose: str, text: str) -> str:
-    """A digest that only this server can make, for text that could be guessed."""
+    """Returns a digest that only this server can make, for text that could be guessed."""
     return salted_hmac(purpose, text, algorithm="sha256").hexdigest()
 
 
 def setup_key() -> str:
-    """Only whoever can read the server's output or its secret can know this."""
+    """Returns the set-up link's key, which takes the server's output or its secret to know."""
     return keyed_digest("setup", "")[:32]
 
 

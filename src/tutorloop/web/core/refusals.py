@@ -1,4 +1,4 @@
-"""Saying no to a request."""
+"""Refuses a request to the API, with a status and a reason."""
 
 import time
 
@@ -11,7 +11,7 @@ class Refusal(Exception):
 
 
 def limit_rate(name: str, per_minute: int, detail: str) -> None:
-    """Each web process keeps its own count."""
+    """Refuses more than so many calls in a minute. Each web process keeps its own count."""
     key = f"{name}:{time.time() // 60}"
     cache.add(key, 0, timeout=120)
     if cache.incr(key) > per_minute:

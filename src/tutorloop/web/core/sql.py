@@ -33,12 +33,12 @@ def ids(rows: QuerySet[Any] | Manager[Any]) -> list[Any]:
 
 
 def chunks(items: Sequence[T], size: int = 500) -> Iterator[Sequence[T]]:
-    """Few enough for one statement."""
+    """Splits items into groups that are small enough for one statement."""
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def rows_in(cursor: CursorWrapper, query: str, keys: Sequence[Any], *first: Any) -> list[Any]:
-    """The query has `IN ({})` for the keys, after any other values."""
+    """Runs a query for any number of keys. It has `IN ({})` for them, after its other values."""
     rows = []
     for some in chunks(keys):
         cursor.execute(query.format(", ".join(["%s"] * len(some))), [*first, *some])
@@ -54,7 +54,7 @@ def execute_each(cursor: CursorWrapper, statement: str, rows: Sequence[Sequence[
 
 
 def insert(cursor: CursorWrapper, into: str, rows: Sequence[Sequence[Any]], end: str = "") -> None:
-    """`into` is the table with its columns."""
+    """Inserts rows `into` a table, which is given with its columns."""
     for some in chunks(rows, 100):
         places = ", ".join([f"({', '.join(['%s'] * len(some[0]))})"] * len(some))
         values = [value for row in some for value in row]
@@ -63,7 +63,7 @@ def insert(cursor: CursorWrapper, into: str, rows: Sequence[Sequence[Any]], end:
 
 @contextmanager
 def writing(only: int | None = None) -> Iterator[CursorWrapper]:
-    """One transaction, with no other beside it, which is on the disk when the block ends.
+    """Runs a block as the only writing transaction, which is on the disk when the block ends.
 
     With `only`, it changes nothing but that account's own work (0 for a guest's), so it may run
     beside those of other accounts.
@@ -80,7 +80,7 @@ def writing(only: int | None = None) -> Iterator[CursorWrapper]:
 
 @contextmanager
 def named_lock(name: str, *, wait: bool = True) -> Iterator[bool]:
-    """A lock among all servers, which ends with its process. Gives whether it was got."""
+    """Holds a lock among all servers, and yields whether it got it. It ends with its process."""
     if not IS_POSTGRESQL:
         yield True
         return

@@ -24,7 +24,7 @@ def read(purpose: str, key: str) -> dict[str, Any] | None:
 
 
 def spend(purpose: str, key: str) -> dict[str, Any] | None:
-    """Of two who try at once, only one gets the facts."""
+    """Uses a ticket up, and returns its facts. Of two who try at once, only one gets them."""
     if (facts := read(purpose, key)) is None:
         return None
     with sql.writing(only=0):
@@ -33,7 +33,7 @@ def spend(purpose: str, key: str) -> dict[str, Any] | None:
 
 
 def first_use(purpose: str, key: str, seconds: float) -> bool:
-    """For a key that is checked some other way, and lives no longer than that."""
+    """Says whether a key, checked some other way, is new. It is remembered for `seconds`."""
     fields = {"facts": {}, "expires": time.time() + seconds}
     with sql.writing(only=0):
         return Ticket.objects.get_or_create(fields, digest=passwords.keyed_digest(purpose, key))[1]

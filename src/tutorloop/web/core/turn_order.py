@@ -1,4 +1,4 @@
-"""Turns need the interpreter's lock anyway. In order, the threads don't fight for it."""
+"""Runs turns one at a time, since threads that fight for the interpreter's lock are slower."""
 
 import threading
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def in_order() -> Iterator[None]:
 
 @contextmanager
 def letting_others_pass() -> Iterator[None]:
-    """Let other turns go by while this one waits for a model."""
+    """Lets other turns go by while this one waits for a model."""
     if _holder != [threading.get_ident()]:
         yield
         return

@@ -28,7 +28,7 @@ def slug_of(folder: Path) -> str:
 
 
 def store(folder: Path, name: str, *, untitled: str = "", trusted: bool = False) -> str:
-    """Keep the folder's text and media as a version, if it passes `check`, and give its id."""
+    """Stores a folder's text and media as a version, if it passes `check`, and returns its id."""
     files, media, findings = read_folder(folder)
     refuse_errors(name, findings)
     version = version_of(files, media)
@@ -47,7 +47,7 @@ def store(folder: Path, name: str, *, untitled: str = "", trusted: bool = False)
 
 
 def editable_by(teacher: models.User) -> QuerySet[models.StoredCourse]:
-    """Their own, and those of an owner with whom they teach a class on it."""
+    """Returns a teacher's own courses, and those that they teach a class on with the owner."""
     shared = models.Staff.objects.filter(
         user=teacher, teaches=True, classroom__staff__user=F("classroom__course__owner")
     )
@@ -58,7 +58,7 @@ def editable_by(teacher: models.User) -> QuerySet[models.StoredCourse]:
 
 
 def offered_to(teacher: models.User, *, unwritten: bool = False) -> QuerySet[models.StoredCourse]:
-    """Everyone's courses, their own, and those of the classes that they teach."""
+    """Returns everyone's courses, a teacher's own, and those of the classes that they teach."""
     taught = models.Staff.objects.filter(user=teacher, teaches=True).values("classroom__course")
     courses = models.StoredCourse.objects.filter(
         Q(owner=None) | Q(owner=teacher) | Q(slug__in=taught)
@@ -85,7 +85,7 @@ def _load(version: str) -> Course:
 
 
 def with_media(course: Course, markdown: str) -> str:
-    """The text, with its images and videos at the addresses where they are served."""
+    """Returns the text, with its images and videos at the addresses where they are served."""
 
     def served(found: re.Match[str]) -> str:
         name = course.media.get(media_path(found))
@@ -95,7 +95,7 @@ def with_media(course: Course, markdown: str) -> str:
 
 
 def release(course: models.StoredCourse, version: str, by: models.User) -> None:
-    """New work gets this version, and work that has begun keeps its own."""
+    """Gives a course a new version for new work. Work that has begun keeps its own."""
     with sql.writing():
         course.refresh_from_db()
         if (

@@ -16,7 +16,7 @@ from tutorloop.web.courses import catalogue
 
 
 def redraw(course: Course, section: Section, drawn: Values) -> dict[str, str]:
-    """A student's numbers for this version of a question. Raises `KeyError` if it needs others."""
+    """Fits a student's numbers to this version of a question, or raises `KeyError`."""
     values: dict[str, str] = {}
     for parameter in course.owner_of(section).parameters:
         # A formula is worked out again, since that may be what was fixed.
@@ -28,7 +28,7 @@ def redraw(course: Course, section: Section, drawn: Values) -> dict[str, str]:
 def with_latest_key(
     latest: Course, own: Course, address: str, line: grading.Line
 ) -> dict[str, object]:
-    """As `worked`, but with the latest answer if only that has changed, as when a key is fixed."""
+    """Shows a question as it was asked, but with the latest answer if only that has changed."""
     asked, now = own.sections[address], latest.sections.get(address)
     shown = as_asked(own, asked, line)
     if now and now.question and latest is not own:
@@ -40,7 +40,7 @@ def with_latest_key(
 
 
 def as_asked(course: Course, question: Section, line: grading.Line) -> dict[str, object]:
-    """A question as the student last saw it, with its answer."""
+    """Shows a question as the student last saw it, with its answer."""
     posed, tell = (
         pose(question, line.values, line.order),
         question.question and question.question.tell,

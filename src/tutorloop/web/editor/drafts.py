@@ -25,7 +25,7 @@ from tutorloop.web.courses.catalogue import release
 
 
 def normalise_newlines(text: str) -> str:
-    """As a browser's text box gives it back."""
+    """Returns text as a browser's text box would give it back."""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 
@@ -34,7 +34,7 @@ def digest_of(text: str | None) -> str:
 
 
 class EditConflict(InputError):
-    """Someone else has changed the file. `text` is as they left it."""
+    """Raised when someone else has changed the file. `text` is as they left it."""
 
     def __init__(self, text: str | None, who: str) -> None:
         super().__init__(
@@ -68,19 +68,19 @@ class Workspace:
 
     @property
     def token(self) -> str:
-        """It differs whenever what would be published does."""
+        """A digest of all that would be published."""
         return digest(
             str([self.row.version_id, *((d.name, d.text, d.deleted) for d in self.changed)])
         )
 
     def course(self, **typed: str) -> Course:
-        """With some files as they are being typed. What has not changed is not read again."""
+        """Builds the course with some files as they are being typed. The rest aren't reread."""
         fresh = {*self.drafts, *typed}
         sound = [lesson for lesson in self.published.lessons.values() if lesson.file not in fresh]
         return build_course(self.files | typed, self.media, self.published.title, sound)
 
     def write(self, name: str, text: str | None) -> None:
-        """Nothing deletes the file. Call it in the transaction that this workspace was read in."""
+        """Drafts a file, or with None its deletion. Use this workspace's own transaction."""
         if len((text or "").encode()) > MAX_FILE_BYTES:
             raise InputError(
                 gettext("A lesson can have {max_file_bytes} MB. Split it.").format(
@@ -109,7 +109,7 @@ class Workspace:
         return f"{name}.md"
 
     def order(self, course: Course) -> list[str]:
-        """With the lessons that are still empty."""
+        """Lists the course's lessons in order, with those that are still empty."""
         empty = (name for name, lesson in course.lessons.items() if not lesson.sections)
         return [*dict.fromkeys([*course.order, *empty])]
 
@@ -122,7 +122,7 @@ class Workspace:
 
 
 def store(slug: str, user: models.User, name: str, text: str, seen: str) -> None:
-    """Only over the text that the editor last saw, whose stamp is `seen`."""
+    """Saves a draft, but only over the text that the editor last saw, whose digest is `seen`."""
     with sql.writing():
         space = Workspace(slug, user)
         if digest_of(current := space.files.get(name)) not in (seen, digest_of(text)):
@@ -140,7 +140,7 @@ def store(slug: str, user: models.User, name: str, text: str, seen: str) -> None
 
 
 def publish(space: Workspace, token: str) -> None:
-    """`token` is of the changes as they were reviewed."""
+    """Publishes the drafts, if `token` shows that they are still as they were reviewed."""
     stale = InputError("The course changed after you opened this page. Look over it again.")
     if token != space.token:
         raise stale

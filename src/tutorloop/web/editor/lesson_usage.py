@@ -33,7 +33,7 @@ def _is_unaided(event: events.Event) -> bool:
 def of_lesson(
     course: StoredCourse, teacher: User, lesson: Lesson
 ) -> tuple[dict[str, QuestionUsage], bool]:
-    """By address, and whether it is simulated. That is shown only while there is no real class."""
+    """Returns each question's usage, and whether it is simulated, for want of a real class."""
     rooms = Classroom.objects.filter(course=course, staff__user=teacher, staff__teaches=True)
     simulated = rooms.exists() and not rooms.filter(simulated=False).exists()
     work = Progress.objects.filter(

@@ -53,7 +53,7 @@ def _new_rows(change: Change) -> Iterator[tuple[object, ...]]:
 
 
 def _standings(change: Change) -> Iterator[tuple[int | None, bool, str, int]]:
-    """Each earlier answer's label, and whether something else has taken it off the pile."""
+    """Yields each earlier answer's label, and whether something else has settled its mark."""
     for history in change.histories.values():
         answers = [(turn, e) for turn, e in history if isinstance(e, events.Answered)]
         regrades, overridden = regrades_in(history), override_in(history) is not None

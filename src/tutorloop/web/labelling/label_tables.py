@@ -31,7 +31,7 @@ def rows(classroom: Classroom) -> Iterator[list[object]]:
 
 
 def add(access: StaffAccess, name: str, data: bytes) -> int:
-    """All of the rows or none. Gives how many were new. They change no marks."""
+    """Imports all of a table's labels or none, changing no marks. Returns how many were new."""
     table, classroom = parse_table(name, data, (ID, ANSWER, LABEL), MAX_BYTES), access.classroom
     if len(table.numbers) > MAX_ROWS:
         raise InputError(
@@ -90,7 +90,7 @@ def add(access: StaffAccess, name: str, data: bytes) -> int:
 
 
 def _question(access: StaffAccess, typed: str) -> tuple[Posed, dict[str, labels.AnswerClass]]:
-    """The lesson's name may be left out, where only one question has that id."""
+    """Finds a question and its classes. Its lesson may be left out, if its id is unique."""
     sections, (lesson, _, name) = access.course.sections, typed.rpartition("#")
     found = [
         a for a, s in sections.items() if s.id == slug(name) and slug(lesson) in ("", s.lesson)

@@ -102,7 +102,7 @@ def next_batch(classroom: Classroom) -> int:
 def give(
     access: StaffAccess, posed: Posed, answers: QuerySet[Answer], option: AnswerClass, credit: float
 ) -> int:
-    """`credit` is what an answer that is not right still earns. Gives how many were labelled."""
+    """Labels answers, and returns how many. One that is not right still earns `credit`."""
     address, credit = posed.section.address, 1.0 if option.right else credit
     with sql.writing():
         if not (chosen := _chosen(answers.filter(Answer.UNLABELLED))):
@@ -128,7 +128,7 @@ def give(
 
 
 def undo(access: StaffAccess, address: str, batch: int) -> None:
-    """The answers go back to the tutor's own verdict."""
+    """Takes a label back, so that its answers have the tutor's own verdict again."""
     with sql.writing():
         given = access.classroom.labels.filter(question=address, batch=batch)
         if not (access.staff.teaches or given.filter(by=access.staff.user_id).exists()):

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class ModelLocation(NamedTuple):
-    """Where a conversation's models are."""
+    """Whose markers a conversation uses: its class's, or its study's."""
 
     classroom: int
     study: int | None  # which has its own frozen copies
@@ -57,7 +57,7 @@ def judge(
 def label(
     location: ModelLocation | None, course: Course, posed: Posed, reply: str
 ) -> Judged | None:
-    """A teacher's label for a reply that matches one of the author's examples."""
+    """Finds a teacher's label for a reply that matches one of the author's examples."""
     try:
         own = _own_model(location, course, posed) if location else None
     except InputError as error:

@@ -32,7 +32,7 @@ _TUNE_AFTER = 3600  # seconds, by when a teacher has usually finished marking
 
 
 def prepare() -> None:
-    """At each start: get the pretrained models, and refit whatever they or a course outdate."""
+    """Gets the pretrained models at each start, and refits whatever they or a course outdate."""
     supplies.embedder()
     supplies.entailment()
     refit_classes(Classroom.objects.all())
@@ -43,7 +43,7 @@ def _course(classroom: int) -> Course:
 
 
 def _shared(classroom: int, address: str = "") -> Shared:
-    """The class's, in the form that has not seen this question's labels."""
+    """Loads the class's shared model, in the form that has not seen this question's labels."""
     embedder, pointer = best_embedder(), fitted_models.find(ModelKey(classroom, Kind.SHARED_MARKER))
     if not pointer or pointer.basis != embedder:
         return prior(embedder)
@@ -53,7 +53,10 @@ def _shared(classroom: int, address: str = "") -> Shared:
 
 
 def _fit(classroom: int, course: Course, address: str) -> tuple[Model, Model | None] | None:
-    """A model of all the labels, and the live one if it is of the same classes."""
+    """Fits a model to all the labels.
+
+    Returns it with the live one, if that has the same classes.
+    """
     if not (posed := sample_of(course, address)) or posed.written.varies:
         return None
     rubric = rubric_of(posed, markers.added_branches(classroom, address))
@@ -157,7 +160,7 @@ def tune_entailment(classroom: int) -> None:
 
 @sql.named_lock("tuned models")
 def delete_unused_files() -> None:
-    """Delete the tuned models that no class uses. It never runs beside `tune_entailment`."""
+    """Deletes the tuned models that no class uses. It never runs beside `tune_entailment`."""
     used = set(FittedModel.objects.filter(kind=Kind.ENTAILMENT).values_list("basis", flat=True))
     for file in settings.MODELS.glob("*.onnx"):
         if file.name not in used:
@@ -180,7 +183,7 @@ def refit_course(course: models.StoredCourse, **_: object) -> None:
 
 
 def label_state(classroom: int, address: str = "") -> list[int]:
-    """The latest label and how many there are, which between them show any change."""
+    """Returns the latest label's id and the count, which between them show any change."""
     given = models.Label.objects.filter(
         classroom_id=classroom, **{"question": address} if address else {}
     )
@@ -189,7 +192,7 @@ def label_state(classroom: int, address: str = "") -> list[int]:
 
 
 def forget_answers(answers: QuerySet[Answer]) -> None:
-    """Before these are erased: drop every model that learned from them, and fit new ones."""
+    """Drops every model that learned from answers about to be erased, and queues new ones."""
     taught = Classroom.objects.filter(labels__source__in=answers)
     FittedModel.objects.filter(classroom__in=taught, kind__in=_MARKERS).delete()
     refit_classes(taught)

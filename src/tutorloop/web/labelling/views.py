@@ -46,13 +46,13 @@ def _posed(access: StaffAccess, lesson: str, name: str) -> Posed:
 
 
 def _unlabelled(access: StaffAccess, posed: Posed, *, checking: bool) -> QuerySet[Answer]:
-    """Those that wait for a person, or with `checking`, those that the tutor marked itself."""
+    """Returns the answers that wait for a person, or with `checking` those the tutor marked."""
     answers = access.answers().filter(Answer.UNLABELLED, question=posed.section.address)
     return answers.exclude(verdict="unsure") if checking else answers.filter(verdict="unsure")
 
 
 def questions_in(access: StaffAccess) -> list[dict[str, Any]]:
-    """For the inbox: each question that has had such answers, the longest queue first."""
+    """Lists each question that has had answers in own words, the longest queue first."""
     waiting = Count("id", filter=Answer.WAITING)
     rows = access.answers().values("question").annotate(waiting=waiting, total=Count("id"))
     sections = access.course.sections

@@ -68,7 +68,7 @@ class Launch(Person, kw_only=True):
 
 
 def role_of(roles: list[str]) -> str | None:
-    """By roles in the course alone: a teacher at the school may be a student here."""
+    """Picks our role from the course's roles alone, since a teacher elsewhere may study here."""
     own = {role.removeprefix(_CONTEXT_ROLE).lstrip("#/") for role in roles}
     if any(role.startswith("Instructor#TeachingAssistant") for role in own):
         return "assistant"

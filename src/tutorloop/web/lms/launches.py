@@ -49,7 +49,7 @@ class _Token(MessageLaunch[Any, Any, Any, Any]):
 
 
 def login_url(given: Mapping[str, Any], redirect_uri: str) -> str:
-    """Where to send the browser, to get a launch."""
+    """Returns the LMS's address that the browser must visit to get a launch."""
     known = Platform.objects.filter(enabled=True, issuer=given.get("iss", "").replace("\0", ""))
     found = [p for p in known if given.get("client_id", p.client_id) == p.client_id]
     if len(found) != 1:
@@ -90,7 +90,7 @@ class DeepLinkItem(NamedTuple):
 
 
 def deep_link(platform: Platform, launch: Launch, item: DeepLinkItem) -> str:
-    """The signed answer to an LMS that asked what to link to."""
+    """Returns the signed answer to an LMS that asked what to link to."""
     resource = DeepLinkResource().set_title(item.title).set_url(item.url)
     resource.set_custom_params(item.custom)
     resource.set_lineitem(LineItem().set_score_maximum(100).set_label(item.title))

@@ -22,7 +22,7 @@ class LessonChoice(NamedTuple):
     sends_score: bool
 
     def as_custom(self) -> dict[str, str]:
-        """The LMS keeps this, also in a copy of its course. Unsigned, it could name any course."""
+        """Signs the choice for the LMS to keep. Unsigned, it could name any course."""
         return {"tutorloop": signing.Signer(salt="link").sign_object(self)}
 
     @classmethod
@@ -39,13 +39,13 @@ def _context_key(launch: Launch) -> str:
 
 
 def _link_key(launch: Launch) -> str:
-    """Choosing another lesson for an item makes a new assignment, and keeps the old one's work."""
+    """Identifies an item with its lesson, so that choosing another makes a new assignment."""
     assert launch.link
     return passwords.digest(repr([str(launch.link.id), *(LessonChoice.given_in(launch) or ())]))
 
 
 def find(platform: Platform, launch: Launch) -> Link | None:
-    """The launch's link, if a lesson has been chosen for it, with its addresses up to date."""
+    """Finds a launch's link, if a lesson has been chosen for it, and updates its addresses."""
     links = Link.objects.filter(context__platform=platform, context__key=_context_key(launch))
     links = links.select_related("assignment", "context__classroom")
     if not (link := links.filter(key=_link_key(launch)).first()):

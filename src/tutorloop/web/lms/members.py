@@ -20,7 +20,7 @@ MAX_PAGES = 1000
 
 
 def provider_of(platform: int, *, staff: bool = False) -> str:
-    """One person may study here and assist there, and an account is only ever one or the other."""
+    """Names an LMS's students or staff, since one person may be both but an account can't."""
     return f"lms {platform} {'staff' if staff else 'student'}"
 
 
@@ -52,7 +52,7 @@ def enrolment_of(context: Context, subject: str, name: str) -> Enrolment:
 
 
 def _enrol(context: Context, names: Mapping[str, str]) -> list[int]:
-    """Gives their accounts."""
+    """Enrols the LMS's students, and returns their accounts' ids."""
     enrolments = context.classroom.enrolments
     with sql.writing():
         found = users.for_identities(provider_of(context.platform_id), names, "student").values()
@@ -72,7 +72,7 @@ def _enrol(context: Context, names: Mapping[str, str]) -> list[int]:
 
 
 def sync_due() -> None:
-    """When a teacher asks, and daily while the class is in use."""
+    """Syncs one roster that is due: when a teacher asks, and daily while the class is in use."""
     now = timezone.now()
     in_use = Progress.objects.filter(
         student__classroom=OuterRef("pk"), active__gt=(now - timedelta(days=30)).timestamp()
@@ -109,7 +109,7 @@ def _fetch(context: Context) -> list[Member]:
 
 
 def _apply(context: Context, members: list[Member], began: datetime) -> None:
-    """Whoever has left keeps their work. Staff get their posts when they launch."""
+    """Matches a class to the LMS's list. Leavers keep their work, and staff join at a launch."""
     roles = {str(member.user_id): role_of(member.roles) for member in members}
     names = {str(m.user_id): m.full_name for m in members if roles[str(m.user_id)] == "student"}
     with sql.writing():

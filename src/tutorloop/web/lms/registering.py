@@ -68,7 +68,7 @@ class Registration(DynamicRegistration):
     def complete_registration(
         self, openid_configuration: dict[str, Any], openid_registration: dict[str, Any]
     ) -> dict[str, Any]:
-        """As the fields of the admin's form. An LMS may add deployments later."""
+        """Returns the fields of the admin's form. An LMS may add deployments later."""
         return {
             "name": urlsplit(self.address).hostname,
             "issuer": openid_configuration["issuer"],
@@ -81,5 +81,5 @@ class Registration(DynamicRegistration):
 
 
 def _both_canvas(*urls: str) -> bool:
-    """Hosted Canvas has one issuer for every school."""
+    """Says whether both are on hosted Canvas, which has one issuer for every school."""
     return all((urlsplit(url).hostname or "").endswith(".instructure.com") for url in urls)

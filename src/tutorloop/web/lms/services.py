@@ -29,7 +29,7 @@ class LmsError(InputError):
 
 
 class LmsSession(requests.Session):
-    """Only an LMS that is on this machine may be called without HTTPS, and none may redirect."""
+    """Calls an LMS, with no redirects, and only over HTTPS unless it is on this machine."""
 
     def __init__(self, known_url: str) -> None:
         super().__init__()
@@ -46,7 +46,7 @@ class LmsSession(requests.Session):
 
 @contextmanager
 def explaining_errors() -> Iterator[None]:
-    """Whatever goes wrong becomes a message for a teacher."""
+    """Turns whatever goes wrong in a call to an LMS into a message for a teacher."""
     try:
         yield
     except InputError:
@@ -90,12 +90,12 @@ class Connector(DjangoServiceConnector):
         self.platform = platform
 
     def _get_cache_key(self, scope_key: str) -> str:
-        """The library's own is by issuer, which every school on Canvas shares."""
+        # The library's own is by issuer, which every school on Canvas shares.
         return f"lti-token-{self.platform.id}-{scope_key}"
 
 
 def keys_of(platform: Platform, wanted: object = None) -> Any:
-    """The LMS's public keys. One that we have not seen may mean that it has changed them."""
+    """Returns the LMS's public keys, and fetches them again if the `wanted` one is new."""
     name = f"lti-keys-{platform.id}"
     found = cache.get(name)
     unseen = found and all(key.get("kid") != wanted for key in found["keys"])

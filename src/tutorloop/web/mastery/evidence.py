@@ -40,7 +40,7 @@ def _queue_refits(changes: Sequence[Change]) -> None:
 
 
 def _update(cursor: CursorWrapper, changes: Sequence[Change]) -> None:
-    """Only the evidence that is new or has changed is touched, however much came before."""
+    """Updates evidence and mastery, touching only what is new or has changed."""
     stored, new, corrected = _stored(cursor, changes), [], []
     for change in changes:
         for question, sign in _signs(change):
@@ -103,7 +103,7 @@ def _signs(change: Change) -> Iterator[tuple[str, Sign]]:
 def _stored(
     cursor: CursorWrapper, changes: Sequence[Change]
 ) -> defaultdict[tuple[str, str], dict[int, _Stored]]:
-    """The evidence from the questions that are looked back at, by conversation and turn."""
+    """Reads the evidence from the questions that are looked back at, by conversation and turn."""
     asked = defaultdict(list)
     for change in changes:
         for question in change.histories:
@@ -120,7 +120,7 @@ def _stored(
 
 
 def _in_order(new: Sequence[tuple[Change, str, Sign]]) -> list[tuple[Change, str, Sign]]:
-    """As they were logged, since a student may have had several conversations going."""
+    """Sorts evidence as it was logged, since a student may have had several chats going."""
     ids = {
         (change.conversation, entry.turn): entry.id
         for change in {item[0].conversation: item[0] for item in new}.values()
@@ -130,7 +130,7 @@ def _in_order(new: Sequence[tuple[Change, str, Sign]]) -> list[tuple[Change, str
 
 
 def _observe(mastery: Mastery, change: Change, question: str, sign: Sign) -> tuple[object, ...]:
-    """Returns its row."""
+    """Adds an answer to a student's mastery, and returns its row of evidence."""
     skills = change.course.sections[question].topics
     ease = sign.observed.ease if sign.observed else 0
     # What only a teacher marked has no place in the order of the student's answers.

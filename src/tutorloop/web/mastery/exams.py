@@ -24,7 +24,7 @@ _WHO = ("school id", "student id", "id", "username", "name", "student", "student
 
 
 def upload(access: StaffAccess, name: str, data: bytes, source: str) -> list[str]:
-    """Start fitting, and give the names that matched no student. The scores are kept until then."""
+    """Keeps exam scores until they are fitted, and returns the names that matched no student."""
     table = parse_table(name, data, [SCORE], MAX_BYTES)
     if len(table.numbers) > MAX_ROWS:
         raise InputError(
@@ -97,12 +97,12 @@ def _matched(access: StaffAccess, table: Table, source: str) -> tuple[list[Score
 
 
 def plain_name(name: str) -> str:
-    """ "Lee, Sam" is "Sam Lee"."""
+    """Puts a name in a form for matching, so that "Lee, Sam" is "Sam Lee"."""
     return " ".join(sorted(name.casefold().replace(",", " ").split()))
 
 
 def adopt(classroom: Classroom, model: FittedModel | None) -> None:
-    """Use another class's model, or none."""
+    """Gives a class another class's forecaster, or none."""
     with sql.writing():
         classroom.fitted.filter(kind__in=(Kind.FORECASTER, Kind.EXAM_SCORES)).delete()
         Forecast.objects.filter(student__classroom=classroom).delete()

@@ -32,13 +32,13 @@ def masteries_of(students: QuerySet[Enrolment]) -> dict[int, Mastery]:
 
 
 def answer_from_row(skills: str, credit: float | None, ease: float, places: str) -> Answer:
-    """From the columns of `Evidence` that has been marked."""
+    """Builds an answer from the columns of `Evidence` that has been marked."""
     assert credit is not None
     return Answer(skills.split("\n"), credit, ease, [*map(int, places.split())])
 
 
 def answers_of(student: int) -> list[Answer]:
-    """In order, after any that only a teacher marked, which have no place in it."""
+    """Lists marked answers in order, after any that only a teacher marked, which have no place."""
     marked = Evidence.objects.filter(student_id=student).exclude(credit=None).order_by("id")
     answers = [
         answer_from_row(*row) for row in marked.values_list("skills", "credit", "ease", "places")
@@ -47,7 +47,7 @@ def answers_of(student: int) -> list[Answer]:
 
 
 def most_needed(mastery: Mastery, skills: Skills) -> str | None:
-    """The weakest skill that is shown to need work, or else whatever weak skill it builds on."""
+    """Picks the weakest skill that needs work, or else whatever weak skill it builds on."""
     weak = {name: value for name in mastery.skills if (value := mastery.value(name)) < SECURE}
     weak = {name: value for name, value in weak.items() if name in skills.lesson_of}
     skill, seen = min(weak, key=weak.__getitem__, default=None), set()
@@ -57,10 +57,7 @@ def most_needed(mastery: Mastery, skills: Skills) -> str | None:
 
 
 def weaknesses(parts: Sequence[tuple[str, float | None, float]], skills: Skills) -> list[str]:
-    """The skills that hold a forecast down, the most first.
-
-    A missing or full score is no weakness.
-    """
+    """Lists the skills that hold a forecast down, the most first. A missing or full score can't."""
     return [
         skill
         for skill, score, share in parts
@@ -69,7 +66,7 @@ def weaknesses(parts: Sequence[tuple[str, float | None, float]], skills: Skills)
 
 
 def next_for(student: Enrolment, skills: Skills) -> str | None:
-    """What most holds their forecast down, until they have it, and then what mastery suggests."""
+    """Picks the skill that most holds a forecast down, or else the one that is most needed."""
     mastery = mastery_of(student)
     parts = Forecast.objects.filter(student=student).values_list("parts", flat=True).first()
     open_still = (s for s in weaknesses(parts or (), skills) if mastery.value(s) < SECURE)

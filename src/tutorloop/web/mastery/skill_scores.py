@@ -14,7 +14,7 @@ Scores = dict[str, float]  # by skill
 
 
 def from_source(students: QuerySet[Enrolment], source: str) -> dict[int, Scores]:
-    """The share that was right at once. A skill with no marked answer has no score."""
+    """Scores each skill by the share that was right at once, if any answer has been marked."""
     if source == "diagnostic":
         kinds = ("diagnostic", "pretest")
         return from_tests(Progress.objects.filter(student__in=students, assignment__kind__in=kinds))
@@ -29,7 +29,7 @@ def from_source(students: QuerySet[Enrolment], source: str) -> dict[int, Scores]
 
 
 def from_tests(tests: QuerySet[Progress]) -> dict[int, Scores]:
-    """As each student's own page has them. A skill has none while an answer on it is waiting."""
+    """Scores each skill as the student's own page does, unless an answer on it is waiting."""
     found = []
     for test in tests.filter(counts=True).exclude(finished=None).select_related("conversation"):
         stored, by_topic = test.conversation, defaultdict(list)

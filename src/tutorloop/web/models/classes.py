@@ -112,11 +112,11 @@ class Assignment(models.Model):
         return cast("Counting", self.counts)
 
     def minutes_for(self, student: Enrolment) -> float | None:
-        """The time limit, with the student's extra time."""
+        """Returns the time limit, with the student's extra time."""
         return self.minutes * (1 + student.extra_time / 100) if self.minutes else None
 
     def window(self, student: Enrolment) -> tuple[datetime | None, datetime | None]:
-        """When it opens and is due for a student. Prefetch `dates` before asking for many."""
+        """Returns when it opens and is due for a student. Prefetch `dates` if asking for many."""
         return self._window(student.section_id, student.id)
 
     def section_window(self, section: int | None) -> tuple[datetime | None, datetime | None]:

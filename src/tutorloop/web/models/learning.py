@@ -125,7 +125,7 @@ class Knowledge(models.Model):
 
 
 class Forecast(models.Model):
-    """Only staff see it."""
+    """A student's predicted exam mark, which only staff see."""
 
     student = models.OneToOneField(Enrolment, models.CASCADE, primary_key=True)
     predicted = models.FloatField()

@@ -4,7 +4,7 @@ from django.db import models
 
 
 class Setting(models.Model):
-    """Made once, and shared by every server."""
+    """A value that is made once, and shared by every server."""
 
     REBUILD = "rebuild"  # the name of one that a migration leaves, for `web.upgrading`
 

@@ -8,7 +8,7 @@ from tutorloop.web.models.fields import JsonField
 
 
 class Study(models.Model):
-    """Nothing in it or its conditions changes once it has started."""
+    """An experiment on classes. Nothing in it or its conditions changes once it has started."""
 
     class Design(models.TextChoices):
         STUDENT = "student", "Each student gets one condition"

@@ -32,12 +32,12 @@ class Conversation(models.Model):
 
     @property
     def lessons(self) -> tuple[str, ...]:
-        """Those that it was set, or none for the whole course."""
+        """The lessons that it was set, or none for the whole course."""
         return State.loads(self.state).plan.lessons
 
 
 class Token(models.Model):
-    """Opens one conversation. A signed-in owner's token ends with their sign-in."""
+    """The key to one conversation. A signed-in owner's token ends with their sign-in."""
 
     digest = models.CharField(primary_key=True, max_length=64)
     conversation = models.ForeignKey(Conversation, models.CASCADE)
@@ -106,7 +106,7 @@ class Progress(models.Model):
         ]
 
     def closes(self, assignment: Assignment, student: Enrolment) -> float | None:
-        """When a quiz stops taking this student's answers."""
+        """Returns when a quiz stops taking this student's answers."""
         if not assignment.is_quiz:
             return None
         due = assignment.window(student)[1]
@@ -116,12 +116,12 @@ class Progress(models.Model):
         return min(ends, default=None)
 
     def seconds_left(self, assignment: Assignment, student: Enrolment, now: float) -> float | None:
-        """Of a quiz's time limit, if it has one."""
+        """Returns what is left of a quiz's time limit, if it has one."""
         minutes = assignment.minutes_for(student)
         return minutes and minutes * 60 - ((self.stopped or now) - self.started - self.paused)
 
     def is_over(self, assignment: Assignment, student: Enrolment, now: float) -> bool:
-        """Finished, or left until it closed."""
+        """Says whether it was finished, or left until it closed."""
         if self.finished:
             return True
         closes = self.closes(assignment, student)
@@ -131,7 +131,7 @@ class Progress(models.Model):
         return float(getattr(self, assignment.counts))
 
     def result(self, assignment: Assignment) -> Score:
-        """The score, with what it is still waiting for. Show this, and never the score alone."""
+        """Returns the score with what it is waiting for. Show this, and never the score alone."""
         return Score(self.score(assignment), self.waiting)
 
 

@@ -21,7 +21,7 @@ def _tidy() -> None:
 
 
 def _adopt_jobs() -> None:
-    """Of another server, which may never come back."""
+    """Takes over the unfinished jobs of another server, which may never come back."""
     for queue in (jobs.QUICK, jobs.SLOW) if sql.IS_POSTGRESQL else ():
         jobs.recover(queue)
 

@@ -33,7 +33,7 @@ def health(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
 
 
 def measured(application: Application) -> Application:
-    """Each process counts into its own file, and whichever is asked adds them up."""
+    """Times requests. Each process counts into its own file, and `/metrics` adds them up."""
     from prometheus_client import Histogram
 
     about = "Time to answer, from when a thread takes the request."

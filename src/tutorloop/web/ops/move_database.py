@@ -15,7 +15,7 @@ KEPT = "before-postgresql.sqlite3"
 
 
 def move(data: Path, progress: Callable[[Sequence[str]], Iterable[str]]) -> int:
-    """Gives the number of rows."""
+    """Copies every table into PostgreSQL, and returns the number of rows."""
     if not (url := os.environ.pop("TUTORLOOP_DATABASE_URL", "")):
         raise InputError("Set TUTORLOOP_DATABASE_URL to an empty PostgreSQL database.")
     if (data / storage.IN_POSTGRESQL).exists():

@@ -101,7 +101,7 @@ def run(folders: list[Path], options: Options) -> None:
 
 
 def _configure(options: Options, address: str) -> str:
-    """Tell the web processes how they are reached, and give the address to show."""
+    """Tells the web processes how they are reached, and returns the address to show."""
     if options.certificate or options.key:
         try:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -128,7 +128,7 @@ def _configure(options: Options, address: str) -> str:
 
 
 def _room_for_connections() -> int:
-    """Every student's browser holds one open, and the usual limit on open files is 1,024."""
+    """Raises the limit on open files, often 1,024, and returns how many browsers then fit."""
     if sys.platform == "win32":
         return CONNECTIONS
     import resource
@@ -176,7 +176,7 @@ def _publish(folders: list[Path], options: Options) -> None:
 
 
 def _claim(host: str, port: int) -> str:
-    """The address for `host`. Granian would quietly share a port with another of its servers."""
+    """Returns the address for `host`, if the port is free. Granian would quietly share it."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         with socket.create_server((host, port), family=family) as probe:

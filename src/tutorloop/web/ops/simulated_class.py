@@ -71,7 +71,7 @@ def simulate_class(
 
 
 def _set_work(classroom: models.Classroom, course: Course) -> list[models.Assignment]:
-    """A pre-test, the lessons in up to three parts, and a post-test, a few days apart."""
+    """Sets a pre-test, the lessons in up to three parts, and a post-test, a few days apart."""
     lessons = [name for name in course.order if not course.lessons[name].quiz]
     quizzes = [name for name in course.order if course.lessons[name].quiz]
     size = -(-len(lessons) // 3) or 1
@@ -114,7 +114,7 @@ def _take(
 
 
 def _converse(simulated: SimulatedStudent, name: str, now: float) -> float:
-    """Gives the time at which they finished or left."""
+    """Plays a conversation through, and returns the time at which the student finished or left."""
     stored = models.Conversation.objects.get(id=name)
     course = catalogue.load(stored.version_id)
     state = State.loads(stored.state)
@@ -132,7 +132,7 @@ def _converse(simulated: SimulatedStudent, name: str, now: float) -> float:
 
 
 def simulate_study(study: models.Study, progress: ShowProgress = iter) -> int:
-    """Take a simulated class's students through a study, to see what its report will look like."""
+    """Takes a simulated class through a study, to show what its report will look like."""
     students = models.Enrolment.objects.filter(classroom__studies=study, classroom__simulated=True)
     if study.status != "open" or not students.exists():
         raise InputError("Only a study that is open, in simulated classes, can be simulated.")

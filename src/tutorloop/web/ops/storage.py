@@ -29,14 +29,14 @@ def require_data(data: Path) -> None:
 
 
 def open_existing(data: Path | None) -> None:
-    """For commands that work on a server's data, which should never make a new one by mistake."""
+    """Opens a server's data for a command, and never makes a new folder by mistake."""
     data = data or default_data()
     require_data(data)
     prepare(data)
 
 
 def prepare(data: Path) -> None:
-    """Make the folder and the secret, start Django, and bring the database up to date."""
+    """Makes the folder and the secret, starts Django, and brings the database up to date."""
     import django
 
     if (data / IN_POSTGRESQL).exists() and not database_url():
@@ -58,7 +58,7 @@ def prepare(data: Path) -> None:
 
 
 def _secret(path: Path) -> str:
-    """Servers that share the folder may start together, and the first one's secret must hold."""
+    """Reads or makes the secret. If servers start together, the first one's holds."""
     private = partial(os.open, mode=0o600)
     with suppress(FileExistsError), open(path, "x", encoding="ascii", opener=private) as new:
         new.write(secrets.token_urlsafe(48))

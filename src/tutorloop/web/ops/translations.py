@@ -15,7 +15,7 @@ from tutorloop.errors import InputError
 
 
 def update(code: str, folder: Path) -> Path:
-    """Write or refresh a language's .po files, and compile what has been translated so far."""
+    """Writes or refreshes a language's .po files, and compiles what has been translated."""
     if not re.fullmatch(r"[a-zA-Z]{2,3}([-_]\w{2,8})?", code):
         raise InputError(f"“{code}” is not a language's code. Write it like fr or pt-BR.")
     folder, locale = folder.resolve(), to_locale(code.replace("_", "-").lower())

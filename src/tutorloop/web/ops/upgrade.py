@@ -21,7 +21,7 @@ def finish() -> None:
 
 
 def _told(batches: Sequence[Sequence[int]]) -> Iterator[Sequence[int]]:
-    """In whole lines, since a server's output is usually a log."""
+    """Prints progress in whole lines, since a server's output is usually a log."""
     for at, batch in enumerate(batches):
         if at % 25 == 0:
             print(f"Upgrading stored marks: {at / len(batches):.0%}", file=sys.stderr, flush=True)
@@ -29,7 +29,7 @@ def _told(batches: Sequence[Sequence[int]]) -> Iterator[Sequence[int]]:
 
 
 def _restore_part_marks() -> None:
-    """A regrade in 0.1.0 gave no part marks, so each is done again, only ever raising a mark."""
+    """Repeats each regrade, only ever raising a mark, since 0.1.0's gave no part marks."""
     rows = Event.objects.filter(kind="regraded", conversation__progress__assignment__isnull=False)
     latest = {}
     for assignment, data in rows.order_by("id").values_list(

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def supervised() -> Iterator[None]:
-    """Job processes run during the block. At its end they are cut short, which loses nothing."""
+    """Runs the job processes during a block. At its end they are cut short, which loses nothing."""
     stopping, running = threading.Event(), {}
 
     def keep_running(queue: str) -> None:
@@ -41,7 +41,7 @@ def work_until_stopped() -> None:
 
 
 def follow_supervisor() -> None:
-    """If the supervisor is killed outright, don't linger."""
+    """Ends this process if its supervisor is killed outright."""
 
     def follow() -> None:
         if parent := multiprocessing.parent_process():

@@ -30,7 +30,7 @@ _STUDENTS_AT_ONCE = 20  # so that a rebuild never holds up a class for long
 
 
 def record(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
-    """Append events to class conversations, by id, and bring all that follows up to date."""
+    """Appends events to class conversations, by id, and brings all that follows up to date."""
     for names in sql.chunks([name for name, entries in new.items() if entries]):
         some = {name: new[name] for name in names}
         event_log.append(cursor, some)
@@ -43,7 +43,7 @@ def rebuild(
     students: Sequence[int],
     progress: Callable[[Sequence[Sequence[int]]], Iterable[Sequence[int]]] = iter,
 ) -> int:
-    """For these enrolments, from the log alone. Returns how many conversations' marks changed."""
+    """Remakes these enrolments' records from the log. Returns how many chats' marks changed."""
     changed = 0
     for some in progress(list(sql.chunks(students, _STUDENTS_AT_ONCE))):
         with sql.writing() as cursor:

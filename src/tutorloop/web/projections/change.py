@@ -69,7 +69,7 @@ _QUERY = (
 def load(
     cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]], *, afresh: bool = False
 ) -> list[Change]:
-    """The events must be in the log already. With `afresh`, they are all of it."""
+    """Gathers the facts about events that are in the log already. With `afresh`, they are all."""
     changes, looking_back = [], defaultdict(list)
     for row in sql.rows_in(cursor, _QUERY, list(new)):
         name, student, classroom, assignment, version, state, sheet, *stored = row

@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 
 
 def append(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
-    """For a class's conversations, use `projections.record` instead."""
+    """Appends events. For a class's conversations, use `projections.record` instead."""
     rows = [
         (name, turn, events.kind_of(e), getattr(e, "question", ""), events.encode(e).decode())
         for name, entries in new.items()
@@ -42,7 +42,7 @@ def read(cursor: CursorWrapper, conversations: Sequence[str]) -> dict[str, list[
 def histories(
     cursor: CursorWrapper, question: str, conversations: Collection[str]
 ) -> dict[str, grading.Log]:
-    """Each conversation's events for one question."""
+    """Reads each conversation's events for one question."""
     logs: dict[str, list[tuple[int, events.Event]]] = {name: [] for name in conversations}
     query = (
         "SELECT conversation_id, turn, data FROM web_event WHERE question IN (%s, '')"

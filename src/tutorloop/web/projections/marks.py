@@ -48,7 +48,7 @@ def rebuild(cursor: CursorWrapper, students: Sequence[int], changes: Sequence[Ch
 
 
 class RightAtOnce(NamedTuple):
-    """Of the first attempts that have been marked."""
+    """How many first attempts were right, out of those that have been marked."""
 
     right: int
     marked: int

@@ -27,14 +27,14 @@ from tutorloop.web.students import records
 
 
 def failed(request: HttpRequest) -> HttpResponse:
-    """Without the request, since even knowing who is signed in needs the database."""
+    """Shows the error page, without the request, since even a sign-in needs the database."""
     outage = outages.cause_of(sys.exception())
     page = render_to_string("500.html", {"outage": outage})
     return HttpResponse(page, status=503 if outage else 500)
 
 
 def refused(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Django blames the browser when a sign-in can't be saved."""
+    """Shows a bad request, or an outage if Django blames the browser for an unsaved sign-in."""
     return failed(request) if outages.cause_of(exception) else bad_request(request, exception)
 
 
@@ -60,7 +60,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def privacy(request: HttpRequest) -> HttpResponse:
-    """As this server is set up."""
+    """Shows what this server keeps and sends, as it is set up."""
     served = (
         (found := language_model.setup())
         and isinstance(found.model, llm.Served)

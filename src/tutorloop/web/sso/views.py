@@ -88,7 +88,7 @@ def finish(request: HttpRequest) -> HttpResponse:
 
 
 def _account(claims: dict[str, Any], destination: str, linking: Any) -> User:
-    """One is made only for someone who is on a roster, or holds a link to a class or a post."""
+    """Finds the account, or makes one for someone who is on a roster or holds a link to join."""
     assert settings.SINGLE_SIGN_ON
     issuer, subject = f"sso {claims['iss']}", str(claims["sub"])
     login = str(claims.get(claim := settings.SINGLE_SIGN_ON["claim"], ""))

@@ -36,7 +36,7 @@ _OUTCOMES = {"correct": "CORRECT", "incorrect": "INCORRECT"}  # the rest are not
 
 
 def lines(classroom: Classroom, *, typed: bool) -> Iterator[str]:
-    """Students always have pseudonyms. With `typed`, their replies are included."""
+    """Yields the file's lines, with pseudonyms. With `typed`, students' replies are included."""
     work = log_export.in_pseudonym_order(classroom)
     versions = Progress.objects.filter(student__classroom=classroom).values_list(
         "conversation__version", flat=True
@@ -52,7 +52,7 @@ def lines(classroom: Classroom, *, typed: bool) -> Iterator[str]:
 
 
 def _line(row: Sequence[object], limits: Sequence[int]) -> str:
-    """The format has no quoting. A cell must not be a formula if the file is opened in Excel."""
+    """Joins a row's cells. The format has no quoting, and none must be a formula in Excel."""
     cells = [" ".join(str(cell).replace('"', "″").split()) for cell in row]
     cells += [""] * (len(limits) - len(cells))
     safe = (re.sub(r"^(?=[=+@]|-(?![\d.]+$))", "'", cell) for cell in cells)

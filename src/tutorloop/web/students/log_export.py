@@ -21,7 +21,7 @@ _LOG_COLUMNS = (
 
 
 def in_pseudonym_order(classroom: Classroom) -> list[Progress]:
-    """Since the order of enrolment is the order of the roster."""
+    """Lists a class's work by pseudonym, since the order of enrolment is the roster's."""
     work = Progress.objects.filter(student__classroom=classroom)
     work = work.select_related("student", "assignment", "condition", "conversation")
     light = work.defer("conversation__state", "conversation__sheet")
@@ -29,7 +29,7 @@ def in_pseudonym_order(classroom: Classroom) -> list[Progress]:
 
 
 def log_rows(classroom: Classroom, *, identified: bool) -> Iterator[list[object]]:
-    """The class's log. Unless `identified`, it has no names, typed words or flags of distress."""
+    """Yields the log. Unless `identified`, it has no names, typed words or flags of distress."""
     yield [*_LOG_COLUMNS, "details", "simulated"]
     for item in in_pseudonym_order(classroom):
         who = item.student.name if identified else pseudonym(item.student_id)

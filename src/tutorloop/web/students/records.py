@@ -26,7 +26,7 @@ from tutorloop.web.projections import marks
 
 
 def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
-    """Everything that is held about a student in these classes, as JSON."""
+    """Returns everything that is held about a student in these classes, as JSON."""
     classes = []
     for student in enrolments.select_related("classroom", "section"):
         classes.append(
@@ -90,7 +90,7 @@ def _conversation(work: Progress) -> dict[str, object]:
 
 @sql.writing()
 def merge(kept: Enrolment, duplicate: Enrolment) -> None:
-    """All of the work moves. Where both did an assignment, the one begun first counts."""
+    """Moves all of a duplicate's work. Where both did an assignment, the first begun counts."""
     revoke_tokens(duplicate.work.all())
     mine = {w.assignment_id: w for w in kept.work.filter(counts=True, assignment__isnull=False)}
     for theirs in duplicate.work.filter(counts=True, assignment__in=mine):
@@ -124,7 +124,7 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
 
 @sql.writing()
 def hand_over(enrolments: QuerySet[Enrolment], user: User) -> None:
-    """A roster's students become one account's. A teacher's card for them must not open it."""
+    """Gives a roster's enrolments to one account. A teacher's card for them must not open it."""
     for enrolment in enrolments.exclude(user=user):
         if kept := user.enrolment_set.filter(classroom=enrolment.classroom_id).first():
             merge(kept, enrolment)
@@ -140,7 +140,7 @@ def hand_over(enrolments: QuerySet[Enrolment], user: User) -> None:
 
 
 def erase(enrolments: QuerySet[Enrolment]) -> None:
-    """The one deletion from the log. An account goes with its last class."""
+    """Deletes students from the log, as nothing else does. An account goes with its last class."""
     with sql.writing():
         for student in enrolments:
             training.forget_answers(student.answers.all())

@@ -96,12 +96,12 @@ def _same(name: str) -> str:
 
 
 def _id(school_id: str) -> str:
-    """A spreadsheet drops leading zeros."""
+    """Puts an ID in a form for matching, without the leading zeros that a spreadsheet drops."""
     return school_id and "#" + school_id.casefold().lstrip("0")
 
 
 def compare(classroom: Classroom, rows: Sequence[RosterRow]) -> list[RosterChange]:
-    """What uploading would do. Nobody is ever removed by it."""
+    """Lists what uploading a roster would do. Nobody is ever removed by it."""
     students = list(classroom.enrolments.select_related("section"))
     known = {key: s for s in students for key in (s.login_digest, _id(s.school_id)) if key}
     matches = [known.get(_id(row.school_id)) or known.get(row.login_digest) for row in rows]

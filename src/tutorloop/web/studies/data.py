@@ -58,13 +58,13 @@ def _material(study: Study, visit: Visit) -> dict[str, object]:
 
 
 def unmarked(study: Study) -> int:
-    """The tests that are left out of its data until their answers have been marked."""
+    """Counts the tests that are left out of the data until their answers have been marked."""
     tests = Visit.objects.filter(participant__study=study, stage__in=stages.TESTS)
     return tests.filter(work__finished__isnull=False, work__waiting__gt=0).count()
 
 
 def gather(study: Study) -> tuple[Participants, Decisions | None]:
-    """With the pacing decisions that were left to chance."""
+    """Returns a study's participants, and the pacing decisions that were left to chance."""
     people = list(study.participants.select_related("student", "condition").order_by("id"))
     course, visits = (
         catalogue.load(study.version_id or ""),

@@ -23,7 +23,7 @@ PREFERENCE = "Which way of learning did you prefer?"
 
 
 def start(study: Study) -> None:
-    """Freeze the courses, the marker and any policy that is to stay as it is."""
+    """Opens a study, and freezes its courses, its markers and any policy that is to stay fixed."""
     conditions, room = list(study.conditions.select_related("course")), study.classroom
     course = catalogue.load(room.course.version_id)
     if not {study.pretest, study.posttest, *study.lessons} <= set(course.order):
@@ -65,7 +65,7 @@ def is_over(visit: Visit | None) -> bool:
 
 
 def stage_of(study: Study, person: Participant | None) -> str:
-    """What they do next.
+    """Names the stage that a student does next.
 
     `out` is not taking part, `marking` waits for marks that could exclude them, and `wait` is
     before the delayed test.
@@ -106,7 +106,7 @@ def delayed_from(study: Study, person: Participant) -> float:
 
 
 def enter(study: Study, person: Participant) -> None:
-    """After the pre-test: exclude them, or else give them their condition for good."""
+    """Excludes a student who has taken the pre-test, or gives them their condition for good."""
     from tutorloop.studies.design import assign, assign_class  # it brings SciPy
 
     with sql.writing():
@@ -143,7 +143,7 @@ def condition_at(person: Participant, stage: str) -> Condition:
 
 
 def lessons_in(study: Study, course: Course) -> tuple[str, ...]:
-    """A variant of the course has the same lessons, or else is taken whole."""
+    """Returns the study's lessons, or the whole of a variant course that lacks any of them."""
     teaching = [name for name in course.order if not course.lessons[name].quiz]
     return tuple(study.lessons if set(study.lessons) <= set(teaching) else teaching)
 
@@ -151,7 +151,7 @@ def lessons_in(study: Study, course: Course) -> tuple[str, ...]:
 def visit(
     study: Study, person: Participant, stage: str, now: float, seed: int | None = None
 ) -> Visit:
-    """Begin a test or the material, unless it has been begun."""
+    """Begins a test or the material, unless it has been begun."""
     with sql.writing():
         if found := person.visits.filter(stage=stage).first():
             return found
@@ -181,7 +181,7 @@ def visit(
 
 
 def leave(person: Participant, why: str) -> None:
-    """From now on the report has only which condition they had. Their chats stay theirs."""
+    """Takes a student out. The report keeps only their condition, and their chats stay theirs."""
     with sql.writing():
         Participant.objects.filter(id=person.id).update(left=why, answers=None)
         Progress.objects.filter(visit__participant=person).update(condition=None)

@@ -71,7 +71,7 @@ def survey(source: str) -> list[SurveyQuestion]:
 
 
 def field_for(item: SurveyQuestion, random: Random, *, required: bool) -> forms.Field:
-    """Options are shuffled. A scale keeps its order, but runs either way."""
+    """Makes a question's field. Options are shuffled, and a scale runs either way."""
     if item.kind == "open":
         return forms.CharField(
             label=item.text, required=False, max_length=2000, widget=forms.Textarea({"rows": 3})

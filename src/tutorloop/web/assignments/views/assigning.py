@@ -235,7 +235,7 @@ def release(request: HttpRequest, access: StaffAccess, assignment: int) -> HttpR
 @require_POST
 @for_staff(teacher=True)
 def assign(request: HttpRequest, access: StaffAccess) -> HttpResponse:
-    """The lessons for some skills, in order: to one student, or to those who need the first."""
+    """Sets some skills' lessons for one student, or for all who need the first skill."""
     lesson_of, student = skills_of(access.course).lesson_of, request.POST.get("student", "")
     skills = [skill for skill in request.POST.getlist("skill") if skill in lesson_of]
     chosen = groups_by_need(access).get(skills[0], []) if skills and not student else []

@@ -52,7 +52,7 @@ class ExtensionForm(forms.Form):
 
 
 def _effect(assignment: Assignment, student: Enrolment, work: Progress | None) -> str:
-    """What a later closing time does to a quiz."""
+    """Tells a teacher what a later closing time would do to this student's quiz."""
     if work and not deadlines.can_carry_on(work):
         return gettext(
             "They have handed this quiz in, or used all of their minutes, so a later date gives"
@@ -113,7 +113,7 @@ def extend(
 def choose_go(
     request: HttpRequest, access: StaffAccess, conversation: str, action: str
 ) -> HttpResponse:
-    """Set a go aside, so that the student can start afresh, or make an earlier one count again."""
+    """Sets a go aside, so that the student can start afresh, or makes an earlier one count."""
     work = get_object_or_404(access.work().filter(assignment__isnull=False), pk=conversation)
     assert work.assignment
     title, counting = work.assignment.title, action == "count"

@@ -31,13 +31,13 @@ class Cell(NamedTuple):
 
     @property
     def in_a_file(self) -> tuple[object, ...]:
-        """The figures stay plain numbers, so the status says if they are still to rise."""
+        """Its columns in a download. Figures stay plain, so the status says if they may rise."""
         status = f"{self.status}, {self.waiting} to be marked" if self.waiting else self.status
         return self.completion, self.score, status
 
 
 def cell_for(assignment: Assignment, student: Enrolment, work: Progress | None) -> Cell:
-    """For an assignment that they have been set."""
+    """Sums up a student's work on an assignment that they have been set."""
     due = assignment.window(student)[1]
     past = bool(due and due < timezone.now())
     if work is None:

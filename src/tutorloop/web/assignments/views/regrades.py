@@ -32,7 +32,7 @@ class RegradeForm(forms.Form):
 def _also_set_in(
     access: StaffAccess, assignment: Assignment, question: Section
 ) -> list[Assignment]:
-    """This teacher's other assignments that have the question."""
+    """Returns this teacher's other assignments that have the question."""
     taught = {"classroom__staff__user": access.staff.user, "classroom__staff__teaches": True}
     alike = {"classroom__course": access.classroom.course_id, "classroom__archived": False}
     others = Assignment.objects.filter(**taught, **alike).exclude(id=assignment.id)

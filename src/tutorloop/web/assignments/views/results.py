@@ -38,7 +38,7 @@ OUTCOMES = {
 
 
 def _sheets(work: QuerySet[Progress]) -> Iterator[grading.Sheet]:
-    """One at a time, since holding them all would keep the garbage collector busy."""
+    """Loads sheets one at a time, since holding them all would keep the garbage collector busy."""
     return map(grading.Sheet.loads, work.values_list("conversation__sheet", flat=True))
 
 
@@ -89,7 +89,7 @@ def assignment(request: HttpRequest, access: StaffAccess, assignment: int) -> Ht
 
 
 def _arrangements(access: StaffAccess, assignment: Assignment) -> dict[str, Any]:
-    """Who has it and when, and whether a quiz's answers are out."""
+    """Gathers who has an assignment and when, and whether a quiz's answers are out."""
     prefetch_related_objects([assignment], "dates")
     students = access.students().filter(active=True)
     extended = {dates.student_id: dates.due for dates in assignment.dates.all()}

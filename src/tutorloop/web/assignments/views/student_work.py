@@ -1,4 +1,4 @@
-"""The student's pages."""
+"""A student's home page, and their assignments, practice and review."""
 
 import time
 from collections.abc import Callable
@@ -73,7 +73,7 @@ def _tasks(enrolment: Enrolment) -> list[StudentTask]:
 
 
 def _next(enrolment: Enrolment, tasks: list[StudentTask]) -> NextStep | None:
-    """Nothing during a quiz, where it would hint at the marks, or for homework that is not open."""
+    """Recommends a lesson, but not during a quiz, or if it is in homework that isn't open yet."""
     course = catalogue.load(enrolment.classroom.course.version_id)
     if any(task.assignment.is_quiz and task.status == "started" for task in tasks):
         return None
@@ -91,7 +91,7 @@ def _next(enrolment: Enrolment, tasks: list[StudentTask]) -> NextStep | None:
 
 
 def _unread(enrolment: Enrolment) -> list[tuple[str, str]]:
-    """The id and title of each chat that has something new from a teacher."""
+    """Returns the id and title of each chat that has something new from a teacher."""
     flags = enrolment.flags.filter(work__counts=True, unread=True).order_by("at")
     rows = flags.values_list("work", "work__assignment__title", "work__title")
     return list({name: assigned or own for name, assigned, own in rows}.items())
@@ -156,7 +156,7 @@ def assignment(request: HttpRequest, classroom: int, assignment: int) -> HttpRes
 
 
 def _can_retry(work: Progress) -> bool:
-    """Only new numbers can complete a question whose answer has been shown."""
+    """Says whether an incomplete question could still be completed, which takes new numbers."""
     stored = work.conversation
     course, lines = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet).lines
     return any(

@@ -65,7 +65,7 @@ class ProfileForm(forms.Form):
 
 
 def _from_description(voice: Voice, typed: dict[str, str]) -> tuple[tuple[str, ...], str]:
-    """What the student chose comes before what the model makes of them."""
+    """Has the model infer styles and a strategy. What the student chose comes first."""
     description = profiles.without_names(
         f"{typed['about']} {typed['interests']}".strip(), voice.names()
     )

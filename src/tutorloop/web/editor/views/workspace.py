@@ -145,7 +145,7 @@ def remove(request: HttpRequest, space: Workspace, file: str, action: str) -> Ht
 def _differences(
     old: Mapping[str, str], new: Mapping[str, str]
 ) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-    """For each file that differs, its lines, each after a sign: +, -, @ or a space."""
+    """Yields each file that differs, with its lines, each after a sign: +, -, @ or a space."""
     for name in sorted({*old, *new}):
         if old.get(name) != new.get(name):
             lines = difflib.unified_diff(

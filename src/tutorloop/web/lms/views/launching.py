@@ -41,7 +41,7 @@ View = Callable[..., HttpResponse]
 
 
 def framed(view: View) -> View:
-    """Any page may frame it, since an LMS's pages need not be at its issuer's address."""
+    """Lets any page frame a view, since an LMS's pages need not be at its issuer's address."""
 
     @csrf_exempt
     @xframe_options_exempt
@@ -64,7 +64,7 @@ def page(request: HttpRequest, title: str, **context: Any) -> HttpResponse:
 
 
 def _ticket(request: HttpRequest, purpose: str) -> dict[str, Any]:
-    """Another site can't use its own ticket to sign a visitor in as someone else."""
+    """Spends the posted ticket, unless another site sent it to sign a visitor in as its own."""
     facts, key = None, request.POST.get("ticket", "")
     if request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin":
         facts = tickets.spend(purpose, key)
@@ -204,7 +204,7 @@ def choose(request: HttpRequest) -> HttpResponse:
 @require_POST
 @framed
 def leave_frame(request: HttpRequest) -> HttpResponse:
-    """In a tab of its own, where cookies work. Pressing the button again goes home."""
+    """Signs in, in a tab of its own, where cookies work. Pressing the button again goes home."""
     if request.user.is_authenticated and not tickets.read("enter", request.POST.get("ticket", "")):
         return HttpResponseRedirect("/")
     facts = _ticket(request, "enter")

@@ -27,10 +27,7 @@ def _model(access: StaffAccess, kind: Kind = Kind.FORECASTER) -> FittedModel | N
 
 
 def _others(access: StaffAccess) -> QuerySet[FittedModel]:
-    """From this teacher's other classes of the course.
-
-    A simulated one must not forecast a real one.
-    """
+    """Finds the forecasters of this teacher's other classes, never mixing simulated and real."""
     own = {"classroom__staff__user": access.staff.user, "classroom__staff__teaches": True}
     alike = {
         "classroom__course": access.classroom.course,
@@ -77,7 +74,7 @@ def forecast(request: HttpRequest, access: StaffAccess) -> HttpResponse:
 
 
 def student_context(access: StaffAccess, student: Enrolment) -> dict[str, Any]:
-    """For a student's page."""
+    """Gathers a student's forecast, for their page."""
     found, model = Forecast.objects.filter(student=student).first(), _model(access)
     if not (found and model):
         return {}

@@ -84,7 +84,7 @@ def concept_map(request: HttpRequest, access: StaffAccess) -> HttpResponse:
 
 
 def student_context(access: StaffAccess, student: Enrolment) -> dict[str, Any]:
-    """For a student's page."""
+    """Gathers a student's path through each skill, for their page."""
     answers = knowledge.answers_of(student.id)
     if not answers:
         return {}
@@ -99,7 +99,7 @@ def student_context(access: StaffAccess, student: Enrolment) -> dict[str, Any]:
 
 
 def _next_chances(access: StaffAccess, student: Enrolment) -> dict[str, float]:
-    """By the class's model: their chance on a new question of each skill."""
+    """Predicts a student's chance on a new question of each skill, by the class's model."""
     from tutorloop.tracing.models import loads
 
     stored = FittedModel.objects.filter(classroom=access.classroom, kind=Kind.TRACER).first()

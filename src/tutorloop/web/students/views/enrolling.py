@@ -27,7 +27,7 @@ _PREVIEW_ROWS = 200
 
 
 def _newcomers(access: StaffAccess) -> list[tuple[Enrolment, bool]]:
-    """Those who wait for approval, each with whether someone else in the class has their name."""
+    """Lists who waits for approval, each with whether someone else in the class has their name."""
     waiting = list(access.students().filter(active=True, approved=False).select_related("user"))
     names = access.students().values_list("name", flat=True) if waiting else ()
     counts = Counter(map(exams.plain_name, names))
@@ -135,7 +135,7 @@ def apply_roster(request: HttpRequest, access: StaffAccess) -> HttpResponse:
 
 
 def resettable(access: StaffAccess, chosen: QuerySet[Enrolment]) -> QuerySet[Enrolment]:
-    """A new password would open a student's other classes too, so those must be this teacher's."""
+    """Keeps the students whose new password would open only this teacher's classes."""
     taught = Staff.objects.filter(user=access.staff.user, teaches=True).values("classroom")
     elsewhere = Enrolment.objects.filter(classroom__archived=False).exclude(classroom__in=taught)
     chosen = chosen.filter(user__identities=None)  # or it would open those that they join later

@@ -35,7 +35,7 @@ def _proof(code: str) -> str:
 
 
 def join_path(code: str) -> str:
-    """The link is too long to guess, so it needs no throttle, and nobody can block it."""
+    """Returns a class's link. It is too long to guess, so has no throttle for anyone to trip."""
     return reverse("join-class", args=[code, _proof(code)])
 
 

@@ -110,7 +110,7 @@ def _answer(
 
 
 def guardian(request: HttpRequest, participant: int, key: str) -> HttpResponse:
-    """The link goes to the teacher, never to the student, who could otherwise answer it."""
+    """Asks a guardian's consent. Only the teacher gets the link, or a student could answer it."""
     if not constant_time_compare(key, guardian_key(participant)):
         raise Http404
     person = get_object_or_404(Participant.objects.filter(study__guardian=True), id=participant)

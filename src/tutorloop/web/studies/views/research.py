@@ -22,7 +22,7 @@ from tutorloop.web.studies.views.participation import guardian_key
 
 
 def _study(access: StaffAccess, study: int) -> Study:
-    """It holds other classes' students too, so it is only for those who teach them all."""
+    """Finds a study, for a teacher who teaches all of the classes whose students it holds."""
     found = get_object_or_404(access.classroom.own_studies.all(), id=study)
     taught = found.classrooms.filter(staff__user=access.staff.user, staff__teaches=True)
     if taught.count() < found.classrooms.count():
