@@ -17,6 +17,7 @@ from django.utils.translation import gettext
 
 from tutorloop.course import Course
 from tutorloop.web.accounts.roles import View, user_of
+from tutorloop.web.core.pages import whole_number
 from tutorloop.web.courses import catalogue
 from tutorloop.web.models import Answer, AuditEntry, Classroom, Enrolment, Flag, Progress, Staff
 
@@ -93,16 +94,24 @@ def for_staff(*, teacher: bool = False, when_archived: bool = False) -> Callable
             if teacher and not post.teaches:
                 raise PermissionDenied(gettext("Only this class's teachers can do that."))
             if post.classroom.archived and request.method == "POST" and not when_archived:
-                raise PermissionDenied(
-                    gettext("This class is archived. Reopen it in its settings first.")
-                )
+                fault = gettext("This class is archived. Reopen it in its settings first.")
+                raise PermissionDenied(fault)
             timezone.activate(post.classroom.time_zone)
             access = StaffAccess(post.classroom, post, request.session.get("names_hidden", False))
-            return view(request, access, **named)
+            vars(request)["staff_access"] = access
+            try:
+                return view(request, access, **named)
+            finally:
+                del vars(request)["staff_access"]  # so that an error page shows no class
 
         return guarded
 
     return decorate
+
+
+def template_context(request: HttpRequest) -> dict[str, StaffAccess | None]:
+    """Gives `access` to the templates of a class's pages."""
+    return {"access": vars(request).get("staff_access")}
 
 
 def chosen_students(request: HttpRequest, access: StaffAccess) -> QuerySet[Enrolment]:
@@ -110,9 +119,8 @@ def chosen_students(request: HttpRequest, access: StaffAccess) -> QuerySet[Enrol
     students = access.students().select_related("section")
     if words := request.GET.get("q", "").strip()[:100]:
         students = students.filter(Q(name__icontains=words) | Q(school_id__iexact=words))
-    section = request.GET.get("section", "")
-    chosen = section.isdecimal() and len(section) < 10
-    return students.filter(section_id=int(section)) if chosen else students
+    section = whole_number(request.GET.get("section"))
+    return students.filter(section_id=section) if section else students
 
 
 @register.filter

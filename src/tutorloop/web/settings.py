@@ -63,6 +63,7 @@ TEMPLATES = [
             "context_processors": [
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
+                "tutorloop.web.access.template_context",
             ],
         },
     }

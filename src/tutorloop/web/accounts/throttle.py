@@ -33,11 +33,8 @@ def is_noisy(request: HttpRequest, purpose: str) -> bool:
 
 def check(request: HttpRequest, purpose: str, who: str) -> None:
     if _count(f"{purpose} as {who}") >= (EACH_WHEN_NOISY if is_noisy(request, purpose) else EACH):
-        raise InputError(
-            gettext("Too many tries. Wait {window} minutes, or ask your teacher.").format(
-                window=WINDOW // 60
-            )
-        )
+        fault = gettext("Too many tries. Wait {window} minutes, or ask your teacher.")
+        raise InputError(fault.format(window=WINDOW // 60))
 
 
 def fail(request: HttpRequest, purpose: str, who: str) -> None:

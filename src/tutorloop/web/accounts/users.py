@@ -19,11 +19,8 @@ INVITATION_LIFE = timedelta(days=7)
 def find(username: str) -> User:
     user = User.objects.filter(username=username.strip().casefold()).first()
     if user is None:
-        raise InputError(
-            gettext("There is no account called “{username}”. Check its spelling.").format(
-                username=username
-            )
-        )
+        fault = gettext("There is no account called “{username}”. Check its spelling.")
+        raise InputError(fault.format(username=username))
     return user
 
 

@@ -56,9 +56,8 @@ class AccountForm(forms.Form):
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"].casefold()
         if not re.fullmatch(r"[\w.-]{2,40}", username):
-            raise forms.ValidationError(
-                gettext("Use letters, digits, dots and dashes, with no spaces.")
-            )
+            fault = gettext("Use letters, digits, dots and dashes, with no spaces.")
+            raise forms.ValidationError(fault)
         return username
 
     def unsaved(self, role: str) -> User:
@@ -80,9 +79,8 @@ def save_new(user: User) -> None:
         with sql.writing():
             user.save()
     except IntegrityError:
-        raise InputError(
-            gettext("That username is taken. Choose another, or sign in if it's yours.")
-        ) from None
+        fault = gettext("That username is taken. Choose another, or sign in if it's yours.")
+        raise InputError(fault) from None
 
 
 def start_session(request: HttpRequest, user: User, destination: str = "/") -> HttpResponse:
@@ -92,10 +90,8 @@ def start_session(request: HttpRequest, user: User, destination: str = "/") -> H
     response = redirect_within(destination)
     if user.role != User.Role.STUDENT:
         # Tries from this browser are counted apart, so a class can't lock its teacher out.
-        mark, secure = (
-            passwords.keyed_digest("browser", user.username),
-            settings.SESSION_COOKIE_SECURE,
-        )
+        mark = passwords.keyed_digest("browser", user.username)
+        secure = settings.SESSION_COOKIE_SECURE
         response.set_cookie(
             "browser", mark, 365 * 86400, secure=secure, httponly=True, samesite="Lax"
         )
@@ -112,9 +108,8 @@ def _verify(request: HttpRequest, username: str, password: str) -> User:
     user = auth.authenticate(request, username=username, password=password)
     if not isinstance(user, User):
         throttle.fail(request, "sign-in", who)
-        raise InputError(
-            gettext("That username and password don't match. Your teacher can reset it.")
-        )
+        fault = gettext("That username and password don't match. Your teacher can reset it.")
+        raise InputError(fault)
     return user
 
 

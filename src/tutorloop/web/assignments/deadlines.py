@@ -17,8 +17,8 @@ _AT_ONCE = 300  # quizzes handed in, so that the other chores get their turn
 def hand_in_overdue() -> None:
     """Hands in the quizzes of students who closed the tab. Pages go by the clock meanwhile."""
     late = Progress.objects.filter(finished=None, conversation__closes__lt=time.time() - 2 * GRACE)
-    for name in list(late.values_list("pk", flat=True)[:_AT_ONCE]):
-        hand_in(name)
+    for conversation_id in list(late.values_list("pk", flat=True)[:_AT_ONCE]):
+        hand_in(conversation_id)
 
 
 def hand_in(conversation: str) -> None:

@@ -53,9 +53,8 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
         if assignment.is_quiz:
             refuse_if_unapproved(student)
         if assignment.is_quiz and due and now > due.timestamp():
-            raise InputError(
-                gettext("This quiz has closed. Ask your teacher if you need more time.")
-            )
+            fault = gettext("This quiz has closed. Ask your teacher if you need more time.")
+            raise InputError(fault)
         # A lesson that has become a quiz since it was set would give its keys away.
         lessons = tuple(
             name
@@ -63,9 +62,8 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
             if name in loaded.order and loaded.lessons[name].quiz == assignment.is_quiz
         )
         if not lessons:
-            raise InputError(
-                gettext("Its lessons are no longer in the course. Please tell your teacher.")
-            )
+            fault = gettext("Its lessons are no longer in the course. Please tell your teacher.")
+            raise InputError(fault)
         pretests = student.work.filter(assignment__kind="pretest", counts=True, waiting=0)
         marked = pretests.exclude(finished=None).order_by("started")
         work = Progress(student=student, assignment=assignment, started=now, active=now)
@@ -91,11 +89,8 @@ def drill(student: Enrolment, mode: Literal["practice", "review"], names: Sequen
         if name in names and name in finished and drills.pool(loaded.lessons[name])
     )[:MAX_REVIEW]
     if not lessons:
-        raise InputError(
-            gettext("There is nothing to {mode} yet.").format(
-                mode="review" if mode == "review" else "practise"
-            )
-        )
+        fault = gettext("There is nothing to {mode} yet.")
+        raise InputError(fault.format(mode="review" if mode == "review" else "practise"))
     title = "Review" if mode == "review" else f"Practice: {loaded.lessons[lessons[0]].title}"
     return resume_or_begin(student, title, Plan(lessons, mode, teacher=True))
 

@@ -36,9 +36,8 @@ def set_mark(
         course, plan = catalogue.load(stored.version_id), State.loads(stored.state).plan
         scored = grading.scored(course, plan.lessons) if plan.graded else ()
         if course.sections.get(question) not in scored:
-            raise InputError(
-                gettext("That question doesn't count towards a score, so it has no mark.")
-            )
+            fault = gettext("That question doesn't count towards a score, so it has no mark.")
+            raise InputError(fault)
         line = grading.Sheet.loads(stored.sheet).lines.get(question, grading.Line())
         if credit is None and line.override is None:
             return
@@ -57,9 +56,9 @@ def uphold(access: StaffAccess, dispute: Flag) -> None:
     """Marks a disputed answer right. After a miss or a hint, it earns what any such would."""
     if not dispute.markable:
         raise InputError(gettext("That answer doesn't count towards a score, so it has no mark."))
-    name, question = dispute.work_id, dispute.question
+    conversation_id, question = dispute.work_id, dispute.question
     with sql.writing() as cursor:
-        history = event_log.histories(cursor, question, [name])[name]
+        history = event_log.histories(cursor, question, [conversation_id])[conversation_id]
         turn, answer = disputed_in(history, dispute.turn)
         if answer.attempt == 1 and not answer.helped:
             # As an own mark, which the transcript's page can take back.
@@ -67,6 +66,6 @@ def uphold(access: StaffAccess, dispute: Flag) -> None:
             return
         stamp, by = (time.time(), answer.course, answer.lesson), access.staff.user_id
         event = events.Regraded(*stamp, question, turn, "correct", "", by, upheld=True)
-        next_turn = Conversation.objects.values_list("turn", flat=True).get(id=name)
-        projections.record(cursor, {name: [Entry(next_turn, event)]})
+        next_turn = Conversation.objects.values_list("turn", flat=True).get(id=conversation_id)
+        projections.record(cursor, {conversation_id: [Entry(next_turn, event)]})
         access.audit(f"Marked a later attempt at {question} right.", dispute.work.student)

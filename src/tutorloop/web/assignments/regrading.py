@@ -58,7 +58,7 @@ def propose(
         histories = event_log.histories(cursor, section.address, [row[0] for row in rows])
     regrader = _Regrader(course, section, by, lower)
     changes, reworded, unfinished = [], False, 0
-    for name, version, turn, finished in rows:
+    for conversation_id, version, turn, finished in rows:
         asked = catalogue.load(version).sections.get(section.address)
         if not (asked and asked.question and section.question):
             continue
@@ -66,10 +66,10 @@ def propose(
         unfinished += version != course.version and finished is None
         # A choice's letter belongs to the old order, but its text still means the same.
         chosen = bool(asked.question.choices or asked.question.can_switch)
-        if found := regrader.regrade(histories[name], chosen=chosen):
+        if found := regrader.regrade(histories[conversation_id], chosen=chosen):
             regrades, replies = [event for event, _ in found], [reply for _, reply in found]
-            history = [*histories[name], *((turn, event) for event in regrades)]
-            changes.append(RegradedWork(name, turn, history, regrades, replies))
+            history = [*histories[conversation_id], *((turn, event) for event in regrades)]
+            changes.append(RegradedWork(conversation_id, turn, history, regrades, replies))
     return Proposal(changes, regrader.unmarkable, reworded, unfinished)
 
 

@@ -30,15 +30,18 @@ def apply(cursor: CursorWrapper, changes: Sequence[Change]) -> None:
     stored = _stored(cursor, touched)
     current = dict(stored)
     for change, lesson in touched:
-        name, finishes = change.conversation, current.get((change.student, lesson), [])
-        times = [finish.time for finish in finishes if finish.conversation == name]
+        conversation_id, finishes = change.conversation, current.get((change.student, lesson), [])
+        times = [finish.time for finish in finishes if finish.conversation == conversation_id]
         times += [
             event.time
             for _, event, _ in change.entries
             if isinstance(event, events.Finished) and event.lesson == lesson
         ]
-        own = [_Finish(at, name, _rating(change, lesson, run)) for run, at in enumerate(times, 1)]
-        others = [finish for finish in finishes if finish.conversation != name]
+        own = [
+            _Finish(at, conversation_id, _rating(change, lesson, run))
+            for run, at in enumerate(times, 1)
+        ]
+        others = [finish for finish in finishes if finish.conversation != conversation_id]
         current[change.student, lesson] = sorted(own + others)
     sql.insert(
         cursor,

@@ -64,8 +64,14 @@ def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]
     owner, session = (user.pk, request.session.session_key) if own else (None, None)
     catalogue.load(version)  # before the transaction, since the first time is slow
     with sql.writing(only=owner or 0):
-        name, response = conversations.begin(body.course, version, plan, user=owner)
-        return _json({"id": name, "token": conversations.issue_token(name, session), **response})
+        conversation_id, response = conversations.begin(body.course, version, plan, user=owner)
+        return _json(
+            {
+                "id": conversation_id,
+                "token": conversations.issue_token(conversation_id, session),
+                **response,
+            }
+        )
 
 
 @api.post(

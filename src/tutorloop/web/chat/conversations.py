@@ -65,12 +65,12 @@ def begin(
 
     `work` is an unsaved row, which puts it in a class.
     """
-    course, name = catalogue.load(version), secrets.token_hex(8)
+    course, conversation_id = catalogue.load(version), secrets.token_hex(8)
     given = Start(time=work.started if work else time.time(), student=_known(pretest))
     if work:
         tutor = first_tutor(course, work.student_id, work.condition_id)
     else:
-        tutor = tutor_for(course, name, in_class=False, guest=False)
+        tutor = tutor_for(course, conversation_id, in_class=False, guest=False)
     state, messages, log = step(course, State(seed or secrets.randbits(53), plan), given, tutor)
     response = _response(course, state, messages)
     with sql.writing() as cursor:
@@ -78,28 +78,38 @@ def begin(
             "INSERT INTO web_conversation"
             " (id, course_id, version_id, user_id, turn, active, closes, pretest, state, sheet)"
             " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, '')",
-            [name, slug, version, user, state.turn, given.time, closes, pretest, state.dumps()],
+            [
+                conversation_id,
+                slug,
+                version,
+                user,
+                state.turn,
+                given.time,
+                closes,
+                pretest,
+                state.dumps(),
+            ],
         )
         if work:
-            work.conversation_id = name
+            work.conversation_id = conversation_id
             work.save(force_insert=True)
-            marks.announce_grades([name])
-        turn = (name, 0, "", "", msgspec.json.encode(response).decode())
+            marks.announce_grades([conversation_id])
+        turn = (conversation_id, 0, "", "", msgspec.json.encode(response).decode())
         _store(cursor, turn, log, in_class=bool(work))
-    return name, {**response, "lessons": outline(course, plan), "seconds_left": None}
+    return conversation_id, {**response, "lessons": outline(course, plan), "seconds_left": None}
 
 
-def issue_token(name: str, session: str | None) -> str:
+def issue_token(conversation_id: str, session: str | None) -> str:
     token = secrets.token_urlsafe(24)
     with sql.writing() as cursor:
         cursor.execute(
             "INSERT INTO web_token (digest, conversation_id, session_id) VALUES (%s, %s, %s)",
-            [digest(token), name, session],
+            [digest(token), conversation_id, session],
         )
     return token
 
 
-def open_with_token(name: str, token: str) -> Snapshot:
+def open_with_token(conversation_id: str, token: str) -> Snapshot:
     """Loads the conversation that a token opens. A wrong id looks the same, to stop probing."""
     row = sql.one_row(
         "SELECT c.id, c.version_id, c.turn, c.state, c.closes, c.pretest, c.user_id, t.session_id,"
@@ -107,7 +117,7 @@ def open_with_token(name: str, token: str) -> Snapshot:
         " LEFT JOIN web_progress p ON p.conversation_id = c.id AND p.finished IS NULL"
         " WHERE t.digest = %s AND c.id = %s",
         digest(token),
-        name,
+        conversation_id,
     )
     live = "SELECT 1 FROM django_session WHERE session_key = %s AND expire_date > %s"
     snapshot = Snapshot(*row) if row else None
@@ -205,9 +215,9 @@ def _store(
     (projections.record if in_class else event_log.append)(cursor, new)
 
 
-def _replay(name: str, turn: int, text: str, jump: str) -> str:
+def _replay(conversation_id: str, turn: int, text: str, jump: str) -> str:
     stored = models.StoredTurn.objects.filter(
-        conversation_id=name, number=turn, number__gt=0
+        conversation_id=conversation_id, number=turn, number__gt=0
     ).first()
     if stored is None or (stored.text, stored.jump) != (text, jump):
         raise Refusal(409, "The conversation has moved on. Fetch it, and reply to its latest turn.")

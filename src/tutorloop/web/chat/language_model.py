@@ -97,9 +97,8 @@ class MeteredModel(NamedTuple):
                 rows.aggregate(n=Sum("calls", default=0))["n"] for rows in (mine, today)
             )
             if spent >= self.setup.per_student or shared >= self.setup.per_class:
-                raise llm.Unavailable(
-                    gettext("The model has been used as much as it may be today.")
-                )
+                fault = gettext("The model has been used as much as it may be today.")
+                raise llm.Unavailable(fault)
             if not mine.update(calls=F("calls") + 1):
                 today.create(
                     classroom_id=self.classroom, student_id=self.student, day=timezone.now().date()

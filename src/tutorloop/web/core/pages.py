@@ -42,6 +42,11 @@ def bound_if_posted(request: HttpRequest) -> dict[str, Any]:
     return {"label_suffix": "", **sent}
 
 
+def whole_number(text: str | None) -> int:
+    """Reads an id or a count from a request. Anything else is 0, which no row has as its id."""
+    return int(text) if text and text.isdecimal() and len(text) < 16 else 0
+
+
 def form_page(
     request: HttpRequest, form: F, act: Callable[[F], HttpResponse], **context: Any
 ) -> HttpResponse:

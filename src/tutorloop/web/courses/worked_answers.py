@@ -41,10 +41,8 @@ def with_latest_key(
 
 def as_asked(course: Course, question: Section, line: grading.Line) -> dict[str, object]:
     """Shows a question as the student last saw it, with its answer."""
-    posed, tell = (
-        pose(question, line.values, line.order),
-        question.question and question.question.tell,
-    )
+    posed = pose(question, line.values, line.order)
+    tell = question.question and question.question.tell
     opening = [fill(text.source, line.values) for text in course.owner_of(question).prose]
     return {
         "prompt": catalogue.with_media(course, "\n\n".join([*opening, posed.prompt])),

@@ -82,11 +82,8 @@ class Workspace:
     def write(self, name: str, text: str | None) -> None:
         """Drafts a file, or with None its deletion. Use this workspace's own transaction."""
         if len((text or "").encode()) > MAX_FILE_BYTES:
-            raise InputError(
-                gettext("A lesson can have {max_file_bytes} MB. Split it.").format(
-                    max_file_bytes=MAX_FILE_BYTES // 10**6
-                )
-            )
+            fault = gettext("A lesson can have {max_file_bytes} MB. Split it.")
+            raise InputError(fault.format(max_file_bytes=MAX_FILE_BYTES // 10**6))
         basis = digest_of(self.published.files.get(name))
         if digest_of(text) == basis:
             self.row.drafts.filter(name=name).delete()

@@ -34,11 +34,8 @@ def add(access: StaffAccess, name: str, data: bytes) -> int:
     """Imports all of a table's labels or none, changing no marks. Returns how many were new."""
     table, classroom = parse_table(name, data, (ID, ANSWER, LABEL), MAX_BYTES), access.classroom
     if len(table.numbers) > MAX_ROWS:
-        raise InputError(
-            gettext("{name} has over {max_rows:,} rows. Split it.").format(
-                name=name, max_rows=MAX_ROWS
-            )
-        )
+        fault = gettext("{name} has over {max_rows:,} rows. Split it.")
+        raise InputError(fault.format(name=name, max_rows=MAX_ROWS))
     columns = map(table.column, (ID, ANSWER, LABEL, ("kind",), ("feedback",)))
     asked: dict[str, tuple[Posed, dict[str, labels.AnswerClass]]] = {}
     with sql.writing():

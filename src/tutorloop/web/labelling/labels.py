@@ -81,11 +81,8 @@ def add_class(
     if not name or name in taken:
         raise InputError(gettext("Give the new class a name that this question doesn't have yet."))
     if len(taken) >= MAX_CLASSES:
-        raise InputError(
-            gettext("A question can have {max_classes} classes. Use one of those.").format(
-                max_classes=MAX_CLASSES
-            )
-        )
+        fault = gettext("A question can have {max_classes} classes. Use one of those.")
+        raise InputError(fault.format(max_classes=MAX_CLASSES))
     address = posed.section.address
     classroom.added_classes.create(question=address, name=name, kind=kind, feedback=feedback)
     return AnswerClass(name, kind, "", feedback)

@@ -22,7 +22,7 @@ from tutorloop.files.tables import csv_lines
 from tutorloop.policies import FORMATS
 from tutorloop.web.access import StaffAccess, for_staff
 from tutorloop.web.core import sql
-from tutorloop.web.core.pages import bound_if_posted, download, form_page
+from tutorloop.web.core.pages import bound_if_posted, download, form_page, whole_number
 from tutorloop.web.courses.worked_answers import as_asked
 from tutorloop.web.labelling import label_tables, labels, training
 from tutorloop.web.models import Answer
@@ -112,7 +112,7 @@ def answers(request: HttpRequest, access: StaffAccess, lesson: str, name: str) -
 def _context(access: StaffAccess, posed: Posed) -> dict[str, Any]:
     sample = as_asked(access.course, posed.section, grading.Line(values=dict(posed.values)))
     quiz = access.course.lessons[posed.section.lesson].quiz
-    return {"access": access, "question": posed.section, "sample": sample, "quiz": quiz}
+    return {"question": posed.section, "sample": sample, "quiz": quiz}
 
 
 class LabelForm(forms.Form):
@@ -130,9 +130,8 @@ def _act(
 ) -> None:
     if not (form := LabelForm(request.POST)).is_valid():
         field, errors = next(iter(form.errors.items()))
-        raise InputError(
-            gettext("Check the {field}. {errors}").format(field=field, errors=errors[0])
-        )
+        fault = gettext("Check the {field}. {errors}")
+        raise InputError(fault.format(field=field, errors=errors[0]))
     typed = form.cleaned_data
     if typed["undo"]:
         labels.undo(access, posed.section.address, typed["undo"])
@@ -146,7 +145,7 @@ def _act(
         option = known[typed["label"]]
     else:
         raise InputError(gettext("That is not one of this question's classes. Choose again."))
-    ticked = [int(n) for n in request.POST.getlist("answer")[:100] if n.isdecimal() and len(n) < 16]
+    ticked = [*filter(None, map(whole_number, request.POST.getlist("answer")[:100]))]
     if not ticked:
         raise InputError(gettext("Tick at least one answer."))
     # Not one that has come in since the page was drawn: that is the teacher's to see.
@@ -156,12 +155,8 @@ def _act(
     percent = usual if typed["credit"] is None else typed["credit"]
     credit = percent / 100 if access.course.lessons[posed.section.lesson].quiz else 0
     count = labels.give(access, posed, seen.filter(wording__in=wordings), option, credit)
-    messages.success(
-        request,
-        gettext("Labelled {count:,} as “{name}”.").format(
-            count=count, name=option.name.replace("-", " ")
-        ),
-    )
+    news = gettext("Labelled {count:,} as “{name}”.")
+    messages.success(request, news.format(count=count, name=option.name.replace("-", " ")))
 
 
 @for_staff()
@@ -249,20 +244,12 @@ def import_labels(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     def act(form: LabelsForm) -> HttpResponse:
         upload = form.cleaned_data["file"]
         count = label_tables.add(access, upload.name, upload.read(label_tables.MAX_BYTES + 1))
-        messages.success(
-            request,
-            gettext("New labels: {count:,}. The tutor is learning from them.").format(count=count),
-        )
+        news = gettext("New labels: {count:,}. The tutor is learning from them.")
+        messages.success(request, news.format(count=count))
         return redirect("inbox", access.classroom.id)
 
     intro = gettext("Imported labels teach the tutor. They change nobody's marks.")
     form = LabelsForm(**bound_if_posted(request))
     return form_page(
-        request,
-        form,
-        act,
-        access=access,
-        title=gettext("Import labels"),
-        intro=intro,
-        submit=gettext("Import"),
+        request, form, act, title=gettext("Import labels"), intro=intro, submit=gettext("Import")
     )

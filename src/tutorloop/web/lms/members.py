@@ -56,10 +56,8 @@ def _enrol(context: Context, names: Mapping[str, str]) -> list[int]:
     enrolments = context.classroom.enrolments
     with sql.writing():
         found = users.for_identities(provider_of(context.platform_id), names, "student").values()
-        numbers, seated = (
-            [user.id for user in found],
-            set(enrolments.values_list("user", flat=True)),
-        )
+        numbers = [user.id for user in found]
+        seated = set(enrolments.values_list("user", flat=True))
         if len(seated.union(numbers)) > roster.MAX_STUDENTS:
             raise InputError(gettext("This class is full. Please tell your teacher."))
         enrolments.bulk_create(

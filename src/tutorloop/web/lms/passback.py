@@ -38,7 +38,9 @@ def queue(conversation_ids: Sequence[str], **_: object) -> None:
     """Queues the grades of those conversations that are for an LMS's items."""
     with connection.cursor() as cursor:
         sql.execute_each(
-            cursor, _QUEUE, [(time.time() + LINGER, name) for name in conversation_ids]
+            cursor,
+            _QUEUE,
+            [(time.time() + LINGER, conversation_id) for conversation_id in conversation_ids],
         )
 
 

@@ -50,7 +50,11 @@ def _update(cursor: CursorWrapper, changes: Sequence[Change]) -> None:
             elif row.credit != sign.credit:
                 corrected.append((change, row, sign.credit))
     owners = {change.conversation: change for change in changes}
-    gone = [(owners[name], row) for (name, _), rows in stored.items() for row in rows.values()]
+    gone = [
+        (owners[conversation_id], row)
+        for (conversation_id, _), rows in stored.items()
+        for row in rows.values()
+    ]
     redone = corrected + [(change, row, None) for change, row in gone]
     if not (students := list({c.student for c, _, _ in new} | {c.student for c, _, _ in redone})):
         return
@@ -114,8 +118,8 @@ def _stored(
     )
     stored: defaultdict[tuple[str, str], dict[int, _Stored]] = defaultdict(dict)
     for question, conversations in asked.items():
-        for name, turn, *row in sql.rows_in(cursor, query, conversations, question):
-            stored[name, question][turn] = _Stored(*row)
+        for conversation_id, turn, *row in sql.rows_in(cursor, query, conversations, question):
+            stored[conversation_id, question][turn] = _Stored(*row)
     return stored
 
 

@@ -27,11 +27,8 @@ def upload(access: StaffAccess, name: str, data: bytes, source: str) -> list[str
     """Keeps exam scores until they are fitted, and returns the names that matched no student."""
     table = parse_table(name, data, [SCORE], MAX_BYTES)
     if len(table.numbers) > MAX_ROWS:
-        raise InputError(
-            gettext("{name} has over {max_rows:,} rows. Use fewer years.").format(
-                name=name, max_rows=MAX_ROWS
-            )
-        )
+        fault = gettext("{name} has over {max_rows:,} rows. Use fewer years.")
+        raise InputError(fault.format(name=name, max_rows=MAX_ROWS))
     skills = {slug(skill): skill for skill in skills_of(access.course).names}
     given = {skills[slug(column)]: column for column in table.header if slug(column) in skills}
     rows, strangers = (_own_scores(table, given), []) if given else _matched(access, table, source)
@@ -58,22 +55,16 @@ def _own_scores(table: Table, given: Mapping[str, str]) -> list[Scores]:
         top = max((v for v in values if not math.isnan(v)), default=whole)
         if any(v < 0 or v > 100 for v in values) or top < whole / 4:
             fault = f"give “{given[skill]}” as percentages, not as marks"
-            raise InputError(
-                gettext("{source}: {fault}, so that it means the same as the tutor's.").format(
-                    source=table.source, fault=fault
-                )
-            )
+            refusal = gettext("{source}: {fault}, so that it means the same as the tutor's.")
+            raise InputError(refusal.format(source=table.source, fault=fault))
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     return [{skill: v / whole for skill, v in row.items() if not math.isnan(v)} for row in rows]
 
 
 def _matched(access: StaffAccess, table: Table, source: str) -> tuple[list[Scores], list[str]]:
     if not table.has(_WHO):
-        raise InputError(
-            gettext("{source} needs a column of names or IDs, or a column for each skill.").format(
-                source=table.source
-            )
-        )
+        fault = gettext("{source} needs a column of names or IDs, or a column for each skill.")
+        raise InputError(fault.format(source=table.source))
     known: dict[str, set[int]] = defaultdict(set)
     for number, *names in access.students().values_list(
         "id", "name", "school_id", "user__username"
@@ -85,11 +76,8 @@ def _matched(access: StaffAccess, table: Table, source: str) -> tuple[list[Score
     for number, *cells in zip(table.numbers, *columns, strict=True):
         found = next((min(ids) for c in cells if len(ids := known[plain_name(c)]) == 1), 0)
         if found in seen:
-            raise InputError(
-                gettext(
-                    "{source}, row {number}: that student is there twice. Keep one row."
-                ).format(source=table.source, number=number)
-            )
+            fault = gettext("{source}, row {number}: that student is there twice. Keep one row.")
+            raise InputError(fault.format(source=table.source, number=number))
         seen |= {found} - {0}
         rows.append(scores.get(found, {}))
         strangers += [] if found else [next(filter(None, cells), f"row {number}")]

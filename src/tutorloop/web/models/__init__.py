@@ -1,4 +1,4 @@
-"""What is stored. The log is `Event`, and `web.projections` writes all that follows from it."""
+"""What is stored. The log is `Event`, and projections write all that follows from it."""
 
 from tutorloop.web.models.classes import (
     Assignment,
@@ -26,48 +26,3 @@ from tutorloop.web.models.people import FailedAttempt, Identity, Invitation, Sto
 from tutorloop.web.models.site import Setting
 from tutorloop.web.models.studies import Condition, Participant, Study, Visit
 from tutorloop.web.models.work import Conversation, Event, Flag, Progress, Review, StoredTurn, Token
-
-__all__ = [
-    "AddedClass",
-    "Answer",
-    "Assignment",
-    "AuditEntry",
-    "ClassSection",
-    "Classroom",
-    "Condition",
-    "Context",
-    "Conversation",
-    "Dates",
-    "Draft",
-    "Enrolment",
-    "Event",
-    "Evidence",
-    "FailedAttempt",
-    "FittedModel",
-    "Flag",
-    "Forecast",
-    "Identity",
-    "Invitation",
-    "Knowledge",
-    "Label",
-    "Link",
-    "Participant",
-    "Pin",
-    "Platform",
-    "Progress",
-    "Release",
-    "Review",
-    "Setting",
-    "Staff",
-    "StoredCourse",
-    "StoredProfile",
-    "StoredTurn",
-    "Study",
-    "Ticket",
-    "Token",
-    "UnsentGrade",
-    "Usage",
-    "User",
-    "Version",
-    "Visit",
-]

@@ -109,13 +109,13 @@ def _take(
     now = assignment.opens.timestamp() + simulated.random.uniform(0, span) * _DAY
     if now > time.time() - 3600:
         return
-    name = homework.start(assignment, student, now, simulated.random.getrandbits(52) + 1)
-    _converse(simulated, name, now)
+    conversation_id = homework.start(assignment, student, now, simulated.random.getrandbits(52) + 1)
+    _converse(simulated, conversation_id, now)
 
 
-def _converse(simulated: SimulatedStudent, name: str, now: float) -> float:
+def _converse(simulated: SimulatedStudent, conversation_id: str, now: float) -> float:
     """Plays a conversation through, and returns the time at which the student finished or left."""
-    stored = models.Conversation.objects.get(id=name)
+    stored = models.Conversation.objects.get(id=conversation_id)
     course = catalogue.load(stored.version_id)
     state = State.loads(stored.state)
     while not (state.done or simulated.gone):

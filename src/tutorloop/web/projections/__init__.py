@@ -31,8 +31,10 @@ _STUDENTS_AT_ONCE = 20  # so that a rebuild never holds up a class for long
 
 def record(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
     """Appends events to class conversations, by id, and brings all that follows up to date."""
-    for names in sql.chunks([name for name, entries in new.items() if entries]):
-        some = {name: new[name] for name in names}
+    for conversation_ids in sql.chunks(
+        [conversation_id for conversation_id, entries in new.items() if entries]
+    ):
+        some = {conversation_id: new[conversation_id] for conversation_id in conversation_ids}
         event_log.append(cursor, some)
         changes = load(cursor, some)
         for projection in PROJECTIONS:
@@ -47,8 +49,8 @@ def rebuild(
     changed = 0
     for some in progress(list(sql.chunks(students, _STUDENTS_AT_ONCE))):
         with sql.writing() as cursor:
-            names = sql.ids(Progress.objects.filter(student__in=some))
-            changes = load(cursor, event_log.read(cursor, names), afresh=True)
+            conversation_ids = sql.ids(Progress.objects.filter(student__in=some))
+            changes = load(cursor, event_log.read(cursor, conversation_ids), afresh=True)
             for projection in PROJECTIONS:
                 projection.rebuild(cursor, some, changes)
             changed += sum(change.marks_changed for change in changes)

@@ -72,15 +72,15 @@ def load(
     """Gathers the facts about events that are in the log already. With `afresh`, they are all."""
     changes, looking_back = [], defaultdict(list)
     for row in sql.rows_in(cursor, _QUERY, list(new)):
-        name, student, classroom, assignment, version, state, sheet, *stored = row
+        conversation_id, student, classroom, assignment, version, state, sheet, *stored = row
         change = Change(
-            conversation=name,
+            conversation=conversation_id,
             student=student,
             classroom=classroom,
             assignment=assignment,
             course=catalogue.load(version),
             plan=_PLAN_IN_STATE.decode(state).plan,
-            entries=new[name],
+            entries=new[conversation_id],
             sheet=grading.Sheet.loads("" if afresh else sheet),
             stored=tuple(stored),
             was_finished=stored[-1] is not None and not afresh,

@@ -24,8 +24,14 @@ class Entry(NamedTuple):
 def append(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
     """Appends events. For a class's conversations, use `projections.record` instead."""
     rows = [
-        (name, turn, events.kind_of(e), getattr(e, "question", ""), events.encode(e).decode())
-        for name, entries in new.items()
+        (
+            conversation_id,
+            turn,
+            events.kind_of(e),
+            getattr(e, "question", ""),
+            events.encode(e).decode(),
+        )
+        for conversation_id, entries in new.items()
         for turn, e, _ in entries
     ]
     sql.insert(cursor, "web_event (conversation_id, turn, kind, question, data)", rows)
@@ -34,8 +40,10 @@ def append(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
 def read(cursor: CursorWrapper, conversations: Sequence[str]) -> dict[str, list[Entry]]:
     logs = defaultdict(list)
     query = "SELECT conversation_id, turn, data, id FROM web_event WHERE conversation_id IN ({})"
-    for name, turn, data, number in sql.rows_in(cursor, f"{query} ORDER BY id", conversations):
-        logs[name].append(Entry(turn, events.decode(data), number))
+    for conversation_id, turn, data, number in sql.rows_in(
+        cursor, f"{query} ORDER BY id", conversations
+    ):
+        logs[conversation_id].append(Entry(turn, events.decode(data), number))
     return logs
 
 
@@ -43,11 +51,13 @@ def histories(
     cursor: CursorWrapper, question: str, conversations: Collection[str]
 ) -> dict[str, grading.Log]:
     """Reads each conversation's events for one question."""
-    logs: dict[str, list[tuple[int, events.Event]]] = {name: [] for name in conversations}
+    logs: dict[str, list[tuple[int, events.Event]]] = {
+        conversation_id: [] for conversation_id in conversations
+    }
     query = (
         "SELECT conversation_id, turn, data FROM web_event WHERE question IN (%s, '')"
         f" AND kind IN ({_ABOUT_MARKS}) AND conversation_id IN ({{}}) ORDER BY id"
     )
-    for name, turn, data in sql.rows_in(cursor, query, list(logs), question):
-        logs[name].append((turn, events.decode(data)))
+    for conversation_id, turn, data in sql.rows_in(cursor, query, list(logs), question):
+        logs[conversation_id].append((turn, events.decode(data)))
     return dict(logs)

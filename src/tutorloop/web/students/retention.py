@@ -28,9 +28,11 @@ def enforce() -> None:
     # By owner, which has an index. Only guests and staff have chats outside a class.
     owners = Q(user=None) | Q(user__in=User.objects.exclude(role="student"))
     casual = Conversation.objects.filter(owners, active__lt=moment.timestamp())
-    names = list(casual.values_list("id", flat=True)[: 10 * BATCH])
+    conversation_ids = list(casual.values_list("id", flat=True)[: 10 * BATCH])
     with sql.writing():
-        casual.filter(id__in=names).delete()
+        casual.filter(id__in=conversation_ids).delete()
         User.objects.filter(role="student", enrolment=None, last_login__lt=moment).delete()
-    if students or names:
-        log.info("Retention erased %d students and %d other chats.", len(students), len(names))
+    if students or conversation_ids:
+        log.info(
+            "Retention erased %d students and %d other chats.", len(students), len(conversation_ids)
+        )

@@ -59,11 +59,8 @@ def read_roster(name: str, data: bytes) -> list[RosterRow]:
         school_id, other_id = (re.sub(r"^(\d+)\.0$", r"\1", text) for text in (school_id, other_id))
         if not full or max(map(len, (full, school_id, other_id, section))) > 100:
             fault = "a cell has over 100 characters" if full else "there is no name"
-            raise InputError(
-                gettext("{name}, row {number}: {fault}. Correct it, and upload it again.").format(
-                    name=name, number=number, fault=fault
-                )
-            )
+            refusal = gettext("{name}, row {number}: {fault}. Correct it, and upload it again.")
+            raise InputError(refusal.format(name=name, number=number, fault=fault))
         family, comma, given = full.partition(",")
         full = f"{given.strip()} {family}".strip() if comma and not table.has(_LAST) else full
         row = RosterRow(
@@ -73,17 +70,11 @@ def read_roster(name: str, data: bytes) -> list[RosterRow]:
         earlier, twin = rows.setdefault(identity, (number, row))
         if earlier != number and (twin != row or identity == _same(row.name)):
             fix = "Remove one" if identity != _same(row.name) else "Add an ID column, or an initial"
-            raise InputError(
-                gettext("{name}, rows {earlier} and {number} look like one student. {fix}.").format(
-                    name=name, earlier=earlier, number=number, fix=fix
-                )
-            )
+            refusal = gettext("{name}, rows {earlier} and {number} look like one student. {fix}.")
+            raise InputError(refusal.format(name=name, earlier=earlier, number=number, fix=fix))
     if not 0 < len(rows) <= MAX_STUDENTS:
-        raise InputError(
-            gettext("{name} has {rows:,} students. A class takes 1 to {max_students:,}.").format(
-                name=name, rows=len(rows), max_students=MAX_STUDENTS
-            )
-        )
+        refusal = gettext("{name} has {rows:,} students. A class takes 1 to {max_students:,}.")
+        raise InputError(refusal.format(name=name, rows=len(rows), max_students=MAX_STUDENTS))
     return [row for _, row in rows.values()]
 
 
@@ -147,11 +138,8 @@ def enrol(classroom: Classroom, rows: Sequence[RosterRow]) -> list[RosterChange]
     changes = compare(classroom, rows)
     new = [change.row for change in changes if change.what == "new"]
     if classroom.enrolments.count() + len(new) > MAX_STUDENTS:
-        raise InputError(
-            gettext("That would make over {max_students:,} students. Start another class.").format(
-                max_students=MAX_STUDENTS
-            )
-        )
+        fault = gettext("That would make over {max_students:,} students. Start another class.")
+        raise InputError(fault.format(max_students=MAX_STUDENTS))
     sections = {_same(section.name): section for section in classroom.sections.all()}
     for name in (row.section for row in rows):
         if name and _same(name) not in sections:

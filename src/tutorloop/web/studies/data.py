@@ -66,10 +66,8 @@ def unmarked(study: Study) -> int:
 def gather(study: Study) -> tuple[Participants, Decisions | None]:
     """Returns a study's participants, and the pacing decisions that were left to chance."""
     people = list(study.participants.select_related("student", "condition").order_by("id"))
-    course, visits = (
-        catalogue.load(study.version_id or ""),
-        Visit.objects.filter(participant__study=study),
-    )
+    course = catalogue.load(study.version_id or "")
+    visits = Visit.objects.filter(participant__study=study)
     facts: dict[int, dict[str, object]] = defaultdict(dict)
     for visit in visits.select_related("work__conversation", "participant").defer(
         "work__conversation__sheet"
@@ -86,10 +84,8 @@ def gather(study: Study) -> tuple[Participants, Decisions | None]:
             work.filter(visit__stage=stage, waiting=0)
         ).items():
             facts[who] |= {f"{stage}:{skill}": score for skill, score in scores.items()}
-    taken, rewards = (
-        decisions.lessons_taken(work.filter(visit__stage="material"), course),
-        defaultdict(list),
-    )
+    taken = decisions.lessons_taken(work.filter(visit__stage="material"), course)
+    rewards = defaultdict(list)
     for lesson in taken:
         rewards[lesson.student].append(lesson.reward(pacing.WORTH))
     questions, rows = len(grading.scored(course, (study.posttest,))), []

@@ -26,11 +26,8 @@ class SurveyQuestion(NamedTuple):
 def _lines(source: str) -> list[str]:
     lines = [line.strip().lstrip("-•").strip() for line in source.splitlines() if line.strip()]
     if len(lines) > MAX_QUESTIONS or len(set(lines)) < len(lines):
-        raise InputError(
-            gettext("Ask at most {max_questions} questions, and each only once.").format(
-                max_questions=MAX_QUESTIONS
-            )
-        )
+        fault = gettext("Ask at most {max_questions} questions, and each only once.")
+        raise InputError(fault.format(max_questions=MAX_QUESTIONS))
     return lines
 
 
@@ -48,11 +45,8 @@ def screening(source: str) -> list[SurveyQuestion]:
     items = [_choice(line) for line in _lines(source)]
     for item in items:
         if not item.admits:
-            raise InputError(
-                gettext("In “{text}”, put a * on each answer that lets a student in.").format(
-                    text=item.text[:60]
-                )
-            )
+            fault = gettext("In “{text}”, put a * on each answer that lets a student in.")
+            raise InputError(fault.format(text=item.text[:60]))
     return items
 
 
@@ -61,9 +55,8 @@ def survey(source: str) -> list[SurveyQuestion]:
     for line in _lines(source):
         kind, _, text = (part.strip() for part in line.partition(":"))
         if kind.lower() not in ("agree", "choice", "open") or not text:
-            raise InputError(
-                gettext("Start “{line}” with agree:, choice: or open:.").format(line=line[:60])
-            )
+            fault = gettext("Start “{line}” with agree:, choice: or open:.")
+            raise InputError(fault.format(line=line[:60]))
         items.append(
             _choice(text) if kind.lower() == "choice" else SurveyQuestion(kind.lower(), text)
         )

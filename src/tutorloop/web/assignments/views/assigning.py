@@ -24,6 +24,7 @@ from tutorloop.web.core.pages import (
     bound_if_posted,
     form_page,
     redirect_within,
+    whole_number,
 )
 from tutorloop.web.mastery.knowledge import groups_by_need
 from tutorloop.web.models import Assignment
@@ -154,12 +155,8 @@ class AssignmentForm(forms.Form):
 def new_assignment(request: HttpRequest, access: StaffAccess, kind: str) -> HttpResponse:
     course = access.course
     if not any(course.lessons[name].quiz == (kind == "quiz") for name in course.order):
-        messages.error(
-            request,
-            gettext("This course has no {kind}. A lesson with “kind: quiz” is a quiz.").format(
-                kind=kind
-            ),
-        )
+        news = gettext("This course has no {kind}. A lesson with “kind: quiz” is a quiz.")
+        messages.error(request, news.format(kind=kind))
         return redirect("class", access.classroom.id)
     assignment = Assignment(classroom=access.classroom, kind=kind, lessons=[])
     return _edit(
@@ -199,14 +196,7 @@ def _edit(
     form = AssignmentForm(access, assignment, **bound_if_posted(request))
     delete = assignment.pk and "lessons" in form.fields and gettext("Delete it")
     return form_page(
-        request,
-        form,
-        act,
-        template="assignments/assign.html",
-        access=access,
-        title=title,
-        submit=gettext("Save"),
-        delete=delete,
+        request, form, act, template="assignments/assign.html", title=title, delete=delete
     )
 
 
@@ -239,7 +229,7 @@ def assign(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     lesson_of, student = skills_of(access.course).lesson_of, request.POST.get("student", "")
     skills = [skill for skill in request.POST.getlist("skill") if skill in lesson_of]
     chosen = groups_by_need(access).get(skills[0], []) if skills and not student else []
-    if student.isdecimal() and len(student) < 13:
+    if whole_number(student):
         chosen = list(access.students().filter(id=student).values_list("id", flat=True))
     lessons = [*dict.fromkeys(lesson_of[skill] for skill in skills)]
     try:

@@ -104,9 +104,7 @@ def extend(
     title = gettext("Extend {found} for {seat}").format(
         found=found.title, seat=access.name_of(enrolment)
     )
-    return form_page(
-        request, form, act, access=access, title=title, intro=effect, submit=gettext("Save")
-    )
+    return form_page(request, form, act, title=title, intro=effect)
 
 
 @for_staff(teacher=True)
@@ -133,13 +131,11 @@ def choose_go(
 
     if counting:
         asking = gettext("Make this go count instead?")
-        return confirm(request, act, access=access, title=asking, submit=gettext("Count it"))
+        return confirm(request, act, title=asking, submit=gettext("Count it"))
     intro = gettext(
         "This go is kept, but stops counting. If a quiz has closed, give an extension too."
     )
     if work.assignment.is_quiz:
         intro += " " + _answers_warning(work.assignment, work)
     asking = gettext("Allow another go?")
-    return confirm(
-        request, act, access=access, title=asking, intro=intro, submit=gettext("Allow it")
-    )
+    return confirm(request, act, title=asking, intro=intro, submit=gettext("Allow it"))

@@ -80,16 +80,14 @@ def gradebook(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     assignments = _assignments(access)
     page = page_of(request, chosen_students(request, access).filter(active=True), STUDENTS_A_PAGE)
     rows = list(_rows(access, list(page), assignments))
-    context = {"access": access, "page": page, "assignments": assignments, "rows": rows}
+    context = {"page": page, "assignments": assignments, "rows": rows}
     return render(request, "assignments/gradebook.html", context)
 
 
 @for_staff(teacher=True)
 def export_grades(request: HttpRequest, access: StaffAccess, kind: str) -> HttpResponseBase:
-    assignments, students = (
-        _assignments(access),
-        list(chosen_students(request, access).filter(active=True)),
-    )
+    assignments = _assignments(access)
+    students = list(chosen_students(request, access).filter(active=True))
     header = ["Name", "ID", "Section"]
     header += [
         f"{a.title}: {part}" for a in assignments for part in ("completion %", "score %", "status")

@@ -31,7 +31,7 @@ def inbox(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     page = page_of(
         request, flags.order_by(urgent_first, "at") if waiting else flags.order_by("-at"), 30
     )
-    context = {"access": access, "page": page, "waiting": waiting, "asked": questions_in(access)}
+    context = {"page": page, "waiting": waiting, "asked": questions_in(access)}
     return render(request, "assignments/inbox.html", context)
 
 
@@ -43,11 +43,8 @@ def answer_flag(request: HttpRequest, access: StaffAccess, flag: int) -> HttpRes
     right = request.POST.get("mark") == "right"
     try:
         if len(text) > MAX_REPLY:
-            raise InputError(
-                gettext("A reply can have at most {max_reply:,} characters.").format(
-                    max_reply=MAX_REPLY
-                )
-            )
+            fault = gettext("A reply can have at most {max_reply:,} characters.")
+            raise InputError(fault.format(max_reply=MAX_REPLY))
         with sql.writing() as cursor:
             if not Flag.objects.filter(id=flag, open=True).exists():
                 raise InputError(gettext("Someone has already dealt with that one."))

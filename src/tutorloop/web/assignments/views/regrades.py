@@ -58,7 +58,7 @@ def regrade(
     request: HttpRequest, access: StaffAccess, assignment: int, lesson: str, name: str
 ) -> HttpResponse:
     found, section = find_question(access, assignment, lesson, name)
-    context = {"access": access, "assignment": found, "question": section}
+    context = {"assignment": found, "question": section}
     work, by = access.work().filter(assignment=found), access.staff.user_id
 
     def act(form: RegradeForm) -> HttpResponse:

@@ -84,7 +84,7 @@ def assignment(request: HttpRequest, access: StaffAccess, assignment: int) -> Ht
         (name, grading.Score(fmean(s.share for s in own), sum(s.waiting for s in own)))
         for name, own in scores.items()
     ]
-    context = {"access": access, "assignment": found, "rows": rows, "skills": by_skill}
+    context = {"assignment": found, "rows": rows, "skills": by_skill}
     return render(request, "assignments/assignment.html", context | _arrangements(access, found))
 
 
@@ -141,7 +141,6 @@ def question(
     tags = Counter(tag for line in lines for tag in {w.tag for w in line.mistakes if w.tag})
     values = draw(course.owner_of(section), {}, Random(0), first=True)
     context = {
-        "access": access,
         "assignment": found,
         "question": section,
         "sample": as_asked(course, section, grading.Line(values=dict(values))),

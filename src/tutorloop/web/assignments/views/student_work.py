@@ -94,7 +94,9 @@ def _unread(enrolment: Enrolment) -> list[tuple[str, str]]:
     """Returns the id and title of each chat that has something new from a teacher."""
     flags = enrolment.flags.filter(work__counts=True, unread=True).order_by("at")
     rows = flags.values_list("work", "work__assignment__title", "work__title")
-    return list({name: assigned or own for name, assigned, own in rows}.items())
+    return list(
+        {conversation_id: assigned or own for conversation_id, assigned, own in rows}.items()
+    )
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -46,7 +46,6 @@ def transcript(request: HttpRequest, access: StaffAccess, conversation: str) -> 
             outcome = gettext("Marked by a teacher")
         rows.append((question, line, outcome, line.credit(counting)))
     context = {
-        "access": access,
         "work": work,
         "score": plan.graded and grading.Score(getattr(work, counting), work.waiting),
         "said": said,
@@ -91,9 +90,7 @@ def override(
         request,
         MarkForm(initial=initial, **bound_if_posted(request)),
         act,
-        access=access,
         title=gettext("Change {student}'s mark").format(student=access.name_of(work.student)),
         intro=intro,
         shown=with_latest_key(access.course, course, address, line) if line.role else None,
-        submit=gettext("Save"),
     )

@@ -126,6 +126,5 @@ def profile(request: HttpRequest) -> HttpResponse:
         act,
         title=gettext("How you like to learn"),
         intro=intro,
-        submit=gettext("Save"),
         delete=stored.strategy and gettext("Clear it all"),
     )

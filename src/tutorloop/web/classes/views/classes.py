@@ -93,7 +93,6 @@ def overview(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     )
     stuck = access.counted_work().filter(pk__in=list(recent.values_list("pk", flat=True)[:20_000]))
     context = {
-        "access": access,
         "page": page,
         "rows": rows,
         "size": access.students().filter(active=True).count(),
@@ -155,8 +154,6 @@ def settings(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         form,
         act,
         template="classes/settings.html",
-        access=access,
-        submit=gettext("Save"),
         staff=classroom.staff.select_related("user").prefetch_related("sections"),
         sections=classroom.sections.annotate(
             size=Count("enrolment", filter=Q(enrolment__active=True))
@@ -194,12 +191,10 @@ def edit_section(
         request,
         SectionForm(initial={"name": found.name} if found else {}, **bound_if_posted(request)),
         act,
-        access=access,
         title=gettext("Section") if found else gettext("New section"),
         intro=gettext(
             "It has its own dates and assistants. Deleting it keeps its students and their work."
         ),
-        submit=gettext("Save"),
         delete=found and gettext("Delete the section"),
     )
 
@@ -233,13 +228,7 @@ def copy_class(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     )
     form = CopyForm(**bound_if_posted(request))
     return form_page(
-        request,
-        form,
-        act,
-        access=access,
-        title=gettext("Copy to next term"),
-        intro=intro,
-        submit=gettext("Copy"),
+        request, form, act, title=gettext("Copy to next term"), intro=intro, submit=gettext("Copy")
     )
 
 
@@ -261,4 +250,4 @@ def archive(request: HttpRequest, access: StaffAccess, action: str) -> HttpRespo
         "Students can't open an archived class. You can still read it, export it and reopen it."
     )
     title = gettext("{action} this class?").format(action=action.title())
-    return confirm(request, act, access=access, title=title, intro=intro, submit=action.title())
+    return confirm(request, act, title=title, intro=intro, submit=action.title())

@@ -42,18 +42,11 @@ def invite_staff(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     def act(form: StaffForm) -> HttpResponse:
         role, sections = form.cleaned_data["role"], form.cleaned_data.get("sections", [])
         link = reverse("invitation", args=[users.invite(role, access.classroom, sections)])
-        return render(
-            request, "classes/invited.html", {"access": access, "link": full_link(request, link)}
-        )
+        return render(request, "classes/invited.html", {"link": full_link(request, link)})
 
     form = StaffForm(**bound_if_posted(request)).offer(access)
     return form_page(
-        request,
-        form,
-        act,
-        access=access,
-        title=gettext("Invite staff"),
-        submit=gettext("Make a link"),
+        request, form, act, title=gettext("Invite staff"), submit=gettext("Make a link")
     )
 
 
@@ -68,10 +61,8 @@ def edit_staff(request: HttpRequest, access: StaffAccess, post: int) -> HttpResp
             if "delete" in request.POST:
                 found.delete()
             else:
-                found.teaches, found.whole_class = (
-                    form.cleaned_data["role"] == "teacher",
-                    not sections,
-                )
+                found.teaches = form.cleaned_data["role"] == "teacher"
+                found.whole_class = not sections
                 found.save()
                 found.sections.set(sections)
                 if found.teaches and not found.user.teaches:
@@ -88,8 +79,6 @@ def edit_staff(request: HttpRequest, access: StaffAccess, post: int) -> HttpResp
         request,
         form.offer(access),
         act,
-        access=access,
         title=found.user.name,
-        submit=gettext("Save"),
         delete=gettext("Remove from the class"),
     )

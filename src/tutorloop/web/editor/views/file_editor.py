@@ -164,10 +164,8 @@ def _insert(request: HttpRequest, space: Workspace, file: str, text: str) -> dic
 def _graph(request: HttpRequest, space: Workspace, file: str, text: str) -> dict[str, object]:
     if not (lesson := space.course(**{file: text}).lessons.get(lesson_id(file))):
         raise Http404
-    drawn, (visits, simulated) = (
-        graph.lay_out(lesson),
-        lesson_usage.of_lesson(space.row, space.user, lesson),
-    )
+    drawn = graph.lay_out(lesson)
+    (visits, simulated) = lesson_usage.of_lesson(space.row, space.user, lesson)
     asked = [section for section in lesson.all_sections() if section.question]
     context = {
         "graph": drawn,

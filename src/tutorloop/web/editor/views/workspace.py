@@ -115,10 +115,8 @@ def remove(request: HttpRequest, space: Workspace, file: str, action: str) -> Ht
     def act() -> HttpResponse:
         with sql.writing():
             fresh = Workspace(space.row.slug, space.user)
-            course, text = (
-                fresh.course(),
-                None if action == "delete" else fresh.published.files.get(file),
-            )
+            course = fresh.course()
+            text = None if action == "delete" else fresh.published.files.get(file)
             fresh.write(file, text)
             if text is None and drafts.is_lesson(file):
                 fresh.reorder(

@@ -69,9 +69,8 @@ def _ticket(request: HttpRequest, purpose: str) -> dict[str, Any]:
     if request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin":
         facts = tickets.spend(purpose, key)
     if facts is None:
-        raise InputError(
-            gettext("This link has been used or is too old. Open it again in your LMS.")
-        )
+        fault = gettext("This link has been used or is too old. Open it again in your LMS.")
+        raise InputError(fault)
     return facts
 
 
@@ -116,10 +115,8 @@ def launch(request: HttpRequest) -> HttpResponse:
 def _for_student(request: HttpRequest, link: Link, said: Launch) -> HttpResponse:
     if link.context.classroom.archived:
         raise InputError(gettext("This class is archived."))
-    enrolment, assignment = (
-        members.enrolment_of(link.context, said.sub, said.full_name),
-        link.assignment,
-    )
+    enrolment = members.enrolment_of(link.context, said.sub, said.full_name)
+    assignment = link.assignment
     if not assignment.is_quiz or enrolment.work.filter(assignment=assignment, counts=True).exists():
         return _chat(request, enrolment, assignment)
     timezone.activate(enrolment.classroom.time_zone)
@@ -146,16 +143,24 @@ def _chat(request: HttpRequest, enrolment: Enrolment, assignment: Assignment) ->
     if not homework.set_for(enrolment).filter(id=assignment.id).exists():
         raise InputError(gettext("This isn't set for you."))
     user = users.refuse_if_disabled(enrolment.user)
-    name = homework.start(assignment, enrolment, time.time())
+    conversation_id = homework.start(assignment, enrolment, time.time())
     with sql.writing(only=user.id):
         # No cookie names this sign-in. It only lets the token expire when it is left idle.
         (session := SessionStore()).create()
-        token = conversations.issue_token(name, session.session_key)
+        token = conversations.issue_token(conversation_id, session.session_key)
         User.objects.filter(id=user.id).update(last_login=timezone.now())
         home = _way_in(user, "/")
-    course = catalogue.load(Conversation.objects.values_list("version", flat=True).get(id=name))
+    course = catalogue.load(
+        Conversation.objects.values_list("version", flat=True).get(id=conversation_id)
+    )
     return chat.chat_page(
-        request, course, assignment.title, conversation=name, token=token, home=home, framed=True
+        request,
+        course,
+        assignment.title,
+        conversation=conversation_id,
+        token=token,
+        home=home,
+        framed=True,
     )
 
 

@@ -68,7 +68,7 @@ def edit_platform(request: HttpRequest, platform: int | None = None) -> HttpResp
     found = get_object_or_404(Platform, id=platform) if platform else None
     form = PlatformForm(instance=found, **bound_if_posted(request))
     intro = gettext("Its instructors become teachers here. Copy these from its LTI 1.3 settings.")
-    return form_page(request, form, act, title=gettext("LMS"), intro=intro, submit=gettext("Save"))
+    return form_page(request, form, act, title=gettext("LMS"), intro=intro)
 
 
 @require_safe
@@ -104,7 +104,7 @@ def status(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         messages.success(request, gettext("Under way. Reload this page in a moment."))
         return redirect("lms", access.classroom.id)
     failing = unsent.filter(tries__gt=0).select_related("student", "link__assignment")
-    facts: dict[str, object] = {"access": access, "lms": context}
+    facts: dict[str, object] = {"lms": context}
     facts["page"] = page_of(request, failing.order_by("id"))
     facts["waiting"] = unsent.filter(tries=0).count()
     facts["ungraded"] = access.classroom.assignments.exclude(link__line_item__gt="")

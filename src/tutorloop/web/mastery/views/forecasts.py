@@ -14,7 +14,7 @@ from tutorloop.course.skills import skills_of
 from tutorloop.display import charts
 from tutorloop.web.access import StaffAccess, for_staff
 from tutorloop.web.core.fitted_models import Kind
-from tutorloop.web.core.pages import bound_if_posted, form_page, page_of
+from tutorloop.web.core.pages import bound_if_posted, form_page, page_of, whole_number
 from tutorloop.web.mastery import exams, knowledge
 from tutorloop.web.mastery.views.skills import title
 from tutorloop.web.models import Enrolment, FittedModel, Forecast
@@ -38,10 +38,8 @@ def _others(access: StaffAccess) -> QuerySet[FittedModel]:
 
 
 def _summary(access: StaffAccess, found: Forecast, model: FittedModel) -> dict[str, Any]:
-    margin, weak = (
-        model.report["margin"],
-        knowledge.weaknesses(found.parts, skills_of(access.course)),
-    )
+    margin = model.report["margin"]
+    weak = knowledge.weaknesses(found.parts, skills_of(access.course))
     least, most = model.report["least"], model.report["most"]
     predicted = min(max(found.predicted, least), most)
     span = {"low": max(predicted - margin, least), "high": min(predicted + margin, most)}
@@ -61,7 +59,6 @@ def forecast(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     forecasts = Forecast.objects.filter(student__in=students).select_related("student")
     page = page_of(request, forecasts.order_by("predicted", "student"))
     context = {
-        "access": access,
         "model": model,
         "source": model and exams.SOURCES[model.basis].lower(),
         "pending": _model(access, Kind.EXAM_SCORES),
@@ -104,12 +101,8 @@ def upload_scores(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         file, source = form.cleaned_data["file"], form.cleaned_data["source"]
         if strangers := exams.upload(access, file.name, file.read(exams.MAX_BYTES + 1), source):
             some = ", ".join(name[:40] for name in strangers[:10])
-            messages.warning(
-                request,
-                gettext(
-                    "Left out, since they match no one student: {strangers:,} ({some})."
-                ).format(strangers=len(strangers), some=some),
-            )
+            news = gettext("Left out, since they match no one student: {strangers:,} ({some}).")
+            messages.warning(request, news.format(strangers=len(strangers), some=some))
         return redirect("forecast", access.classroom.id)
 
     intro = gettext(
@@ -118,20 +111,13 @@ def upload_scores(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     )
     form = ScoresForm(**bound_if_posted(request))
     return form_page(
-        request,
-        form,
-        act,
-        access=access,
-        title=gettext("Past exam scores"),
-        intro=intro,
-        submit=gettext("Upload"),
+        request, form, act, title=gettext("Past exam scores"), intro=intro, submit=gettext("Upload")
     )
 
 
 @require_POST
 @for_staff(teacher=True)
 def choose(request: HttpRequest, access: StaffAccess) -> HttpResponse:
-    chosen = request.POST.get("model", "")
-    valid = chosen.isdecimal() and len(chosen) < 13
-    exams.adopt(access.classroom, get_object_or_404(_others(access), id=chosen) if valid else None)
+    chosen = whole_number(request.POST.get("model"))
+    exams.adopt(access.classroom, get_object_or_404(_others(access), id=chosen) if chosen else None)
     return redirect("forecast", access.classroom.id)

@@ -43,7 +43,7 @@ def heat_map(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     page = page_of(request, students, min(max(_CELLS // (len(skills) or 1), 10), 100))
     shown = [(link_to(access, student), everyone.get(student.id, Mastery())) for student in page]
     table = pictures.heat_map(skills, shown, list(everyone.values()), title) if skills else ""
-    context = {"access": access, "page": page, "table": table, "key": pictures.KEY}
+    context = {"page": page, "table": table, "key": pictures.KEY}
     return render(request, "mastery/heat_map.html", context)
 
 
@@ -62,9 +62,7 @@ def groups(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         }
         for skill, ids in found
     ]
-    return render(
-        request, "mastery/groups.html", {"access": access, "rows": rows, "secure": knowledge.SECURE}
-    )
+    return render(request, "mastery/groups.html", {"rows": rows, "secure": knowledge.SECURE})
 
 
 @for_staff()
@@ -76,11 +74,7 @@ def concept_map(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         linked = {skill for link in links[:60] for skill in link[:2]}
         names = [name for name in names if name in linked]
     picture = pictures.concept_map(names, links, skills.links, title)
-    return render(
-        request,
-        "mastery/concept_map.html",
-        {"access": access, "report": report, "picture": picture},
-    )
+    return render(request, "mastery/concept_map.html", {"report": report, "picture": picture})
 
 
 def student_context(access: StaffAccess, student: Enrolment) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from tutorloop.web.access import StaffAccess, chosen_students, for_staff
 from tutorloop.web.accounts import users
 from tutorloop.web.classes import classrooms
 from tutorloop.web.core import sql
-from tutorloop.web.core.pages import bound_if_posted, form_page, full_link, page_of
+from tutorloop.web.core.pages import bound_if_posted, form_page, full_link, page_of, whole_number
 from tutorloop.web.mastery import exams
 from tutorloop.web.models import Enrolment, Staff
 from tutorloop.web.students import roster
@@ -37,7 +37,7 @@ def _newcomers(access: StaffAccess) -> list[tuple[Enrolment, bool]]:
 @require_POST
 @for_staff(teacher=True)
 def approve(request: HttpRequest, access: StaffAccess) -> HttpResponse:
-    ticked = [int(n) for n in request.POST.getlist("student") if n.isdecimal() and len(n) < 13]
+    ticked = [*map(whole_number, request.POST.getlist("student"))]
     with sql.writing():
         chosen = list(access.students().filter(id__in=ticked, approved=False))
         Enrolment.objects.filter(id__in=[student.id for student in chosen]).update(approved=True)
@@ -51,7 +51,6 @@ def approve(request: HttpRequest, access: StaffAccess) -> HttpResponse:
 def students(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     classroom = access.classroom
     context = {
-        "access": access,
         "page": page_of(request, chosen_students(request, access).select_related("user")),
         "newcomers": _newcomers(access) if access.staff.teaches else [],
         "joinable": classroom.code_expires > timezone.now() and not classroom.archived,
@@ -89,7 +88,6 @@ def upload_roster(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         rows = roster.read_roster(upload.name, upload.read(roster.MAX_BYTES + 1))
         changes = roster.compare(access.classroom, rows)
         context = {
-            "access": access,
             "totals": Counter(change.what for change in changes).most_common(),
             "changes": sorted(changes, key=lambda c: (c.what == "unchanged", c.what == "new"))[
                 :_PREVIEW_ROWS
@@ -101,12 +99,7 @@ def upload_roster(request: HttpRequest, access: StaffAccess) -> HttpResponse:
 
     form = RosterForm(**bound_if_posted(request))
     return form_page(
-        request,
-        form,
-        act,
-        access=access,
-        title=gettext("Upload a roster"),
-        submit=gettext("Preview"),
+        request, form, act, title=gettext("Upload a roster"), submit=gettext("Preview")
     )
 
 
@@ -145,11 +138,7 @@ def resettable(access: StaffAccess, chosen: QuerySet[Enrolment]) -> QuerySet[Enr
 def cards(request: HttpRequest, access: StaffAccess, chosen: list[Enrolment]) -> HttpResponse:
     made = users.reset_passwords([student.user for student in chosen])
     cards = [(s.name, s.user.username, password) for s, password in zip(chosen, made, strict=True)]
-    return render(
-        request,
-        "students/cards.html",
-        {"access": access, "cards": cards, "site": full_link(request, "/")},
-    )
+    return render(request, "students/cards.html", {"cards": cards, "site": full_link(request, "/")})
 
 
 class CardsForm(forms.Form):
@@ -181,7 +170,6 @@ def print_cards(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         request,
         form,
         act,
-        access=access,
         title=gettext("Sign-in cards"),
         intro=intro,
         submit=gettext("Make cards"),

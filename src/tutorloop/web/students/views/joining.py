@@ -54,15 +54,13 @@ def enter_code(request: HttpRequest) -> HttpResponse:
         browser = request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
         throttle.check(request, "join", browser)
         if throttle.is_noisy(request, "join"):
-            raise InputError(
-                gettext("Too many wrong codes from this network. Use your teacher's link.")
-            )
+            fault = gettext("Too many wrong codes from this network. Use your teacher's link.")
+            raise InputError(fault)
         classroom = _open_class(re.sub(r"\W", "", form.cleaned_data["code"]).lower())
         if classroom is None:
             throttle.fail(request, "join", browser)
-            raise InputError(
-                gettext("That code is wrong, or has expired. Check it with your teacher.")
-            )
+            fault = gettext("That code is wrong, or has expired. Check it with your teacher.")
+            raise InputError(fault)
         return redirect(join_path(classroom.code))
 
     return form_page(
@@ -105,9 +103,8 @@ def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:
                 user=user, defaults={"name": user.name, "section": section, "approved": not vetted}
             )
         if not enrolment.active:
-            raise InputError(
-                gettext("You were removed from this class. Your teacher can put you back.")
-            )
+            fault = gettext("You were removed from this class. Your teacher can put you back.")
+            raise InputError(fault)
         return start_session(request, user)
 
     title = gettext("Join {name}").format(name=classroom.name)

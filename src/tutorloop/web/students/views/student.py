@@ -58,7 +58,6 @@ def student(request: HttpRequest, access: StaffAccess, student: int) -> HttpResp
         for item in homework.set_for(found)
     ]
     context = {
-        "access": access,
         "student": found,
         "rows": rows,
         "other": [item for item in work if item not in counted.values()][:50],
@@ -88,14 +87,7 @@ def edit_student(request: HttpRequest, access: StaffAccess, student: int) -> Htt
             )
         return redirect("student", access.classroom.id, student)
 
-    return form_page(
-        request,
-        form,
-        act,
-        access=access,
-        title=gettext("Edit {name}").format(name=found.name),
-        submit=gettext("Save"),
-    )
+    return form_page(request, form, act, title=gettext("Edit {name}").format(name=found.name))
 
 
 @for_staff(teacher=True)
@@ -104,9 +96,8 @@ def reset_password(request: HttpRequest, access: StaffAccess, student: int) -> H
 
     def act() -> HttpResponse:
         if found.user.identities.exists():
-            raise InputError(
-                gettext("They sign in through the school or its LMS, not by password.")
-            )
+            fault = gettext("They sign in through the school or its LMS, not by password.")
+            raise InputError(fault)
         if not resettable(access, access.students().filter(id=student)).exists():
             raise InputError(
                 gettext("They are in another teacher's class too, so only the admin can do this.")
@@ -118,7 +109,6 @@ def reset_password(request: HttpRequest, access: StaffAccess, student: int) -> H
     return confirm(
         request,
         act,
-        access=access,
         title=title,
         intro=gettext("The old one stops working."),
         submit=gettext("Reset"),
@@ -141,9 +131,8 @@ def merge(request: HttpRequest, access: StaffAccess, student: int) -> HttpRespon
                 gettext("No other student in this class has that username. See the Students list.")
             )
         if duplicate.user.identities.exists() and not kept.user.identities.exists():
-            raise InputError(
-                gettext("That one signs in through the school or its LMS. Merge the other way.")
-            )
+            fault = gettext("That one signs in through the school or its LMS. Merge the other way.")
+            raise InputError(fault)
         with sql.writing():
             records.merge(kept, duplicate)
             access.audit("Merged a duplicate into this student.", kept)
@@ -154,13 +143,9 @@ def merge(request: HttpRequest, access: StaffAccess, student: int) -> HttpRespon
         "All of the duplicate's work moves here, and the duplicate leaves the class. Where both"
         " did an assignment, the one begun first counts. This can't be undone."
     )
-    title, form = (
-        gettext("Merge a duplicate into {kept}").format(kept=access.name_of(kept)),
-        MergeForm(**bound_if_posted(request)),
-    )
-    return form_page(
-        request, form, act, access=access, title=title, intro=intro, submit=gettext("Merge")
-    )
+    title = gettext("Merge a duplicate into {kept}").format(kept=access.name_of(kept))
+    form = MergeForm(**bound_if_posted(request))
+    return form_page(request, form, act, title=title, intro=intro, submit=gettext("Merge"))
 
 
 @for_staff(teacher=True)
@@ -189,13 +174,9 @@ def erase(request: HttpRequest, access: StaffAccess, student: int) -> HttpRespon
         "Their conversations, marks and reviews in this class go for good, and so does their"
         " account unless they are in another class."
     )
-    title, form = (
-        gettext("Erase {found}?").format(found=access.name_of(found)),
-        EraseForm(**bound_if_posted(request)),
-    )
-    return form_page(
-        request, form, act, access=access, title=title, intro=intro, submit=gettext("Erase")
-    )
+    title = gettext("Erase {found}?").format(found=access.name_of(found))
+    form = EraseForm(**bound_if_posted(request))
+    return form_page(request, form, act, title=title, intro=intro, submit=gettext("Erase"))
 
 
 @for_staff(teacher=True)

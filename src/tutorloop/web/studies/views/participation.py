@@ -26,10 +26,8 @@ def _form(
     request: HttpRequest, study: Study, person: Participant, stage: str
 ) -> tuple[forms.Form, list[surveys.SurveyQuestion]]:
     items = surveys.screening(study.screening) if stage == "screening" else stages.questions(study)
-    form, random = (
-        forms.Form(**bound_if_posted(request)),
-        Random(f"{study.seed}:{person.id}:{stage}"),
-    )
+    form = forms.Form(**bound_if_posted(request))
+    random = Random(f"{study.seed}:{person.id}:{stage}")
     for at, item in enumerate(items):
         form.fields[f"q{at}"] = surveys.field_for(item, random, required=stage == "screening")
     return form, items

@@ -14,7 +14,14 @@ from tutorloop.display import reports
 from tutorloop.errors import InputError
 from tutorloop.files.tables import csv_lines
 from tutorloop.web.access import StaffAccess, for_staff
-from tutorloop.web.core.pages import bound_if_posted, download, form_page, full_link, page_of
+from tutorloop.web.core.pages import (
+    bound_if_posted,
+    download,
+    form_page,
+    full_link,
+    page_of,
+    whole_number,
+)
 from tutorloop.web.models import Enrolment, Participant, Study
 from tutorloop.web.studies import stages
 from tutorloop.web.studies.forms import StudyForm
@@ -33,9 +40,7 @@ def _study(access: StaffAccess, study: int) -> Study:
 @for_staff(teacher=True)
 def listing(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     return render(
-        request,
-        "studies/studies.html",
-        {"access": access, "studies": access.classroom.own_studies.order_by("-id")},
+        request, "studies/studies.html", {"studies": access.classroom.own_studies.order_by("-id")}
     )
 
 
@@ -54,11 +59,9 @@ def edit(request: HttpRequest, access: StaffAccess, study: int = 0) -> HttpRespo
         request,
         form,
         act,
-        access=access,
         template="studies/study_form.html",
         title=gettext("Set up a study"),
         intro=intro,
-        submit=gettext("Save"),
     )
 
 
@@ -77,7 +80,7 @@ class PowerForm(forms.Form):
 @for_staff(teacher=True)
 def study(request: HttpRequest, access: StaffAccess, study: int) -> HttpResponse:
     found = _study(access, study)
-    context: dict[str, object] = {"access": access, "study": found}
+    context: dict[str, object] = {"study": found}
     if found.status == "draft":
         from tutorloop.studies import design
 
@@ -124,7 +127,7 @@ def change(request: HttpRequest, access: StaffAccess, study: int) -> HttpRespons
         elif action == "delete" and found.status == "draft":
             found.delete()
             return redirect("studies", access.classroom.id)
-        elif action.isdecimal() and len(action) < 13:
+        elif whole_number(action):
             person = get_object_or_404(found.participants.filter(left=""), id=action)
             Participant.objects.filter(id=person.id).update(guardian=True)
             access.audit(
@@ -167,8 +170,4 @@ def report(
     parts = [*(reports.element("p", note, kind="banner") for note in notes), *sections(data, log)]
     if kind:
         return download(name, reports.page(found.title, parts).encode())
-    return render(
-        request,
-        "studies/study_report.html",
-        {"access": access, "study": found, "report": "".join(parts)},
-    )
+    return render(request, "studies/study_report.html", {"study": found, "report": "".join(parts)})
