@@ -120,13 +120,9 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         return start_session(request, user, request.GET.get("next", "/"))
 
     form = SignInForm(**bound_if_posted(request))
+    title = gettext("Sign in")
     return form_page(
-        request,
-        form,
-        act,
-        template="accounts/sign_in.html",
-        title=gettext("Sign in"),
-        submit=gettext("Sign in"),
+        request, form, act, template="accounts/sign_in.html", title=title, submit=title
     )
 
 
@@ -217,11 +213,9 @@ def accept_invitation(request: HttpRequest, key: str) -> HttpResponse:
                 post.sections.add(*sections if made else ())
         return start_session(request, user)
 
-    title = (
-        gettext("Join the staff of {name}").format(name=classroom.name)
-        if classroom
-        else gettext("Join as a teacher")
-    )
+    title = gettext("Join as a teacher")
+    if classroom:
+        title = gettext("Join the staff of {name}").format(name=classroom.name)
     if request.user.is_authenticated:
         return confirm(
             request, lambda: join(user_of(request)), title=title, submit=gettext("Accept")

@@ -45,8 +45,16 @@ def set_mark(
         if tell and not course.lessons[lesson].quiz:
             name = "marked.restored" if credit is None else "marked.changed"
             told = course.language.say(name, question=words(question), percent=percent(credit))
-        stamp = (time.time(), course.version, lesson)
-        event = events.Overridden(*stamp, question, credit, reason, access.staff.user_id, told)
+        event = events.Overridden(
+            time=time.time(),
+            course=course.version,
+            lesson=lesson,
+            question=question,
+            credit=credit,
+            note=reason,
+            by=access.staff.user_id,
+            told=told,
+        )
         projections.record(cursor, {stored.id: [Entry(stored.turn, event)]})
         mark = "the tutor's own" if credit is None else f"{credit:.0%}"
         access.audit(f"Set the mark for {question} to {mark}. {reason}".strip(), work.student)
@@ -64,8 +72,17 @@ def uphold(access: StaffAccess, dispute: Flag) -> None:
             # As an own mark, which the transcript's page can take back.
             set_mark(access, dispute.work, question, 1, gettext("From the inbox."), tell=False)
             return
-        stamp, by = (time.time(), answer.course, answer.lesson), access.staff.user_id
-        event = events.Regraded(*stamp, question, turn, "correct", "", by, upheld=True)
+        event = events.Regraded(
+            time=time.time(),
+            course=answer.course,
+            lesson=answer.lesson,
+            question=question,
+            turn=turn,
+            verdict="correct",
+            tag="",
+            by=access.staff.user_id,
+            upheld=True,
+        )
         next_turn = Conversation.objects.values_list("turn", flat=True).get(id=conversation_id)
         projections.record(cursor, {conversation_id: [Entry(next_turn, event)]})
         access.audit(f"Marked a later attempt at {question} right.", dispute.work.student)

@@ -13,7 +13,7 @@ from tutorloop import events
 from tutorloop.dialogue import drills
 from tutorloop.web.core import sql
 from tutorloop.web.models import Review
-from tutorloop.web.projections.change import Change
+from tutorloop.web.projections.change import RESULTS, Change
 
 # A lesson is met once a day at most, so it has no minute-by-minute learning steps.
 _SCHEDULER = Scheduler(learning_steps=(), relearning_steps=(), enable_fuzzing=False)
@@ -62,11 +62,7 @@ def rebuild(cursor: CursorWrapper, students: Sequence[int], changes: Sequence[Ch
 
 
 def _lessons_touched(change: Change) -> list[str]:
-    lessons = {
-        event.lesson
-        for _, event, _ in change.entries
-        if isinstance(event, events.Finished | events.Correction)
-    }
+    lessons = {e.lesson for _, e, _ in change.entries if isinstance(e, RESULTS)}
     finished = sorted(lessons & change.sheet.finished.keys())
     return [name for name in finished if drills.pool(change.course.lessons[name])]
 

@@ -65,13 +65,8 @@ def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]
     catalogue.load(version)  # before the transaction, since the first time is slow
     with sql.writing(only=owner or 0):
         conversation_id, response = conversations.begin(body.course, version, plan, user=owner)
-        return _json(
-            {
-                "id": conversation_id,
-                "token": conversations.issue_token(conversation_id, session),
-                **response,
-            }
-        )
+        token = conversations.issue_token(conversation_id, session)
+        return _json({"id": conversation_id, "token": token, **response})
 
 
 @api.post(

@@ -74,22 +74,9 @@ def begin(
     state, messages, log = step(course, State(seed or secrets.randbits(53), plan), given, tutor)
     response = _response(course, state, messages)
     with sql.writing() as cursor:
-        cursor.execute(
-            "INSERT INTO web_conversation"
-            " (id, course_id, version_id, user_id, turn, active, closes, pretest, state, sheet)"
-            " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, '')",
-            [
-                conversation_id,
-                slug,
-                version,
-                user,
-                state.turn,
-                given.time,
-                closes,
-                pretest,
-                state.dumps(),
-            ],
-        )
+        columns = "id, course_id, version_id, user_id, turn, active, closes, pretest, state, sheet"
+        row = (conversation_id, slug, version, user, state.turn, given.time, closes, pretest)
+        sql.insert(cursor, f"web_conversation ({columns})", [(*row, state.dumps(), "")])
         if work:
             work.conversation_id = conversation_id
             work.save(force_insert=True)
@@ -231,7 +218,9 @@ def transcript(snapshot: Snapshot) -> dict[str, object]:
     flags = models.Flag.objects.filter(work_id=snapshot.id)
     if flags.filter(unread=True).exists():
         with sql.writing(only=snapshot.user or 0) as cursor:
-            read = Entry(snapshot.turn, events.Read(time.time(), course.version, ""))
+            read = Entry(
+                snapshot.turn, events.Read(time=time.time(), course=course.version, lesson="")
+            )
             projections.record(cursor, {snapshot.id: [read]})
     turns = models.StoredTurn.objects.filter(conversation_id=snapshot.id, number__lt=snapshot.turn)
     running = snapshot.closes is not None and not state.done

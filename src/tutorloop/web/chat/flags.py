@@ -55,9 +55,8 @@ def _fold(cursor: CursorWrapper, changes: Sequence[Change], *, afresh: bool) -> 
     """Applies events to their flags. Only what differs is written, so a flag keeps its id."""
     query = f"SELECT work_id, id, {', '.join(_COLUMNS)} FROM web_flag WHERE work_id IN ({{}})"
     stored = defaultdict(list)
-    for conversation_id, number, *row in sql.rows_in(
-        cursor, query, [c.conversation for c in changes]
-    ):
+    ids = [change.conversation for change in changes]
+    for conversation_id, number, *row in sql.rows_in(cursor, query, ids):
         stored[conversation_id].append((number, row))
     new, updated, gone = [], [], []
     for change in changes:

@@ -97,11 +97,9 @@ class ClassTutor(Records):
 
     def profile(self) -> Profile:
         settings = self.settings
-        return (
-            language_model.profile_of(settings.student)
-            if settings and (settings.styles or not settings.study)
-            else Profile()
-        )
+        if settings and (settings.styles or not settings.study):
+            return language_model.profile_of(settings.student)
+        return Profile()
 
     def _marker_location(self) -> markers.ModelLocation | None:
         if not (settings := self.settings):
@@ -119,11 +117,8 @@ def _tutor(parts: ClassTutor, voice: Voice | None = None) -> Tutor:
 
 
 def tutor_for(course: Course, conversation: str, *, in_class: bool, guest: bool) -> Tutor:
-    query = _SETTINGS.format(
-        "web_progress p JOIN web_enrolment e ON e.id = p.student_id",
-        "p.condition_id",
-        "p.conversation_id",
-    )
+    tables = "web_progress p JOIN web_enrolment e ON e.id = p.student_id"
+    query = _SETTINGS.format(tables, "p.condition_id", "p.conversation_id")
     parts = ClassTutor(course, query if in_class else "", [conversation], conversation, guest=guest)
     settings = language_model.setup() and parts.settings
     return _tutor(

@@ -125,14 +125,8 @@ def store(slug: str, user: models.User, name: str, text: str, seen: str) -> None
         if digest_of(current := space.files.get(name)) not in (seen, digest_of(text)):
             draft, last = space.drafts.get(name), space.row.releases.last()
             who = draft.by if draft else last.by if last else None
-            raise EditConflict(
-                current,
-                gettext("Another tab of yours")
-                if who == user
-                else who.name
-                if who
-                else gettext("Someone"),
-            )
+            someone = who.name if who else gettext("Someone")
+            raise EditConflict(current, gettext("Another tab of yours") if who == user else someone)
         space.write(name, text)
 
 

@@ -44,6 +44,7 @@ def add(access: StaffAccess, name: str, data: bytes) -> int:
             for row in classroom.labels.order_by("id").values_list("question", "text", "name")
         }
         new, batch = [], labels.next_batch(classroom)
+        common = {"classroom": classroom, "batch": batch, "by": access.staff.user_id}
         for number, typed, text, label, kind, feedback in zip(table.numbers, *columns, strict=True):
             if not (label and text):
                 continue
@@ -70,16 +71,7 @@ def add(access: StaffAccess, name: str, data: bytes) -> int:
             if held.get((address, text)) != option.name:
                 held[address, text] = option.name
                 fields = {"name": option.name, "right": option.right, "credit": option.right}
-                new.append(
-                    Label(
-                        classroom=classroom,
-                        question=address,
-                        text=text,
-                        batch=batch,
-                        by=access.staff.user_id,
-                        **fields,
-                    )
-                )
+                new.append(Label(question=address, text=text, **common, **fields))
         Label.objects.bulk_create(new, 500)
         training.queue_refits(classroom.id, {label.question for label in new})
         access.audit(f"Imported {len(new):,} labels.")

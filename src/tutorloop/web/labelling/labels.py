@@ -106,17 +106,9 @@ def give(
             raise InputError(gettext("Someone has already labelled those."))
         batch = next_batch(access.classroom)
         fields = {"question": address, "name": option.name, "right": option.right, "credit": credit}
-        Label.objects.bulk_create(
-            Label(
-                classroom=access.classroom,
-                source_id=a.id,
-                text=a.text,
-                batch=batch,
-                by=access.staff.user_id,
-                **fields,
-            )
-            for a in {answer.wording: answer for answer in chosen}.values()
-        )
+        fields |= {"classroom": access.classroom, "batch": batch, "by": access.staff.user_id}
+        wordings = {answer.wording: answer for answer in chosen}.values()
+        Label.objects.bulk_create(Label(source_id=a.id, text=a.text, **fields) for a in wordings)
         about = (access.course, access.staff.user_id, posed)
         _regrade(chosen, partial(_labelled, *about, option, credit, batch))
         access.audit(f"Labelled {len(chosen):,} answers to {address} as “{option.name}”.")
@@ -132,13 +124,16 @@ def undo(access: StaffAccess, address: str, batch: int) -> None:
             raise InputError(gettext("Only a teacher can undo someone else's label."))
         if not given.delete()[0]:
             raise InputError(gettext("That label has already been undone."))
-        stamp = (time.time(), access.course.version, address.partition("#")[0])
-        _regrade(
-            _chosen(access.classroom.answers.filter(question=address, batch=batch)),
-            lambda a: events.Regraded(
-                *stamp, address, a.turn, a.verdict, a.tag, access.staff.user_id
-            ),
+        undone = partial(
+            events.Regraded,
+            time=time.time(),
+            course=access.course.version,
+            lesson=address.partition("#")[0],
+            question=address,
+            by=access.staff.user_id,
         )
+        answers = _chosen(access.classroom.answers.filter(question=address, batch=batch))
+        _regrade(answers, lambda a: undone(turn=a.turn, verdict=a.verdict, tag=a.tag))
         access.audit(f"Undid a label on {address}.")
         queue_refits(access.classroom.id, [address])
 

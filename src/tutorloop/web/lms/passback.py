@@ -37,11 +37,8 @@ _QUEUE = (
 def queue(conversation_ids: Sequence[str], **_: object) -> None:
     """Queues the grades of those conversations that are for an LMS's items."""
     with connection.cursor() as cursor:
-        sql.execute_each(
-            cursor,
-            _QUEUE,
-            [(time.time() + LINGER, conversation_id) for conversation_id in conversation_ids],
-        )
+        due = time.time() + LINGER
+        sql.execute_each(cursor, _QUEUE, [(due, each) for each in conversation_ids])
 
 
 def send_due() -> None:

@@ -50,11 +50,7 @@ def _update(cursor: CursorWrapper, changes: Sequence[Change]) -> None:
             elif row.credit != sign.credit:
                 corrected.append((change, row, sign.credit))
     owners = {change.conversation: change for change in changes}
-    gone = [
-        (owners[conversation_id], row)
-        for (conversation_id, _), rows in stored.items()
-        for row in rows.values()
-    ]
+    gone = [(owners[key[0]], row) for key, rows in stored.items() for row in rows.values()]
     redone = corrected + [(change, row, None) for change, row in gone]
     if not (students := list({c.student for c, _, _ in new} | {c.student for c, _, _ in redone})):
         return

@@ -78,21 +78,15 @@ def _set_work(classroom: models.Classroom, course: Course) -> list[models.Assign
     parts = [lessons[at : at + size] for at in range(0, len(lessons), size)]
     plan = [(f"Homework {n}", "lessons", part) for n, part in enumerate(parts, 1)]
     if quizzes:
-        plan = [
-            ("Pre-test", "pretest", quizzes[:1]),
-            *plan,
-            ("Post-test", "posttest", quizzes[-1:]),
-        ]
+        plan.insert(0, ("Pre-test", "pretest", quizzes[:1]))
+        plan.append(("Post-test", "posttest", quizzes[-1:]))
     noon = timezone.now().replace(hour=12, minute=0, second=0, microsecond=0)
     made = []
     for at, (title, kind, names) in enumerate(plan):
         opens = noon - timedelta(days=3 * (len(plan) - at) - 1)
         due = opens + timedelta(days=4)
-        made.append(
-            classroom.assignments.create(
-                title=title, kind=kind, lessons=names, opens=opens, due=due
-            )
-        )
+        fields = {"title": title, "kind": kind, "lessons": names, "opens": opens, "due": due}
+        made.append(classroom.assignments.create(**fields))
     return made
 
 

@@ -31,9 +31,7 @@ _STUDENTS_AT_ONCE = 20  # so that a rebuild never holds up a class for long
 
 def record(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
     """Appends events to class conversations, by id, and brings all that follows up to date."""
-    for conversation_ids in sql.chunks(
-        [conversation_id for conversation_id, entries in new.items() if entries]
-    ):
+    for conversation_ids in sql.chunks([each for each, entries in new.items() if entries]):
         some = {conversation_id: new[conversation_id] for conversation_id in conversation_ids}
         event_log.append(cursor, some)
         changes = load(cursor, some)

@@ -15,7 +15,7 @@ from tutorloop.web.courses import catalogue
 from tutorloop.web.projections import event_log
 from tutorloop.web.projections.event_log import Entry
 
-_RESULTS = events.Finished | events.Correction
+RESULTS = events.Finished | events.Correction
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Change:
     @property
     def has_results(self) -> bool:
         """Whether a lesson was finished or a mark changed, which is what models learn from."""
-        return any(isinstance(e, _RESULTS) for _, e, _ in self.entries)
+        return any(isinstance(e, RESULTS) for _, e, _ in self.entries)
 
 
 class _Planned(msgspec.Struct):

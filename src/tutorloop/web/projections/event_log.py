@@ -24,14 +24,8 @@ class Entry(NamedTuple):
 def append(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
     """Appends events. For a class's conversations, use `projections.record` instead."""
     rows = [
-        (
-            conversation_id,
-            turn,
-            events.kind_of(e),
-            getattr(e, "question", ""),
-            events.encode(e).decode(),
-        )
-        for conversation_id, entries in new.items()
+        (owner, turn, events.kind_of(e), getattr(e, "question", ""), events.encode(e).decode())
+        for owner, entries in new.items()
         for turn, e, _ in entries
     ]
     sql.insert(cursor, "web_event (conversation_id, turn, kind, question, data)", rows)
@@ -40,10 +34,8 @@ def append(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
 def read(cursor: CursorWrapper, conversations: Sequence[str]) -> dict[str, list[Entry]]:
     logs = defaultdict(list)
     query = "SELECT conversation_id, turn, data, id FROM web_event WHERE conversation_id IN ({})"
-    for conversation_id, turn, data, number in sql.rows_in(
-        cursor, f"{query} ORDER BY id", conversations
-    ):
-        logs[conversation_id].append(Entry(turn, events.decode(data), number))
+    for owner, turn, data, number in sql.rows_in(cursor, f"{query} ORDER BY id", conversations):
+        logs[owner].append(Entry(turn, events.decode(data), number))
     return logs
 
 
@@ -51,9 +43,7 @@ def histories(
     cursor: CursorWrapper, question: str, conversations: Collection[str]
 ) -> dict[str, grading.Log]:
     """Reads each conversation's events for one question."""
-    logs: dict[str, list[tuple[int, events.Event]]] = {
-        conversation_id: [] for conversation_id in conversations
-    }
+    logs: dict[str, list[tuple[int, events.Event]]] = {each: [] for each in conversations}
     query = (
         "SELECT conversation_id, turn, data FROM web_event WHERE question IN (%s, '')"
         f" AND kind IN ({_ABOUT_MARKS}) AND conversation_id IN ({{}}) ORDER BY id"

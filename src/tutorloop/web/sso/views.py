@@ -67,11 +67,8 @@ def finish(request: HttpRequest) -> HttpResponse:
         token = client.authorize_access_token(request, leeway=60)
         claims = token["userinfo"]
         if settings.SINGLE_SIGN_ON and settings.SINGLE_SIGN_ON["claim"] not in claims:
-            more = (
-                client.userinfo(token=token)
-                if "userinfo_endpoint" in client.server_metadata
-                else {}
-            )
+            offered = "userinfo_endpoint" in client.server_metadata
+            more = client.userinfo(token=token) if offered else {}
             claims = {**more, **claims} if more.get("sub") == claims["sub"] else claims
     except Exception:  # the library's errors share no base
         log.exception("A single sign-on was refused.")

@@ -8,16 +8,7 @@ from tutorloop import events
 from tutorloop.web.core.passwords import pseudonym
 from tutorloop.web.models import Classroom, Event, Progress
 
-_LOG_COLUMNS = (
-    "student",
-    "conversation",
-    "assignment",
-    "turn",
-    "time",
-    "kind",
-    "lesson",
-    "question",
-)
+_LOG_COLUMNS = "student conversation assignment turn time kind lesson question".split()
 
 
 def in_pseudonym_order(classroom: Classroom) -> list[Progress]:

@@ -27,39 +27,7 @@ from tutorloop.web.projections import marks
 
 def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
     """Returns everything that is held about a student in these classes, as JSON."""
-    classes = []
-    for student in enrolments.select_related("classroom", "section"):
-        classes.append(
-            {
-                "class": student.classroom.name,
-                "simulated": student.classroom.simulated,
-                "name": student.name,
-                "school_id": student.school_id,
-                "section": student.section and student.section.name,
-                "extra_time_percent": student.extra_time,
-                "removed": not student.active,
-                "extensions": list(student.dates_set.values("assignment__title", "opens", "due")),
-                "reviews": list(student.reviews.order_by("lesson").values("lesson", "due", "card")),
-                "mastery": {
-                    s: m.of(s)._asdict()
-                    for m in [knowledge.mastery_of(student)]
-                    for s in sorted(m.skills)
-                },
-                "exam_forecast": Forecast.objects.filter(student=student)
-                .values("predicted", "parts")
-                .first(),
-                "studies": list(
-                    student.participations.values(
-                        "study__title", "at", "left", "guardian", "condition__name", "answers"
-                    )
-                ),
-                "changes": list(student.auditentry_set.values("at", "by__name", "text")),
-                "conversations": [
-                    _conversation(w)
-                    for w in student.work.select_related("assignment").order_by("started")
-                ],
-            }
-        )
+    classes = [_enrolment(student) for student in enrolments.select_related("classroom", "section")]
     account: dict[str, object] = {
         "username": user.username,
         "name": user.name,
@@ -70,6 +38,28 @@ def export_student(user: User, enrolments: QuerySet[Enrolment]) -> bytes:
         StoredProfile.objects.filter(user=user).values("interests", "styles", "strategy").first()
     )
     return msgspec.json.format(msgspec.json.encode({"account": account, "classes": classes}))
+
+
+def _enrolment(student: Enrolment) -> dict[str, object]:
+    mastery, forecasts = knowledge.mastery_of(student), Forecast.objects.filter(student=student)
+    in_study = ("study__title", "at", "left", "guardian", "condition__name", "answers")
+    work = student.work.select_related("assignment").order_by("started")
+    return {
+        "class": student.classroom.name,
+        "simulated": student.classroom.simulated,
+        "name": student.name,
+        "school_id": student.school_id,
+        "section": student.section and student.section.name,
+        "extra_time_percent": student.extra_time,
+        "removed": not student.active,
+        "extensions": list(student.dates_set.values("assignment__title", "opens", "due")),
+        "reviews": list(student.reviews.order_by("lesson").values("lesson", "due", "card")),
+        "mastery": {skill: mastery.of(skill)._asdict() for skill in sorted(mastery.skills)},
+        "exam_forecast": forecasts.values("predicted", "parts").first(),
+        "studies": list(student.participations.values(*in_study)),
+        "changes": list(student.auditentry_set.values("at", "by__name", "text")),
+        "conversations": [_conversation(item) for item in work],
+    }
 
 
 def _conversation(work: Progress) -> dict[str, object]:

@@ -93,11 +93,7 @@ def gather(study: Study) -> tuple[Participants, Decisions | None]:
         if not person.condition:
             continue
         who = person.student_id
-        row = {
-            "student": pseudonym(who),
-            "condition": person.condition.name,
-            **facts[who],
-        }
+        row = {"student": pseudonym(who), "condition": person.condition.name, **facts[who]}
         row |= {"class": str(person.student.classroom_id)} if study.design == "class" else {}
         row |= {"local_reward": fmean(rewards[who])} if rewards[who] else {}
         if isinstance(minutes := row.get("minutes"), float):

@@ -118,13 +118,9 @@ def enter(study: Study, person: Participant) -> None:
             person.left = "excluded"
         elif study.design == "class":
             rooms = sorted(study.classrooms.values_list("id", flat=True))
+            place = rooms.index(person.student.classroom_id)
             person.condition = conditions[
-                assign_class(
-                    study.seed,
-                    rooms.index(person.student.classroom_id),
-                    len(rooms),
-                    len(conditions),
-                )
+                assign_class(study.seed, place, len(rooms), len(conditions))
             ]
         else:
             person.condition = conditions[assign(study.seed, study.assigned, len(conditions))]
@@ -191,9 +187,6 @@ def leave(person: Participant, why: str) -> None:
 def teach_anyway(study: Study, student: Enrolment) -> str:
     course = catalogue.load(student.classroom.course.version_id)
     plan = Plan(lessons_in(study, course), teacher=True)
-    earlier = student.work.filter(title=f"Lessons: {study.title}", counts=True).first()
-    return (
-        earlier.pk
-        if earlier
-        else homework.resume_or_begin(student, f"Lessons: {study.title}", plan)
-    )
+    title = f"Lessons: {study.title}"
+    earlier = student.work.filter(title=title, counts=True).first()
+    return earlier.pk if earlier else homework.resume_or_begin(student, title, plan)

@@ -57,18 +57,12 @@ class AssignmentForm(forms.Form):
             required=False,
             help_text=gettext("In {zone} time. Leave it empty to open it now.").format(zone=zone),
         )
-        fields["due"] = (
-            DateAndTime(
-                label=gettext("Closes"),
-                help_text=gettext(
-                    "It stops then, even for someone with minutes or extra time left."
-                ),
-            )
-            if quiz
-            else DateAndTime(
-                required=False, help_text=gettext("Late work is accepted, and shown as late.")
-            )
-        )
+        if quiz:
+            advice = gettext("It stops then, even for someone with minutes or extra time left.")
+            fields["due"] = DateAndTime(label=gettext("Closes"), help_text=advice)
+        else:
+            advice = gettext("Late work is accepted, and shown as late.")
+            fields["due"] = DateAndTime(required=False, help_text=advice)
         if quiz:
             fields["minutes"] = forms.IntegerField(
                 label=gettext("Time limit (minutes)"), required=False, min_value=1, max_value=1440
@@ -159,12 +153,8 @@ def new_assignment(request: HttpRequest, access: StaffAccess, kind: str) -> Http
         messages.error(request, news.format(kind=kind))
         return redirect("class", access.classroom.id)
     assignment = Assignment(classroom=access.classroom, kind=kind, lessons=[])
-    return _edit(
-        request,
-        access,
-        assignment,
-        gettext("Set a quiz") if kind == "quiz" else gettext("Set lessons"),
-    )
+    title = gettext("Set a quiz") if kind == "quiz" else gettext("Set lessons")
+    return _edit(request, access, assignment, title)
 
 
 @for_staff(teacher=True)

@@ -52,8 +52,14 @@ def answer_flag(request: HttpRequest, access: StaffAccess, flag: int) -> HttpRes
                 overrides.uphold(access, found)
                 text = text or gettext("You were right, and I've changed your mark.")
             stored = Conversation.objects.only("turn", "version").get(id=found.work_id)
-            stamp = (time.time(), stored.version_id, "")
-            event = events.Replied(*stamp, text, access.staff.user_id, found.turn)
+            event = events.Replied(
+                time=time.time(),
+                course=stored.version_id,
+                lesson="",
+                text=text,
+                by=access.staff.user_id,
+                turn=found.turn,
+            )
             projections.record(cursor, {stored.id: [Entry(stored.turn, event)]})
     except InputError as error:
         messages.error(request, f"{error} Your reply was not sent: {text}" if text else str(error))

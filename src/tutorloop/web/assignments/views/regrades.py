@@ -87,12 +87,5 @@ def regrade(
         " again with the new key. You will see what changes before anything does."
     )
     form = RegradeForm(**bound_if_posted(request))
-    return form_page(
-        request,
-        form,
-        act,
-        title=gettext("Regrade"),
-        intro=intro,
-        submit=gettext("Preview"),
-        **context,
-    )
+    context |= {"title": gettext("Regrade"), "intro": intro, "submit": gettext("Preview")}
+    return form_page(request, form, act, **context)

@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from tutorloop import events, grading
@@ -29,6 +29,13 @@ from tutorloop.web.courses.worked_answers import with_latest_key
 from tutorloop.web.mastery import knowledge
 from tutorloop.web.models import Assignment, Enrolment, Progress
 from tutorloop.web.projections.event_log import Entry
+
+_GROUPS = (
+    (gettext_lazy("Carry on"), ("started",)),
+    (gettext_lazy("To do"), ("to do",)),
+    (gettext_lazy("Coming up"), ("upcoming",)),
+    (gettext_lazy("Finished"), ("done", "missed")),
+)
 
 
 class StudentTask(NamedTuple):
@@ -94,9 +101,7 @@ def _unread(enrolment: Enrolment) -> list[tuple[str, str]]:
     """Returns the id and title of each chat that has something new from a teacher."""
     flags = enrolment.flags.filter(work__counts=True, unread=True).order_by("at")
     rows = flags.values_list("work", "work__assignment__title", "work__title")
-    return list(
-        {conversation_id: assigned or own for conversation_id, assigned, own in rows}.items()
-    )
+    return list({work: assigned or own for work, assigned, own in rows}.items())
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -112,13 +117,7 @@ def home(request: HttpRequest) -> HttpResponse:
             {
                 "classroom": enrolment.classroom,
                 "groups": [
-                    (title, [task for task in tasks if task.status in statuses])
-                    for title, statuses in (
-                        (gettext("Carry on"), ("started",)),
-                        (gettext("To do"), ("to do",)),
-                        (gettext("Coming up"), ("upcoming",)),
-                        (gettext("Finished"), ("done", "missed")),
-                    )
+                    (title, [t for t in tasks if t.status in kinds]) for title, kinds in _GROUPS
                 ],
                 "tasks": tasks,
                 "studies": enrolment.classroom.studies.filter(status="open"),
@@ -182,15 +181,14 @@ def _results(enrolment: Enrolment, quiz: Assignment, work: Progress) -> dict[str
         return results
     if not sheet.read_answers:
         with sql.writing(only=enrolment.user_id) as cursor:
-            event = events.Revealed(time.time(), course.version, stored.lessons[0])
+            event = events.Revealed(
+                time=time.time(), course=course.version, lesson=stored.lessons[0]
+            )
             projections.record(cursor, {stored.id: [Entry(stored.turn, event)]})
     latest = catalogue.load(enrolment.classroom.course.version_id)
     lines = ((q.address, sheet.lines.get(q.address)) for q in questions)
-    return results | {
-        "answers": [
-            with_latest_key(latest, course, q, line) for q, line in lines if line and line.role
-        ]
-    }
+    shown = [with_latest_key(latest, course, q, line) for q, line in lines if line and line.role]
+    return results | {"answers": shown}
 
 
 @require_POST

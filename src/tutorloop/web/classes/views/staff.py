@@ -75,10 +75,5 @@ def edit_staff(request: HttpRequest, access: StaffAccess, post: int) -> HttpResp
         initial=initial | {"sections": [s.id for s in found.sections.all()]},
         **bound_if_posted(request),
     )
-    return form_page(
-        request,
-        form.offer(access),
-        act,
-        title=found.user.name,
-        delete=gettext("Remove from the class"),
-    )
+    delete = gettext("Remove from the class")
+    return form_page(request, form.offer(access), act, title=found.user.name, delete=delete)

@@ -16,7 +16,7 @@ from tutorloop.course import Course, Finding
 from tutorloop.course.findings import Mistake
 from tutorloop.course.lessons import lesson_id
 from tutorloop.course.linking import MEDIA, media_path
-from tutorloop.dialogue import view
+from tutorloop.dialogue import Message, view
 from tutorloop.display.render import escape, is_remote
 from tutorloop.display.render import render as render_markdown
 from tutorloop.errors import InputError
@@ -56,14 +56,8 @@ def act(request: HttpRequest, space: Workspace, file: str, action: str) -> HttpR
             work(request, space, file, drafts.normalise_newlines(request.POST["text"]))
         )
     except drafts.EditConflict as clash:
-        return JsonResponse(
-            {
-                "detail": str(clash),
-                "theirs": drafts.normalise_newlines(clash.text or ""),
-                "stamp": drafts.digest_of(clash.text),
-            },
-            status=409,
-        )
+        theirs, stamp = drafts.normalise_newlines(clash.text or ""), drafts.digest_of(clash.text)
+        return JsonResponse({"detail": str(clash), "theirs": theirs, "stamp": stamp}, status=409)
     except InputError as error:
         return JsonResponse({"detail": str(error)}, status=400)
     except MultiValueDictKeyError as missing:
@@ -121,19 +115,15 @@ def _preview(request: HttpRequest, space: Workspace, file: str, text: str) -> di
             *shown.requests,
         ]
         result["chat"] = [
-            {
-                **exchange._asdict(),
-                "messages": [
-                    {
-                        "kind": m.kind,
-                        "html": render_markdown(catalogue.with_media(course, m.markdown)).html,
-                    }
-                    for m in exchange.messages
-                ],
-            }
+            exchange._asdict() | {"messages": [_shown(course, m) for m in exchange.messages]}
             for exchange in exchanges
         ]
     return result
+
+
+def _shown(course: Course, message: Message) -> dict[str, str]:
+    html = render_markdown(catalogue.with_media(course, message.markdown)).html
+    return {"kind": message.kind, "html": html}
 
 
 def _insert(request: HttpRequest, space: Workspace, file: str, text: str) -> dict[str, object]:
@@ -165,7 +155,7 @@ def _graph(request: HttpRequest, space: Workspace, file: str, text: str) -> dict
     if not (lesson := space.course(**{file: text}).lessons.get(lesson_id(file))):
         raise Http404
     drawn = graph.lay_out(lesson)
-    (visits, simulated) = lesson_usage.of_lesson(space.row, space.user, lesson)
+    visits, simulated = lesson_usage.of_lesson(space.row, space.user, lesson)
     asked = [section for section in lesson.all_sections() if section.question]
     context = {
         "graph": drawn,

@@ -124,20 +124,15 @@ def remove(request: HttpRequest, space: Workspace, file: str, action: str) -> Ht
                 )
         return redirect("workspace", space.row.slug)
 
-    title, intro = {
-        "delete": (
-            gettext("Delete {file}?").format(file=file),
-            gettext(
-                "Students keep it until you publish. Changes to it that were never published"
-                " are lost."
-            ),
-        ),
-        "discard": (
-            gettext("Discard the changes to {file}?").format(file=file),
-            gettext("Everyone's unpublished changes to it are lost."),
-        ),
-    }[action]
-    return confirm(request, act, title=title, intro=intro, submit=action.title())
+    if action == "delete":
+        title = gettext("Delete {file}?")
+        intro = gettext(
+            "Students keep it until you publish. Changes to it that were never published are lost."
+        )
+    else:
+        title = gettext("Discard the changes to {file}?")
+        intro = gettext("Everyone's unpublished changes to it are lost.")
+    return confirm(request, act, title=title.format(file=file), intro=intro, submit=action.title())
 
 
 def _differences(
@@ -172,17 +167,12 @@ def publish(request: HttpRequest, space: Workspace) -> HttpResponse:
                 ),
             )
             return redirect("workspace", space.row.slug)
+    published = space.published.files
     overtaken = [
-        d.name
-        for d in space.changed
-        if d.basis != drafts.digest_of(space.published.files.get(d.name))
+        d.name for d in space.changed if d.basis != drafts.digest_of(published.get(d.name))
     ]
-    context = {
-        "space": space,
-        "error": error,
-        "overtaken": overtaken,
-        "differences": [*_differences(space.published.files, space.files)],
-    }
+    context = {"space": space, "error": error, "overtaken": overtaken}
+    context["differences"] = [*_differences(published, space.files)]
     return render(request, "editor/publish.html", context, status=400 if error else 200)
 
 
@@ -203,8 +193,5 @@ def compare(request: HttpRequest, space: Workspace, release: int) -> HttpRespons
         )
         return redirect("versions", space.row.slug)
     differences = [*_differences(space.published.files, found.version.files)]
-    return render(
-        request,
-        "editor/compare.html",
-        {"space": space, "release": found, "differences": differences},
-    )
+    context = {"space": space, "release": found, "differences": differences}
+    return render(request, "editor/compare.html", context)

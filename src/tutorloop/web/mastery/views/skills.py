@@ -83,10 +83,9 @@ def student_context(access: StaffAccess, student: Enrolment) -> dict[str, Any]:
     if not answers:
         return {}
     skills = skills_of(access.course)
+    chances = _next_chances(access, student)
     return {
-        "trajectories": pictures.trajectories(
-            answers, title, gettext("Skills"), _next_chances(access, student)
-        ),
+        "trajectories": pictures.trajectories(answers, title, gettext("Skills"), chances),
         "needed": knowledge.most_needed(Mastery.after(answers), skills),
         "key": pictures.MEANING,
     }

@@ -87,11 +87,10 @@ def upload_roster(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         upload = form.cleaned_data["file"]
         rows = roster.read_roster(upload.name, upload.read(roster.MAX_BYTES + 1))
         changes = roster.compare(access.classroom, rows)
+        updates_first = sorted(changes, key=lambda c: (c.what == "unchanged", c.what == "new"))
         context = {
             "totals": Counter(change.what for change in changes).most_common(),
-            "changes": sorted(changes, key=lambda c: (c.what == "unchanged", c.what == "new"))[
-                :_PREVIEW_ROWS
-            ],
+            "changes": updates_first[:_PREVIEW_ROWS],
             "more": max(len(changes) - _PREVIEW_ROWS, 0),
             "rows": signing.dumps(rows, salt=f"roster {access.classroom.id}", compress=True),
         }
@@ -118,12 +117,8 @@ def apply_roster(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         )
         return redirect("roster", access.classroom.id)
     added = sum(change.what == "new" for change in changes)
-    messages.success(
-        request,
-        gettext("{added:,} added. Print their sign-in cards next.").format(added=added)
-        if added
-        else gettext("Saved."),
-    )
+    news = gettext("{added:,} added. Print their sign-in cards next.").format(added=added)
+    messages.success(request, news if added else gettext("Saved."))
     return redirect("students", access.classroom.id)
 
 
@@ -166,11 +161,5 @@ def print_cards(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         "Each student without a password gets one. It is shown only once, so print straight away."
     )
     form = CardsForm(**bound_if_posted(request))
-    return form_page(
-        request,
-        form,
-        act,
-        title=gettext("Sign-in cards"),
-        intro=intro,
-        submit=gettext("Make cards"),
-    )
+    title, submit = gettext("Sign-in cards"), gettext("Make cards")
+    return form_page(request, form, act, title=title, intro=intro, submit=submit)

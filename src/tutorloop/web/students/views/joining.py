@@ -63,13 +63,8 @@ def enter_code(request: HttpRequest) -> HttpResponse:
             raise InputError(fault)
         return redirect(join_path(classroom.code))
 
-    return form_page(
-        request,
-        CodeForm(**bound_if_posted(request)),
-        act,
-        title=gettext("Join a class"),
-        submit=gettext("Next"),
-    )
+    form = CodeForm(**bound_if_posted(request))
+    return form_page(request, form, act, title=gettext("Join a class"), submit=gettext("Next"))
 
 
 def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:

@@ -106,13 +106,8 @@ def reset_password(request: HttpRequest, access: StaffAccess, student: int) -> H
         return cards(request, access, [found])
 
     title = gettext("Give {found} a new password?").format(found=access.name_of(found))
-    return confirm(
-        request,
-        act,
-        title=title,
-        intro=gettext("The old one stops working."),
-        submit=gettext("Reset"),
-    )
+    intro = gettext("The old one stops working.")
+    return confirm(request, act, title=title, intro=intro, submit=gettext("Reset"))
 
 
 class MergeForm(forms.Form):

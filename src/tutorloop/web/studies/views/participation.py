@@ -65,11 +65,9 @@ def _take_part(request: HttpRequest, classroom: int, study: int) -> HttpResponse
         context["form"], items = _form(request, found, person, stage)
         _answer(person, stage, items, context["form"], sent=action == "send")
     elif person and stage in (*stages.TESTS, *stages.MATERIALS):
-        visit = (
+        if action == "begin":
             stages.visit(found, person, stage, time.time())
-            if action == "begin"
-            else person.visits.filter(stage=stage).first()
-        )
+        visit = person.visits.filter(stage=stage).first()
         if visit and visit.work_id and action == "begin":
             return redirect("chat", visit.work_id)
         if visit and action == "finish" and stage in stages.MATERIALS:

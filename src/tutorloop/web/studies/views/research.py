@@ -55,14 +55,8 @@ def edit(request: HttpRequest, access: StaffAccess, study: int = 0) -> HttpRespo
     intro = gettext(
         "Nothing is shown to students until you start it. It needs a course with a quiz."
     )
-    return form_page(
-        request,
-        form,
-        act,
-        template="studies/study_form.html",
-        title=gettext("Set up a study"),
-        intro=intro,
-    )
+    template, title = "studies/study_form.html", gettext("Set up a study")
+    return form_page(request, form, act, template=template, title=title, intro=intro)
 
 
 class PowerForm(forms.Form):
@@ -95,11 +89,7 @@ def study(request: HttpRequest, access: StaffAccess, study: int) -> HttpResponse
                 **form.cleaned_data, conditions=found.conditions.count(), classes=classes
             )
     else:
-        waiting = (
-            found.participants.filter(guardian=None, left="")
-            if found.guardian
-            else Participant.objects.none()
-        )
+        waiting = found.participants.filter(study__guardian=True, guardian=None, left="")
         page = page_of(
             request, waiting.select_related("student").order_by("student__name", "id"), 50
         )
@@ -107,11 +97,8 @@ def study(request: HttpRequest, access: StaffAccess, study: int) -> HttpResponse
             (p, full_link(request, reverse("guardian", args=[p.id, guardian_key(p.id)])))
             for p in page
         ]
-        context |= {
-            "page": page,
-            "links": links,
-            "assigned": found.participants.exclude(condition=None).count(),
-        }
+        assigned = found.participants.exclude(condition=None).count()
+        context |= {"page": page, "links": links, "assigned": assigned}
     return render(request, "studies/study.html", context)
 
 
