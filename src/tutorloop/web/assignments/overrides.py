@@ -51,7 +51,7 @@ def set_mark(
             lesson=lesson,
             question=question,
             credit=credit,
-            note=reason,
+            text=reason,
             by=access.staff.user_id,
             told=told,
         )

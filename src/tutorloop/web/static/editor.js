@@ -42,7 +42,7 @@ function show({ findings, chat, buttons, sections: outline }) {
   byId("paused").hidden = Boolean(chat);
   if (!chat) return;
   const said = chat.flatMap(({ reply, why, line, messages }) => [
-    ...(reply ? [element("div", { className: "message reply" }, reply)] : []),
+    ...(reply ? [element("div", { className: "message reply" }, element("div", {}, reply))] : []),
     ...(why ? [element("button", { type: "button", className: "why", onclick: () => line && goTo(line) }, why)] : []),
     // The server builds this HTML from Markdown, with the author's own tags escaped.
     ...messages.map(({ kind, html }) => element("div", { className: `message ${kind}` }, element("div", { innerHTML: html }))),
