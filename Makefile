@@ -6,8 +6,10 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 demo: .venv/run.stamp
 	$(BIN)/tutorloop demo $(ARGS)
 
+# Compiled first, since the tests start the program dozens of times.
 test: .venv/dev.stamp
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/python -m compileall -q src
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 # Needs PostgreSQL's server programs. It starts a server of its own.
 test-postgres: .venv/dev.stamp

@@ -83,8 +83,9 @@ def hours(count):
 
 
 def text_of(response):
-    """Without the forms' random tokens, which now and then spell what a test looks for."""
-    return unescape(re.sub(r'(?<=csrfmiddlewaretoken" value=")\w+', "", response.content.decode()))
+    """Without a template's line breaks, or the random tokens that could spell what is sought."""
+    text = re.sub(r'(?<=csrfmiddlewaretoken" value=")\w+', "", response.content.decode())
+    return unescape(re.sub(r"\s*\n\s*", " ", text) if "html" in response["Content-Type"] else text)
 
 
 def plain(html):

@@ -18,6 +18,17 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop 
 prepare(DATA)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def checking_in_own_process():
+    """An upload is checked in this process, which saves a second each. Gives the real way."""
+    from tutorloop.web.courses import uploads
+
+    with pytest.MonkeyPatch.context() as patch:
+        real = uploads._in_own_process
+        patch.setattr(uploads, "_in_own_process", lambda work, *arguments: work(*arguments))
+        yield real
+
+
 @pytest.fixture
 def school(tmp_path):
     from school import School

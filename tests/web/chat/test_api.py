@@ -114,7 +114,7 @@ def test_openapi_describes_the_responses(demo):
     schemas = demo.client().get("/api/openapi.json").json()["components"]["schemas"]
     chat = Conversation(demo)
     assert set(schemas["Begun"]["required"]) == set(chat.begun)
-    assert set(schemas["View"]["required"]) == set(chat.begun["view"])
+    assert set(schemas["ChatView"]["required"]) == set(chat.begun["view"])
     assert set(schemas["Response"]["required"]) == set(chat.post("1").json())
 
 

@@ -16,7 +16,8 @@ def zipped(files):
     return buffer.getvalue()
 
 
-def test_a_course_downloads_and_uploads_as_a_zip(school):
+def test_a_course_downloads_and_uploads_as_a_zip(school, monkeypatch, checking_in_own_process):
+    monkeypatch.setattr("tutorloop.web.courses.uploads._in_own_process", checking_in_own_process)
     teacher, data = (
         Person("teacher"),
         school.teacher.get(f"/courses/{school.course.slug}/download").content,

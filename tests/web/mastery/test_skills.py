@@ -135,7 +135,7 @@ def test_last_years_class_forecasts_this_years(room):
         model.report["baseline"] + sum(p[2] for p in found.parts)
     )
     assert found.predicted == pytest.approx(30, abs=7)
-    page = re.sub(r"<[^>]+>", "", room.teacher.read(f"{room.url}students/{student.seat.id}"))
+    page = room.teacher.sees(f"{room.url}students/{student.seat.id}")
     assert "should practise ratio first, then halves." in page
     home = student.read("/")
     assert "stronger at ratio" in home and "orecast" not in home

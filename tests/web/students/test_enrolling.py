@@ -114,7 +114,7 @@ def test_unclear_rosters_change_nothing(school, content, message):
 
 
 def cards(response):
-    return re.findall(r"Username: <code>(.+?)</code><br>Password: <code>(.+?)<", text_of(response))
+    return re.findall(r"Username: <code>(.+?)</code><br> Password: <code>(.+?)<", text_of(response))
 
 
 def test_cards_sign_in_and_a_reset_ends_the_old_sign_in(school):
