@@ -77,6 +77,8 @@ OPEN = """
     - tell: Water expands as it freezes, so ice is the less dense.
 """
 
+_LINE_BREAK = r"(?s)(<textarea.*?</textarea>)|\s*\n\s*"
+
 
 def hours(count):
     return timezone.now() + timedelta(hours=count)
@@ -85,7 +87,11 @@ def hours(count):
 def text_of(response):
     """Without a template's line breaks, or the random tokens that could spell what is sought."""
     text = re.sub(r'(?<=csrfmiddlewaretoken" value=")\w+', "", response.content.decode())
-    return unescape(re.sub(r"\s*\n\s*", " ", text) if "html" in response["Content-Type"] else text)
+    return unescape(
+        re.sub(_LINE_BREAK, lambda m: m[1] or " ", text)
+        if "html" in response["Content-Type"]
+        else text
+    )
 
 
 def plain(html):
