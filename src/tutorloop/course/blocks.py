@@ -16,7 +16,7 @@ _RULE = re.compile(r"([-*_]) *(?:\1 *){2,}|[—–]+-?")
 _FENCE = re.compile(r" *(```|~~~)")
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     number: int
     text: str
     code: bool = False  # inside a fenced block, where nothing is syntax
@@ -26,7 +26,7 @@ class Line(NamedTuple):
         return not self.code and bool(_RULE.fullmatch(self.text.strip()))
 
 
-class Setting(NamedTuple):
+class SettingValue(NamedTuple):
     value: str
     line: int
 
@@ -41,7 +41,7 @@ class Block:
     kind: str
     name: str
     line: int
-    lines: list[Line] = field(default_factory=list)
+    lines: list[SourceLine] = field(default_factory=list)
 
 
 def slug(name: str) -> str:
@@ -53,28 +53,28 @@ def natural(name: str) -> list[tuple[int, str]]:
     return [(int(n or 0), word) for n, word in re.findall(r"(\d{0,9})(\D*)", name.lower())]
 
 
-def numbered(text: str) -> list[Line]:
+def numbered(text: str) -> list[SourceLine]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).replace("\xa0", " ")
     text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     lines, fence = [], ""
     for number, line in enumerate(text.split("\n"), 1):
         marker = found[1] if (found := _FENCE.match(line)) else ""
-        lines.append(Line(number, line.rstrip().expandtabs(4), bool(fence or marker)))
+        lines.append(SourceLine(number, line.rstrip().expandtabs(4), bool(fence or marker)))
         fence = "" if marker == fence else fence or marker
     return lines
 
 
 def front_matter(
-    lines: list[Line], known: Collection[str], file: str, findings: list[Finding]
-) -> tuple[dict[str, Setting], list[Line]]:
+    lines: list[SourceLine], known: Collection[str], file: str, findings: list[Finding]
+) -> tuple[dict[str, SettingValue], list[SourceLine]]:
     """The settings at the top, and the lines after them.
 
     They look like YAML but are read as plain `name: value` lines, so a title may hold a colon.
     """
-    settings: dict[str, Setting] = {}
+    settings: dict[str, SettingValue] = {}
     rest = [line for line in lines if line.text][:2]
     if rest and (heading := re.fullmatch(r"# +(.+)", rest[0].text)):
-        settings["title"] = Setting(heading[1], rest[0].number)
+        settings["title"] = SettingValue(heading[1], rest[0].number)
         lines, rest = lines[rest[0].number :], rest[1:]
     if not rest or not rest[0].is_rule:
         return settings, lines
@@ -90,19 +90,23 @@ def front_matter(
             continue
         if name in settings and text.startswith((" ", "- ")):
             more = text.strip().removeprefix("- ")
-            settings[name] = Setting(f"{settings[name].value}\n{more}".strip(), settings[name].line)
+            settings[name] = SettingValue(
+                f"{settings[name].value}\n{more}".strip(), settings[name].line
+            )
             continue
         name, colon, value = (part.strip() for part in text.partition(":"))
         if colon and (name := name.lower()) in known:
             quoted = re.fullmatch(r"([\"'])(.*)\1|“(.*)”", value)
-            settings[name] = Setting((quoted[2] or quoted[3] or "") if quoted else value, number)
+            settings[name] = SettingValue(
+                (quoted[2] or quoted[3] or "") if quoted else value, number
+            )
         else:
             fix = suggest(name, known, f"Write “name: value”, using one of: {', '.join(known)}.")
             findings.append(Finding(file, number, f"There is no setting called “{name}”.", fix))
     after = lines[end + 1 :]
     title = next((line for line in after if line.text), None)
     if title and title.text.startswith("# ") and not _kind(title.text[2:]):
-        settings.setdefault("title", Setting(title.text[2:], title.number))
+        settings.setdefault("title", SettingValue(title.text[2:], title.number))
         after = after[after.index(title) + 1 :]
     return settings, after
 
@@ -112,7 +116,7 @@ def _kind(heading: str) -> re.Match[str] | None:
     return found if found and found[1].capitalize() in KINDS else None
 
 
-def split_blocks(lines: list[Line], file: str, findings: list[Finding]) -> list[Block]:
+def split_blocks(lines: list[SourceLine], file: str, findings: list[Finding]) -> list[Block]:
     """Text before the first heading is a `Say`."""
     blocks = [Block("say", "", next((line.number for line in lines if line.text), 1))]
     for line in lines:
@@ -137,9 +141,9 @@ def split_blocks(lines: list[Line], file: str, findings: list[Finding]) -> list[
     return [block for block in blocks if block.kind]
 
 
-def paragraphs(lines: list[Line]) -> list[list[Line]]:
+def paragraphs(lines: list[SourceLine]) -> list[list[SourceLine]]:
     """Runs of lines that blank lines part. A rule is a run of its own."""
-    runs: list[list[Line]] = [[]]
+    runs: list[list[SourceLine]] = [[]]
     for at, line in enumerate(lines):
         if line.is_rule:
             runs += [[line], []]

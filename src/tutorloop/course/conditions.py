@@ -28,7 +28,7 @@ class Test(NamedTuple):
         return met != self.negated
 
 
-class Condition(NamedTuple):
+class WhenCondition(NamedTuple):
     options: tuple[tuple[Test, ...], ...]  # any one of these, in which every test passes
     line: int
 
@@ -41,11 +41,13 @@ class Condition(NamedTuple):
         return any(all(test.passes(score, history) for test in option) for option in self.options)
 
 
-def parse_condition(text: str, line: int, address: Callable[[str], str]) -> Condition:
+def parse_condition(text: str, line: int, address: Callable[[str], str]) -> WhenCondition:
     """`address` completes a section's id with its lesson."""
     text = text.lower().replace("≤", "<=").replace("≥", ">=")
     options = (option.split(" and ") for option in text.split(" or "))
-    return Condition(tuple(tuple(_test(t, address) for t in option) for option in options), line)
+    return WhenCondition(
+        tuple(tuple(_test(t, address) for t in option) for option in options), line
+    )
 
 
 def _test(text: str, address: Callable[[str], str]) -> Test:

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from tutorloop.course.blocks import (
     Block,
-    Line,
-    Setting,
+    SettingValue,
+    SourceLine,
     front_matter,
     numbered,
     paragraphs,
@@ -77,9 +77,12 @@ class LessonReader:
 
     def read(self, source: str) -> Lesson:
         settings, lines = front_matter(numbered(source), _LESSON_SETTINGS, self.file, self.findings)
-        nothing = Setting("", 1)
+        nothing = SettingValue("", 1)
         self.skills = settings.get("skills", nothing).items()
-        kind, needs = settings.get("kind", Setting("lesson", 1)), settings.get("needs", nothing)
+        kind, needs = (
+            settings.get("kind", SettingValue("lesson", 1)),
+            settings.get("needs", nothing),
+        )
         if kind.value.lower() not in ("lesson", "quiz"):
             self.fault(kind.line, Mistake(f"“{kind.value}” is not a kind.", "Use lesson or quiz."))
         allows = {"feedback": False, "back": False}
@@ -174,7 +177,9 @@ class LessonReader:
         count = self.unnamed[block.kind]
         return block.kind if count == 1 else f"{block.kind}-{count}"
 
-    def _settings(self, block: Block, lines: list[Line]) -> tuple[dict[str, Any], list[Line]]:
+    def _settings(
+        self, block: Block, lines: list[SourceLine]
+    ) -> tuple[dict[str, Any], list[SourceLine]]:
         fields: dict[str, Any] = {}
         body = []
         for line in lines:
@@ -184,7 +189,7 @@ class LessonReader:
                 continue
             try:
                 self._setting(
-                    block, found[1].lower(), Setting(found[2].strip(), line.number), fields
+                    block, found[1].lower(), SettingValue(found[2].strip(), line.number), fields
                 )
             except Mistake as mistake:
                 self.fault(line.number, mistake)
@@ -195,7 +200,9 @@ class LessonReader:
                 self.fault(fixed.line, Mistake(f"“{fixed.name}” is not on the let: line.", fix))
         return fields, body
 
-    def _setting(self, block: Block, name: str, setting: Setting, fields: dict[str, Any]) -> None:
+    def _setting(
+        self, block: Block, name: str, setting: SettingValue, fields: dict[str, Any]
+    ) -> None:
         value, line = setting
         if name in ("let", "first"):
             if block.kind == "step":
@@ -224,7 +231,7 @@ class LessonReader:
             fields[name] = setting.items() if name == "skills" else value
 
     def _question(
-        self, block: Block, body: list[Line], items: list[Line], rules: dict[str, Any]
+        self, block: Block, body: list[SourceLine], items: list[SourceLine], rules: dict[str, Any]
     ) -> Question | None:
         first = next((line.number for line in body if line.text), block.line)
         prompt = self.text("\n".join(line.text for line in body).strip(), first)
@@ -241,7 +248,7 @@ class LessonReader:
                 self.fault(block.line, mistake)
             return None
 
-    def prose(self, lines: list[Line]) -> tuple[Text, ...]:
+    def prose(self, lines: list[SourceLine]) -> tuple[Text, ...]:
         """Each paragraph is one message, and a rule is a pause."""
         texts: list[Text] = []
         for run in paragraphs(lines):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import unquote
 
-from tutorloop.course.blocks import Setting, front_matter, natural, numbered, slug
+from tutorloop.course.blocks import SettingValue, front_matter, natural, numbered, slug
 from tutorloop.course.findings import Finding, suggest
 from tutorloop.course.language import ENGLISH, read_language
 from tutorloop.course.language import FILE as LANGUAGE
@@ -56,7 +56,7 @@ def build_course(
             if (other := sections.setdefault(section.address, section)) is not section:
                 message = f"The name “{section.id}” is already used on line {other.line}."
                 findings.append(Finding(lesson.file, section.line, message, "Rename one of them."))
-    order = _order(settings.get("lessons", Setting("", 1)), lessons, findings)
+    order = _order(settings.get("lessons", SettingValue("", 1)), lessons, findings)
     for lesson in lessons.values():
         findings += () if lesson.file in read else _broken_references(lesson, lessons, sections)
     for text in welcome:
@@ -83,7 +83,9 @@ def build_course(
     )
 
 
-def _order(listed: Setting, lessons: dict[str, Lesson], findings: list[Finding]) -> tuple[str, ...]:
+def _order(
+    listed: SettingValue, lessons: dict[str, Lesson], findings: list[Finding]
+) -> tuple[str, ...]:
     names = [slug(name.removesuffix(".md")) for name in listed.items()]
     for name in names:
         if name not in lessons:

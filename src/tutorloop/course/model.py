@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tutorloop.course.conditions import Condition
+from tutorloop.course.conditions import WhenCondition
 from tutorloop.course.findings import Finding
 from tutorloop.course.language import Language
 from tutorloop.course.parameters import Parameter
@@ -96,7 +96,7 @@ class Section:
     steps: tuple["Section", ...] = ()
     parameters: tuple[Parameter, ...] = ()
     first: tuple[Parameter, ...] = ()
-    when: Condition | None = None
+    when: WhenCondition | None = None
     skills: tuple[str, ...] = ()
     credit: str = ""
     guided: bool = False  # a word problem, whose last step is its answer

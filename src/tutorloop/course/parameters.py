@@ -24,7 +24,7 @@ _RANGE = re.compile(r"(.+?)\s*(?:\.{2,3}|…)\s*(.+?)(?:\s+by\s+(.+))?")
 _NOT_ONE_NUMBER = STRUCTURES | {"pm", "apply", "percent", "degree"}
 
 
-class Option(NamedTuple):
+class ValueRange(NamedTuple):
     low: str
     high: str | None = None  # nothing for a single value or formula
     step: str = "1"
@@ -32,7 +32,7 @@ class Option(NamedTuple):
 
 class Parameter(NamedTuple):
     name: str
-    options: tuple[Option, ...]
+    options: tuple[ValueRange, ...]
     line: int
 
     @property
@@ -59,7 +59,9 @@ def parse_parameters(text: str, line: int) -> tuple[Parameter, ...]:
         options = []
         for part in found[2].split(" or "):
             span = _RANGE.fullmatch(part.strip())
-            options.append(Option(span[1], span[2], span[3] or "1") if span else Option(part))
+            options.append(
+                ValueRange(span[1], span[2], span[3] or "1") if span else ValueRange(part)
+            )
         parameters.append(Parameter(found[1], tuple(options), line))
     return tuple(parameters)
 
@@ -76,7 +78,7 @@ def draw_value(parameter: Parameter, values: Values, source: Random) -> str:
     raise AssertionError("the position is within the spans")
 
 
-def _span(option: Option, values: Values) -> tuple[Node, Node, int]:
+def _span(option: ValueRange, values: Values) -> tuple[Node, Node, int]:
     low, step = compute(option.low, values), compute(option.step, values)
     if option.high is None:
         return low, step, 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from tutorloop.course.blocks import Line
+from tutorloop.course.blocks import SourceLine
 from tutorloop.course.branches import parse_head
 from tutorloop.course.findings import Mistake, closest, suggest
 from tutorloop.course.model import Branch, Choice, Question, QuestionType, Text
@@ -23,7 +23,7 @@ _PAIR = re.compile(r"(.*?)(?<!\S)(?:->|→|–>)\s+(.+)", re.S)
 _SYNONYMS = {"correct": "right", "answer": "right", "incorrect": "wrong", "solution": "tell"}
 
 
-def starts_item(line: Line) -> bool:
+def starts_item(line: SourceLine) -> bool:
     """Whether a line is a branch or a choice, even a misspelt one, and not an ordinary bullet."""
     bullet = None if line.code else _BULLET.fullmatch(line.text)
     if not bullet:
@@ -60,8 +60,8 @@ class QuestionReader:
     last: str = ""
     faulty: bool = False
 
-    def read(self, lines: list[Line]) -> None:
-        items: list[tuple[Line, list[str]]] = []
+    def read(self, lines: list[SourceLine]) -> None:
+        items: list[tuple[SourceLine, list[str]]] = []
         for at, line in enumerate(lines):
             bullet = None if line.code else _BULLET.fullmatch(line.text)
             if bullet and (not items or starts_item(line) or not bullet[1]):

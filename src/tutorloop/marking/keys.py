@@ -2,15 +2,14 @@
 
 import math
 import re
-from decimal import ROUND_HALF_UP, Decimal
-from decimal import Context as DecimalContext
+from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
 from msgspec import Struct
 
 from tutorloop.marking.prose import Expecting
-from tutorloop.maths import Context, Node, parse, same, to_latex, to_text
+from tutorloop.maths import Node, ParseContext, parse, same, to_latex, to_text
 from tutorloop.maths.evaluate import Number, constant
 from tutorloop.maths.nodes import COLLECTIONS, Budget, rewrite, walk
 from tutorloop.maths.shapes import items, solved
@@ -18,7 +17,7 @@ from tutorloop.maths.shapes import items, solved
 FORMS = ("any form", "simplified", "factored", "expanded", "lowest terms")
 _ONE_NUMBER = re.compile(r"\s*-?(?:\d+,\d+|\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?)\s*")
 _NUMBERED_LETTER = re.compile(r"(?<![\w\\.])([a-zA-Z])(\d)(?![\w.])")  # x1
-_WIDE = DecimalContext(prec=1200, rounding=ROUND_HALF_UP)
+_WIDE = Context(prec=1200, rounding=ROUND_HALF_UP)
 
 
 class Rules(Struct, frozen=True):
@@ -40,7 +39,7 @@ class Rules(Struct, frozen=True):
         if self.places is not None:
             return _WIDE.quantize(decimal, Decimal(1).scaleb(-self.places)) + 0
         figures = self.figures or 4
-        decimal = DecimalContext(prec=figures, rounding=ROUND_HALF_UP).plus(decimal)
+        decimal = Context(prec=figures, rounding=ROUND_HALF_UP).plus(decimal)
         return _WIDE.quantize(decimal, Decimal(1).scaleb(decimal.adjusted() - figures + 1))
 
     def near(self, key: Number, reply: Number) -> bool:
@@ -85,7 +84,7 @@ def parse_key(text: str, parameters: frozenset[str] = frozenset()) -> Node:
     """In a key, commas part a list unless the whole key is one number, such as `1,234`."""
     several = ("," in text or "\\" in text) and not _ONE_NUMBER.fullmatch(text)
     text = _NUMBERED_LETTER.sub(r"\1_\2", text)
-    return parse(text, Context(several=several, parameters=parameters))
+    return parse(text, ParseContext(several=several, parameters=parameters))
 
 
 def expecting(key: Key, factorial: bool | None = None, *, units: bool = False) -> Expecting:
@@ -101,5 +100,7 @@ def expecting(key: Key, factorial: bool | None = None, *, units: bool = False) -
         numeric = bool(pair and all(constant(value) is not None for value in items(pair[1])))
     if "call" in ops and any(node.text == "factorial" for node in nodes):
         factorial = True
-    context = Context(several, letters, functions - letters, units=units or bool(key.rules.units))
+    context = ParseContext(
+        several, letters, functions - letters, units=units or bool(key.rules.units)
+    )
     return Expecting(context, single, numeric, factorial)

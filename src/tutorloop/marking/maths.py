@@ -17,13 +17,13 @@ from tutorloop.marking.slips import HARMLESS, diagnose
 from tutorloop.marking.verdicts import Mark, NotMarkable, Verdict
 from tutorloop.marking.working import (
     LINE_BREAK,
-    Line,
+    WorkingLine,
     final_answer,
     first_break,
     read_lines,
     without_units,
 )
-from tutorloop.maths import Context, MathsError, Node, parse, same, to_text
+from tutorloop.maths import MathsError, Node, ParseContext, parse, same, to_text
 from tutorloop.maths.compare import conclusion
 from tutorloop.maths.evaluate import constant
 from tutorloop.maths.nodes import Budget, relation, substitute, variable, variables
@@ -134,7 +134,7 @@ class _Answer:
 
     def __init__(self, reply: str, key: Key, expected: Expecting) -> None:
         self.key, self.budget = key, Budget()
-        self.lines: list[Line] = []
+        self.lines: list[WorkingLine] = []
         refuse_if_long(reply)
         if not is_statement(
             key.node
@@ -250,7 +250,7 @@ def _givens(prompt: str) -> list[Node]:
         texts += [piece.text for piece in pieces if piece.maths]
     for text in dict.fromkeys(texts):
         try:
-            nodes.append(parse(text.strip().rstrip("=.,"), Context(variables=frozenset("x"))))
+            nodes.append(parse(text.strip().rstrip("=.,"), ParseContext(variables=frozenset("x"))))
         except MathsError:
             continue
     for node in nodes:

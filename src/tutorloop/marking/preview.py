@@ -7,7 +7,7 @@ from tutorloop.marking.prose import Expecting
 from tutorloop.marking.sentence import find_answer
 from tutorloop.marking.verdicts import NotMarkable, Verdict
 from tutorloop.marking.working import LINE_BREAK
-from tutorloop.maths import Context, MathsError, to_latex
+from tutorloop.maths import MathsError, ParseContext, to_latex
 from tutorloop.maths.units import is_unit, quantity
 
 _ENDS_IN_WORD = re.compile(r"[\d)] ?([^\W\d_]{2,}|(?<= )[^\W\d_])\S*$")
@@ -42,9 +42,9 @@ def preview(reply: str) -> Preview:
 def _possibilities(line: str) -> list[Expecting]:
     options = [
         Expecting(single=False, factorial=True),
-        Expecting(Context(several=True), single=False, factorial=True),
+        Expecting(ParseContext(several=True), single=False, factorial=True),
     ]
     found = _ENDS_IN_WORD.search(line)
     if found and is_unit(found[1]):
-        options.insert(0, Expecting(Context(units=True), numeric=True, factorial=True))
+        options.insert(0, Expecting(ParseContext(units=True), numeric=True, factorial=True))
     return options

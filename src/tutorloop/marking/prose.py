@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tutorloop.marking.spoken import symbolic
-from tutorloop.maths import Context
+from tutorloop.maths import ParseContext
 from tutorloop.maths.notation import GREEK
 from tutorloop.maths.tokens import BRACKETED, FUNCTIONS
 from tutorloop.maths.units import is_unit
@@ -16,7 +16,7 @@ from tutorloop.maths.units import is_unit
 class Expecting(Struct, frozen=True):
     """The type of a key, which is all that reading a reply may know of it."""
 
-    context: Context = Context()
+    context: ParseContext = ParseContext()
     single: bool = True  # one value, rather than a statement or a collection
     numeric: bool = False  # without letters
     factorial: bool | None = None  # whether "5!" is a factorial, if that is known

@@ -42,7 +42,7 @@ _MAX_CANDIDATES = 12
 
 
 @dataclass
-class _Candidate:
+class _PossibleAnswer:
     text: str
     before: list[str]  # the words since the last stretch of maths
     after: list[str]  # the words up to the next one
@@ -114,12 +114,12 @@ def _read(text: str, expecting: Expecting) -> Node:
     return parse(text, expecting.context)
 
 
-def _candidates(pieces: list[Piece]) -> list[_Candidate]:
-    found: list[_Candidate] = []
+def _candidates(pieces: list[Piece]) -> list[_PossibleAnswer]:
+    found: list[_PossibleAnswer] = []
     words: list[str] = []
     for piece in pieces:
         if piece.maths:
-            found.append(_Candidate(piece.text, words, words := []))
+            found.append(_PossibleAnswer(piece.text, words, words := []))
         else:
             words.append(piece.text)
     if len(found) > _MAX_CANDIDATES * 4:
@@ -127,8 +127,8 @@ def _candidates(pieces: list[Piece]) -> list[_Candidate]:
     return found
 
 
-def _choose(found: list[_Candidate], expecting: Expecting) -> Node:
-    kept: list[_Candidate] = []
+def _choose(found: list[_PossibleAnswer], expecting: Expecting) -> Node:
+    kept: list[_PossibleAnswer] = []
     explaining = False
     for at, candidate in enumerate(found):
         before = set(candidate.before)
@@ -162,7 +162,7 @@ def _choose(found: list[_Candidate], expecting: Expecting) -> Node:
     return _only([_read(candidate.text, expecting) for candidate in kept])
 
 
-def _joint(candidate: _Candidate) -> bool:
+def _joint(candidate: _PossibleAnswer) -> bool:
     another_equation = candidate.before == ["."] and "=" in candidate.text
     return another_equation or not {",", "and", "or", "then"}.isdisjoint(candidate.before)
 

@@ -21,20 +21,20 @@ MAX_LINES = 30
 LINE_BREAK = re.compile(r"\n|=>|⇒|⟹|→|->|\\implies|\\Rightarrow")
 
 
-class Line(NamedTuple):
+class WorkingLine(NamedTuple):
     number: int
     node: Node
     continues: bool  # it starts with "=", so it claims to equal the line before
 
 
-def read_lines(reply: str, expecting: Expecting) -> list[Line]:
+def read_lines(reply: str, expecting: Expecting) -> list[WorkingLine]:
     texts = [text.strip() for text in LINE_BREAK.split(reply) if text.strip()]
     if len(texts) > MAX_LINES:
         raise TooLarge(f"it has more than {MAX_LINES} lines")
     lines = []
     for number, text in enumerate(texts, 1):
         try:
-            lines.append(Line(number, find_answer(text, expecting), text.startswith("=")))
+            lines.append(WorkingLine(number, find_answer(text, expecting), text.startswith("=")))
         except (NotMarkable, MathsError) as error:
             # Remarks between lines, such as "-3 -3", are no reason to refuse the final answer.
             remark = isinstance(error, NotMarkable) and error.mark.verdict == Verdict.NO_ANSWER
@@ -45,7 +45,7 @@ def read_lines(reply: str, expecting: Expecting) -> list[Line]:
     return lines
 
 
-def final_answer(lines: list[Line], expecting: Expecting, budget: Budget) -> Node:
+def final_answer(lines: list[WorkingLine], expecting: Expecting, budget: Budget) -> Node:
     nodes = [line.node for line in lines]
     if expecting.context.several and not is_several(nodes[-1]):
         # The parts of one answer, each on its own line. A later line may tidy an earlier one.
@@ -59,7 +59,7 @@ def final_answer(lines: list[Line], expecting: Expecting, budget: Budget) -> Nod
     return nodes[-1]
 
 
-def without_units(lines: list[Line], units: str) -> list[Line]:
+def without_units(lines: list[WorkingLine], units: str) -> list[WorkingLine]:
     """Each quantity as a number: of `units` if it is of that kind. Formulas are left out."""
 
     def plain_number(node: Node) -> Node:
@@ -80,7 +80,9 @@ def without_units(lines: list[Line], units: str) -> list[Line]:
     return kept
 
 
-def first_break(lines: list[Line], start: Node | None, key: Node, budget: Budget) -> int | None:
+def first_break(
+    lines: list[WorkingLine], start: Node | None, key: Node, budget: Budget
+) -> int | None:
     """`start` is the question's own equation or expression, if the working should begin there."""
     earlier = [start] if start else []
     cases = is_several(key) and sum(bool(solved(line.node)) for line in lines) > 1
@@ -94,7 +96,9 @@ def first_break(lines: list[Line], start: Node | None, key: Node, budget: Budget
     return None
 
 
-def _follows(line: Line, earlier: list[Node], key: Node, cases: bool, budget: Budget) -> bool:
+def _follows(
+    line: WorkingLine, earlier: list[Node], key: Node, cases: bool, budget: Budget
+) -> bool:
     node = line.node
     if node.op == "rel" and "=" in node.text.split() and not variables(node):
         sums = all(part.op != "apply" for part in walk(node))

@@ -4,12 +4,12 @@ from tutorloop.maths.compare import same
 from tutorloop.maths.nodes import MathsError, Node, TooLarge, Undefined
 from tutorloop.maths.parser import parse
 from tutorloop.maths.printer import to_latex, to_text
-from tutorloop.maths.tokens import Context
+from tutorloop.maths.tokens import ParseContext
 
 __all__ = [
-    "Context",
     "MathsError",
     "Node",
+    "ParseContext",
     "TooLarge",
     "Undefined",
     "parse",

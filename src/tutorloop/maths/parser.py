@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from tutorloop.maths.nodes import STRUCTURES, SUBSCRIPT, MathsError, Node, TooLarge, number, rewrite
 from tutorloop.maths.notation import plain
-from tutorloop.maths.tokens import END, TRIG, Context, Token, settle, tokenize
+from tutorloop.maths.tokens import END, TRIG, ParseContext, Token, settle, tokenize
 
 MAX_DEPTH = 60
 MAX_DIGITS = 400
@@ -26,10 +26,10 @@ _USUAL_FUNCTION = re.compile(r"(?<![a-zA-Z])([fg])(?=\()")
 _TERM = r"\((?:[a-z]|\d+|[nk] ?[-+] ?\d)\)"
 _USUAL_TERM = re.compile(rf"(?<![a-zA-Z])([ahu])(?={_TERM})")
 _DEFINED = re.compile(rf"(?:^|,|;|and )\s*([a-zA-Z])(?={_TERM}\s*=)")
-_NO_CONTEXT = Context()
+_NO_CONTEXT = ParseContext()
 
 
-def parse(text: str, context: Context = _NO_CONTEXT) -> Node:
+def parse(text: str, context: ParseContext = _NO_CONTEXT) -> Node:
     """Read plain text, Unicode or LaTeX. Raises `MathsError`, saying what could not be read."""
     text = settle(plain(text), context)
     tokens = tokenize(text, context)
@@ -40,7 +40,7 @@ def parse(text: str, context: Context = _NO_CONTEXT) -> Node:
     return node
 
 
-def _functions(text: str, tokens: list[Token], context: Context) -> frozenset[str]:
+def _functions(text: str, tokens: list[Token], context: ParseContext) -> frozenset[str]:
     """The letters that name a function or sequence: `f(x)` applies but `x(x+1)` multiplies."""
     if "(" not in text or context.units:
         return context.functions

@@ -11,7 +11,7 @@ from tutorloop.maths.notation import GREEK
 MAX_TOKENS = 400
 
 
-class Context(Struct, frozen=True):
+class ParseContext(Struct, frozen=True):
     """What a reader knows beforehand. It never holds a value, so a value never picks a reading."""
 
     several: bool = False  # a list or set is expected, so `1,5` is two numbers
@@ -67,7 +67,7 @@ _LEADING_PLUS_MINUS = re.compile(r"(^|=)\s*\+-")
 _DIGIT_AFTER_LETTER = re.compile(r"(?<![^\W\d_])([a-df-zA-DF-Z])(\d+)")
 
 
-def tokenize(text: str, context: Context) -> list[Token]:
+def tokenize(text: str, context: ParseContext) -> list[Token]:
     if len(found := _pattern(context.parameters, context.units).findall(text)) > MAX_TOKENS:
         raise TooLarge("it is too long")
     tokens: list[Token] = []
@@ -88,7 +88,7 @@ def tokenize(text: str, context: Context) -> list[Token]:
     return tokens
 
 
-def _letters(name: str, context: Context) -> Token:
+def _letters(name: str, context: ParseContext) -> Token:
     if context.units:
         return _KNOWN[name] if name in ("pi", "π", "sqrt", "and", "or") else ("var", name)
     if name in "eiπ":
@@ -115,7 +115,7 @@ def _pattern(parameters: frozenset[str], units: bool) -> re.Pattern[str]:
     )
 
 
-def settle(text: str, context: Context) -> str:
+def settle(text: str, context: ParseContext) -> str:
     """Rewrite the spellings whose meaning depends on what is expected."""
     text = text.strip()
     if ";" in text and (matrix := _ROWS.fullmatch(text)):

@@ -10,7 +10,7 @@ from tutorloop.maths.evaluate import Number, constant
 from tutorloop.maths.nodes import Exact, MathsError, Node, minus, number, rewrite, walk
 from tutorloop.maths.notation import plain
 from tutorloop.maths.parser import parse
-from tutorloop.maths.tokens import Context
+from tutorloop.maths.tokens import ParseContext
 
 _BASES = ("m", "g", "s", "A", "K", "mol", "cd", "rad")
 # Symbols and names, then the definition. Those in `_METRIC` take prefixes.
@@ -42,7 +42,7 @@ _PREFIXES = {
 }  # fmt: skip
 # Where each scale has absolute zero.
 _ZEROS = {"celsius": Fraction("273.15"), "fahrenheit": Fraction("459.67")}
-_CONTEXT = Context(units=True)
+_CONTEXT = ParseContext(units=True)
 _SPELLINGS = [
     (re.compile(pattern, re.I), replacement)
     for pattern, replacement in (

@@ -60,7 +60,7 @@ class Explanation(Insert):
         return edits.add_section(text, typed["after"], Item(prompt=typed["prose"]), "Explain")
 
 
-class Question(Insert):
+class QuestionForm(Insert):
     title = gettext_lazy("Question")
     prompt = _box(gettext_lazy("Question"))
     kind = forms.ChoiceField(
@@ -129,7 +129,7 @@ class Question(Insert):
         return edits.add_section(text, typed["after"], item, "Question")
 
 
-class Branch(Insert):
+class WrongAnswerForm(Insert):
     title = gettext_lazy("Wrong answer")
     question = _place(gettext_lazy("For the question"), "questions")
     answer = forms.CharField(label=gettext_lazy("If a student answers"), max_length=500)
@@ -190,8 +190,8 @@ class Picture(forms.Form):
 
 FORMS: dict[str, type[Insert] | type[Picture]] = {
     "explanation": Explanation,
-    "question": Question,
-    "branch": Branch,
+    "question": QuestionForm,
+    "branch": WrongAnswerForm,
     "hint": Hint,
     "sub-question": SubQuestion,
     "picture": Picture,
