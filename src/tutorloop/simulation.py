@@ -4,17 +4,14 @@ They are a way to try a course and the teacher's pages. They say nothing about r
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator
 from random import Random
 
 from tutorloop import events
 from tutorloop.course import Course
-from tutorloop.course.posing import Posed, pose
-from tutorloop.course.template import fill
+from tutorloop.course.posing import pose
 from tutorloop.dialogue import Input, Reply, Start, State, step
-from tutorloop.marking.choices import LETTERS
 
 _WRAPPINGS = ("{}", "{}", "{}", "{}", "I think it's {}", "{}?")
 
@@ -60,7 +57,7 @@ class SimulatedStudent:
             return self.random.choice(("ready", "ok", "yes"))
         posed = pose(section, frame.values, frame.order)
         knows = all(map(self.knows, section.topics))
-        mistakes = dict(_mistakes(posed))
+        mistakes = posed.mistakes()
         held = [
             reply
             for reply, tag in mistakes.items()
@@ -75,33 +72,11 @@ class SimulatedStudent:
             quiz = course.lessons[section.lesson].quiz
             return self.random.choice(("idk", "skip") if quiz else ("hint", "I don't know", "hint"))
         else:
-            answer = self.random.choice([*mistakes, *self._guesses(posed)])
+            answer = self.random.choice([*mistakes, *posed.guesses(self.random)])
         if posed.question.is_open:  # a rough stand-in for their own words
             kept = [word for word in answer.split() if self.random.random() < 0.8]
             return self.random.choice(_WRAPPINGS).format(" ".join(kept) or answer)
         return self.random.choice(_WRAPPINGS).format(answer) if posed.keys else answer
-
-    def _guesses(self, posed: Posed) -> list[str]:
-        if posed.blanks or posed.question.type in ("matching", "ordering"):
-            return ["\n".join(reversed(re.split(r", |\n", posed.right_reply)))]
-        if posed.choices:
-            return [f"{letter})" for letter in LETTERS[: len(posed.choices)]]
-        if posed.question.type == "yes-no":
-            return ["yes", "no"]
-        right = posed.right_reply
-        if right.lstrip("-").isdecimal():
-            return [str(int(right) + self.random.choice((-2, -1, 1, 2, 10)))]
-        return [str(self.random.randint(1, 20)) if posed.keys else "pattern"]
-
-
-def _mistakes(posed: Posed) -> Iterator[tuple[str, str]]:
-    """The wrong replies that the author foresaw, each with its tag."""
-    for at, (branch, key) in enumerate(posed.options):
-        if branch.kind == "wrong":
-            yield posed.keys[at].text() if posed.keys else fill(key, posed.values), branch.tag
-    for branch in posed.question.branches:
-        if branch.kind == "wrong" and branch.choice is not None:
-            yield f"{LETTERS[posed.order.index(branch.choice)]})", branch.tag
 
 
 def take_course(course: Course, seed: int | str) -> tuple[bool, list[events.Event]]:

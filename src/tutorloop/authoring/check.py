@@ -17,7 +17,6 @@ from tutorloop.course.template import fill
 from tutorloop.display.render import MATHS, latex_fault
 from tutorloop.marking import Verdict
 from tutorloop.maths import MathsError
-from tutorloop.maths.nodes import variables
 
 DRAWS = 100
 _COMMON = (
@@ -105,15 +104,9 @@ def _check_drawn(course: Course, drawn: Drawn) -> Iterator[Finding]:
     else:
         for part in (posed, *posed.blanks):
             yield from _own_keys(file, part)
-        if (posed.choices or posed.blanks) and posed.mark(posed.right_reply)[
-            0
-        ].verdict != Verdict.CORRECT:
-            yield Finding(
-                file,
-                section.line,
-                "The question does not accept its own answer.",
-                "Make its answers differ from each other.",
-            )
+        if not posed.options and posed.mark(posed.right_reply)[0].verdict != Verdict.CORRECT:
+            message = "The question does not accept its own answer."
+            yield Finding(file, section.line, message, "Make its answers differ from each other.")
     if section.question.tell is None and section.kind != "help":
         message = "There is no worked answer, so a student who is stuck gets only the key."
         yield Finding(file, section.line, message, "Add a “- tell: …” line.", "warning")
@@ -139,11 +132,8 @@ def _latex(file: str, texts: tuple[Text, ...], values: Values) -> Iterator[Findi
 def _own_keys(file: str, posed: Posed) -> Iterator[Finding]:
     """Type each key back as a student would, and see that it takes its own branch."""
     when = describe(posed.values)
-    replies = [key.text() for key in posed.keys] or [
-        fill(key, posed.values) for _, key in posed.options
-    ]
-    for (branch, _), reply in zip(posed.options, replies, strict=True):
-        mark, taken = posed.mark(reply)
+    for at, (branch, _) in enumerate(posed.options):
+        mark, taken = posed.mark(reply := posed.typed_key(at))
         if mark.verdict == Verdict.CORRECT if branch.kind == "right" else taken is branch:
             continue
         reason = f"is taken by line {taken.line}" if taken else f"is marked {mark.verdict}"
@@ -151,12 +141,4 @@ def _own_keys(file: str, posed: Posed) -> Iterator[Finding]:
         message = f"The key fails its own question{when}: “{reply}” {reason}."
         fix = "Write the key in the form that it asks for, or change what it asks for."
         yield Finding(file, branch.line, message, fix)
-    if posed.values:
-        for (branch, _), key in zip(posed.options, posed.keys, strict=False):
-            shown = set(re.findall(r"(?<![a-zA-Z\\])[a-zA-Z]{1,2}(?![a-zA-Z])", posed.prompt))
-            if stray := sorted(variables(key.node) - set("".join(shown)) - set("nxy")):
-                message = (
-                    f"The key has a letter, {stray[0]}, that has no value and isn't asked about."
-                )
-                fix = "Add it to the let: line, or correct its spelling."
-                yield Finding(file, branch.line, message, fix, "warning")
+    yield from posed.findings(file)

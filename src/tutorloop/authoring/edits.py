@@ -10,6 +10,7 @@ from tutorloop.course import Lesson, Section
 from tutorloop.course.blocks import front_matter, numbered
 from tutorloop.course.lessons import LessonReader
 from tutorloop.course.model import Question
+from tutorloop.course.question_type import TICK_BOX, question_types
 from tutorloop.errors import InputError
 from tutorloop.importers import items
 from tutorloop.importers.items import Item, Option
@@ -68,9 +69,11 @@ def add_line(text: str, name: str, line: str) -> Edit:
 
 def add_branch(text: str, name: str, wrong: Option) -> Edit:
     _, question = _question(_lesson(text), name)
-    if question.type in ("maths", "text", "yes-no"):
-        return add_line(text, name, items.wrong_branch(wrong, items.key(question.type, wrong)))
-    if question.type not in ("choice", "several"):
+    kind = question_types()[question.type]
+    if not kind.word:
+        key = kind.write_key(" ".join(wrong.text.split()))
+        return add_line(text, name, items.wrong_branch(wrong, key))
+    if kind.word != TICK_BOX:
         raise InputError("That question has its answer in parts. Give it a hint instead.")
     same = [c for c in question.choices if c.text.source.casefold() == wrong.text.casefold()]
     if same and same[0].right:
@@ -78,7 +81,7 @@ def add_branch(text: str, name: str, wrong: Option) -> Edit:
     lines, end = text.split("\n"), (same or question.choices[-1:])[0].text.line
     while end < len(lines) and lines[end][:1] in ("", " "):
         end += 1
-    new = [] if same else [items.bullet("[ ]", wrong.text)]
+    new = [] if same else [items.bullet(TICK_BOX, wrong.text)]
     return _insert(text, end + 1, "\n".join([*new, items.wrong_branch(wrong, indent="  ")]))
 
 

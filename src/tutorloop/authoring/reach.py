@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tutorloop.course import Course, Finding, Lesson, Section
 from tutorloop.course.conditions import Test
-from tutorloop.course.language import ENGLISH
+from tutorloop.course.language import english
 
 
 def unreachable(course: Course, only: str = "") -> list[Finding]:
@@ -28,12 +28,9 @@ def _unreachable(course: Course, lessons: list[Lesson]) -> Iterator[Finding]:
                 elif address in course.sections and address not in reached:
                     reached[address] = course.sections[address]
                     queue.append(reached[address])
-    tags = {name.removeprefix("note.") for name in ENGLISH.phrases if name.startswith("note.")} | {
-        branch.tag
-        for lesson in lessons
-        for section in lesson.all_sections()
-        for branch in (section.question.branches if section.question else ())
-    }
+    tags = {name.removeprefix("note.") for name in english().phrases if name.startswith("note.")}
+    asked = [s.question for lesson in lessons for s in lesson.all_sections() if s.question]
+    tags |= {branch.tag for question in asked for branch in question.branches}
     for lesson in lessons:
         for section in lesson.all_sections():
             if section.kind == "help" and section.address not in reached:

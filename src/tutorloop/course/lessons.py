@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -21,6 +23,7 @@ from tutorloop.course.conditions import parse_condition
 from tutorloop.course.findings import Finding, Mistake, suggest
 from tutorloop.course.model import Lesson, Question, Section, Text
 from tutorloop.course.parameters import parse_parameters
+from tutorloop.course.question_type import question_types
 from tutorloop.course.questions import QuestionReader, starts_item
 from tutorloop.course.template import in_commas
 from tutorloop.display.render import MATHS, is_remote
@@ -28,24 +31,10 @@ from tutorloop.policies import FORMATS
 
 MAX_MESSAGE = 10_000  # characters
 _LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit", "feedback", "back")
-SECTION_SETTINGS = (
-    "let",
-    "first",
-    "when",
-    "skills",
-    "attempts",
-    "shuffle",
-    "credit",
-    "difficulty",
-    "format",
-    "guided",
-    "exact",
-    "pick",
-)
-_ONE_OF = {"format": FORMATS, "exact": ("yes", "case"), "pick": ("one", "several")}
+SECTION_SETTINGS = "let first when skills attempts shuffle credit difficulty format guided".split()
 _ASKING = ("question", "check", "step")
-# In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
-_SETTING = re.compile(rf" *({'|'.join(SECTION_SETTINGS)}) *:(.*)", re.I)
+_SETTING = re.compile(r" *([\w-]+) *:(.*)")
+# A setting's name in lower case always starts one. Capitalised, it needs a value like these.
 _SETTING_VALUE = re.compile(
     r" *(\w+ *=[^.!?]*(\.[\d.][^.!?]*)*$|(not )?(score|solved|missed|seen|finished|made) |\S+$)"
 )
@@ -53,6 +42,13 @@ _LINK = re.compile(
     rf"{MATHS.pattern}|`[^`]*`|(?<![!\\])\[((?:\\.|\$[^$]*\$|[^\]\\]){{0,500}})\]\(([^()\s]*)\)",
     re.S,
 )
+
+
+@cache
+def section_settings() -> Mapping[str, Sequence[str]]:
+    """Returns each setting that a section may have, with its values if they are fixed."""
+    added = {name: v for kind in question_types().values() for name, v in kind.settings.items()}
+    return added | dict.fromkeys(SECTION_SETTINGS, ()) | {"format": FORMATS}
 
 
 def lesson_id(file: str) -> str:
@@ -143,12 +139,8 @@ class LessonReader:
                 self.fault(block.lines[cut].number, Mistake(message, fix))
             cut = None
         fields, body = self._settings(block, block.lines[:cut])
-        rules: dict[str, Any] = {
-            name: fields.pop(name)
-            for name in ("attempts", "shuffle", "exact", "pick")
-            if name in fields
-        }
-        choices = fields.pop("format", "") == "choices"
+        rules = {n: fields.pop(n) for n in fields.keys() & {"attempts", "shuffle", "settings"}}
+        choices = fields.pop("format", "").lower() == "choices"
         inherited = problem_skills if block.kind == "step" else ()
         fields.setdefault("skills", inherited or self.skills)
         if block.kind in _ASKING or cut is not None:
@@ -184,13 +176,12 @@ class LessonReader:
         body = []
         for line in lines:
             found = None if line.code else _SETTING.fullmatch(line.text)
-            if not found or not (found[1].islower() or _SETTING_VALUE.match(found[2])):
+            name = found[1].lower() if found and found[1].lower() in section_settings() else ""
+            if not (found and name and (found[1].islower() or _SETTING_VALUE.match(found[2]))):
                 body.append(line)
                 continue
             try:
-                self._setting(
-                    block, found[1].lower(), SettingValue(found[2].strip(), line.number), fields
-                )
+                self._setting(block, name, SettingValue(found[2].strip(), line.number), fields)
             except Mistake as mistake:
                 self.fault(line.number, mistake)
         names = [parameter.name for parameter in fields.get("parameters", ())]
@@ -217,12 +208,10 @@ class LessonReader:
             if not (value.isdecimal() and len(value) < 3 and 1 <= int(value) <= 10):
                 raise Mistake(f"I can't use “{name}: {value}”.", "Use a whole number from 1 to 10.")
             fields[name] = int(value)
-        elif name in _ONE_OF:
-            if value.lower() not in _ONE_OF[name]:
-                raise Mistake(
-                    f"I can't use “{name}: {value}”.", f"Use {' or '.join(_ONE_OF[name])}."
-                )
-            fields[name] = value.lower()
+        elif (allowed := section_settings()[name]) and value.lower() not in allowed:
+            raise Mistake(f"I can't use “{name}: {value}”.", f"Use {' or '.join(allowed)}.")
+        elif name not in SECTION_SETTINGS:
+            fields.setdefault("settings", {})[name] = value.lower() if allowed else value
         elif name == "guided" and block.kind != "problem":
             raise Mistake("Only a problem can be guided.", "Move this line under “## Problem”.")
         elif name in ("shuffle", "guided"):
@@ -235,14 +224,14 @@ class LessonReader:
     ) -> Question | None:
         first = next((line.number for line in body if line.text), block.line)
         prompt = self.text("\n".join(line.text for line in body).strip(), first)
-        reader = QuestionReader(self.text, self.fault)
+        reader = QuestionReader(Question(prompt, **rules), self.text, self.fault)
         reader.read(items)
         try:
             if not prompt.source:
                 raise Mistake("This question asks nothing.", "Write it above the branches.")
-            if prompt.detours or any(choice.text.detours for choice in reader.choices):
+            if prompt.detours or any(choice.text.detours for choice in reader.question.choices):
                 raise Mistake("A question can't hold a detour.", "Move the link to a hint or else.")
-            return reader.question(prompt, **rules)
+            return reader.finish()
         except Mistake as mistake:
             if not reader.faulty:
                 self.fault(block.line, mistake)

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from tutorloop.course.blocks import SettingValue, front_matter, natural, numbered, slug
 from tutorloop.course.findings import Finding, suggest
-from tutorloop.course.language import ENGLISH, read_language
 from tutorloop.course.language import FILE as LANGUAGE
+from tutorloop.course.language import english, read_language
 from tutorloop.course.lessons import LessonReader
 from tutorloop.course.model import Course, Lesson, Section
 
@@ -39,7 +39,7 @@ def build_course(
     findings: list[Finding] = []
     known = ("title", "lessons", "credit")
     settings, rest = front_matter(numbered(files.get(INDEX, "")), known, INDEX, findings)
-    language = read_language(files[LANGUAGE], findings) if LANGUAGE in files else ENGLISH
+    language = read_language(files[LANGUAGE], findings) if LANGUAGE in files else english()
     read = {lesson.file: lesson for lesson in sound}
     welcome = LessonReader(INDEX, findings, comma=language.comma).prose(rest)
     lessons: dict[str, Lesson] = {}

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from tutorloop.course.conditions import WhenCondition
 from tutorloop.course.findings import Finding
-from tutorloop.course.language import Language
 from tutorloop.course.parameters import Parameter
+from tutorloop.course.phrases import Language
 from tutorloop.marking.keys import Rules
-from tutorloop.marking.text import is_phrase
 
-QuestionType = Literal[
-    "maths", "text", "yes-no", "choice", "several", "matching", "ordering", "blanks"
-]
+QuestionType = str
 
 
 class Text(NamedTuple):
@@ -36,6 +33,7 @@ class Branch(NamedTuple):
     must_say: tuple[tuple[str, ...], ...] = ()  # own words need one pattern from each of these
     if_it_says: tuple[str, ...] = ()  # any of these patterns sends a reply here
     worth: float = 0  # the share of the mark that a wrong answer earns
+    type: str = ""  # the name of the question type that its keys belong to
 
 
 class Choice(NamedTuple):
@@ -44,25 +42,27 @@ class Choice(NamedTuple):
 
 
 class Question(NamedTuple):
-    type: QuestionType
-    prompt: Text
-    branches: tuple[Branch, ...]  # the right ones first
-    choices: tuple[Choice, ...]
-    hints: tuple[Text, ...]
-    otherwise: tuple[Text, ...]
-    tell: Text | None
-    attempts: int
-    shuffle: bool
-    format: str = "words"  # of a text question: how it is put, unless a teacher chooses
-    exact: str = ""  # "yes" if a text answer must be spelt as its key is, or "case" for that too
-    pairs: tuple[tuple[Text, int], ...] = ()  # to be matched, each with the place of its choice
-    blanks: tuple["Question", ...] = ()
+    """A question as it is written, before its numbers are drawn."""
 
-    @property
-    def is_open(self) -> bool:
-        """Whether it takes a student's own words, rather than a term."""
-        rights = (key for branch in self.branches if branch.kind == "right" for key in branch.keys)
-        return self.type == "text" and not self.exact and any(map(is_phrase, rights))
+    prompt: Text
+    type: str = ""  # the name of its question type
+    branches: tuple[Branch, ...] = ()  # the right ones first
+    hints: tuple[Text, ...] = ()
+    otherwise: tuple[Text, ...] = ()
+    tell: Text | None = None
+    attempts: int = 0
+    shuffle: bool = False
+    settings: Mapping[str, str] = {}  # those that question types add, such as `exact`
+
+    # What its type has made of its list
+    choices: tuple[Choice, ...] = ()
+    pairs: tuple[tuple[Text, int], ...] = ()  # to be matched, each with the place of its choice
+    blanks: tuple["Question", ...] = ()  # parts that have keys and branches of their own
+    lines: tuple[Text, ...] = ()  # any others that start with its type's word
+    in_words: bool = False  # a teacher can label its replies, and a model learn from them
+    is_open: bool = False  # it takes a student's own words, rather than a term
+    as_choice: "Question | None" = None  # the same question, put as a choice among its branches
+    format: str = "words"  # which of those two is put, unless a teacher chooses
 
     @property
     def varies(self) -> bool:
@@ -71,18 +71,8 @@ class Question(NamedTuple):
 
     @property
     def can_switch(self) -> bool:
-        """Whether it could be put either in words or as a choice among its branches."""
-        rights = sum(branch.kind == "right" for branch in self.branches)
-        return self.type == "text" and 0 < len(self.branches) - rights < 26
-
-    def as_choices(self) -> "Question":
-        """Each branch's first example is a choice. Only the first right branch is one."""
-        first, *others = self.branches
-        offered = [first, *(branch for branch in others if branch.kind != "right")]
-        branches = tuple(b._replace(keys=(), choice=at) for at, b in enumerate(offered))
-        choices = tuple(Choice(Text(b.keys[0], b.line), b is first) for b in offered)
-        attempts = min(self.attempts, len(choices) - 1)
-        return self._replace(type="choice", branches=branches, choices=choices, attempts=attempts)
+        """Whether it could be put either in words or as a choice."""
+        return self.as_choice is not None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -116,10 +106,15 @@ class Section:
         """Whether it waits for a link or a request, rather than playing in its turn."""
         return self.kind in ("help", "example")
 
+    @property
+    def questions(self) -> list["Section"]:
+        """The sections that ask something: itself, or its steps."""
+        return [part for part in (self, *self.steps) if part.question]
+
     def texts(self) -> Iterator[Text]:
         yield from self.prose
         if question := self.question:
-            yield from (question.prompt, *question.hints, *question.otherwise)
+            yield from (question.prompt, *question.lines, *question.hints, *question.otherwise)
             yield from (choice.text for choice in question.choices)
             yield from (text for text, _ in question.pairs)
             branches = (b for part in (question, *question.blanks) for b in part.branches)
@@ -157,7 +152,7 @@ class Lesson:
     def scored(self) -> list[Section]:
         """The questions that every student is asked, and so can be scored on."""
         always = [section for section in self.path if section.when is None]
-        return [q for s in always for q in (s, *s.steps) if q.question and q.when is None]
+        return [q for section in always for q in section.questions if q.when is None]
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from typing import Any
 
 from tutorloop.course.blocks import SourceLine
 from tutorloop.course.branches import parse_head
 from tutorloop.course.findings import Mistake, closest, suggest
-from tutorloop.course.model import Branch, Choice, Question, QuestionType, Text
+from tutorloop.course.model import Choice, Question, Text
+from tutorloop.course.question_type import (
+    BRANCH_WORDS,
+    TICK_BOX,
+    question_types,
+    recognise,
+    types_by_word,
+)
 from tutorloop.marking.choices import LETTERS
-from tutorloop.marking.keys import Rules
 
-DEFAULT_ATTEMPTS = 3
 MAX_KEYS = 60  # every pair is compared in every draw
-WORDS = ("right", "wrong", "almost", "again", "hint", "else", "tell", "match", "order", "blank")
 
-_IN_PARTS = ("matching", "ordering", "blanks")
 _BULLET = re.compile(r"( *)[-*+•–] +(.*)")
-_WORD = re.compile(rf"({'|'.join(WORDS)})\b(.*)", re.I | re.S)
 _BOX = re.compile(r"\[([ xX]?)\] +(.*)", re.S)
-_PAIR = re.compile(r"(.*?)(?<!\S)(?:->|→|–>)\s+(.+)", re.S)
 _SYNONYMS = {"correct": "right", "answer": "right", "incorrect": "wrong", "solution": "tell"}
 
 
@@ -34,31 +35,27 @@ def starts_item(line: SourceLine) -> bool:
     if not found:
         return False
     word = found[1].lower()
-    if word in ("match", "order", "blank"):  # ordinary bullets often start with these
+    if word in types_by_word():  # ordinary bullets often start with these
         return bool(found[2])
-    if word in WORDS:
+    if word in BRANCH_WORDS:
         return bool(found[2]) or not re.match(r"\w+[ -][a-zA-Z]{3,} ", bullet[2] + " ")
-    return bool(found[2].strip(": ")) and (
-        word in _SYNONYMS or closest(word, WORDS[:7]) is not None
-    )
+    near = word in _SYNONYMS or closest(word, BRANCH_WORDS) is not None
+    return near and bool(found[2].strip(": "))
 
 
-@dataclass
 class QuestionReader:
-    """Collects the items of one question. `text` makes a `Text`; `fault` records a mistake."""
+    """Builds a question from its list. `text` makes a `Text`, and `fault` records a mistake."""
 
-    text: Callable[[str, int], Text]
-    fault: Callable[[int, Mistake], None]
-    branches: list[Branch] = field(default_factory=list)
-    choices: list[Choice] = field(default_factory=list)
-    hints: list[Text] = field(default_factory=list)
-    otherwise: list[Text] = field(default_factory=list)
-    pairs: list[tuple[Text, int]] = field(default_factory=list)
-    blanks: list["QuestionReader"] = field(default_factory=list)
-    tell: Text | None = None
-    type: QuestionType | None = None
-    last: str = ""
-    faulty: bool = False
+    def __init__(
+        self,
+        start: Question,
+        text: Callable[[str, int], Text],
+        fault: Callable[[int, Mistake], None],
+    ) -> None:
+        self.question, self.text, self.fault = start, text, fault
+        self.parts: list[QuestionReader] = []
+        self.last = ""  # the kind of item that an `again` would follow
+        self.faulty = False
 
     def read(self, lines: list[SourceLine]) -> None:
         items: list[tuple[SourceLine, list[str]]] = []
@@ -80,157 +77,100 @@ class QuestionReader:
                 self.faulty = True
                 self.fault(line.number, mistake)
 
+    def _add(self, **items: object) -> None:
+        """Appends each item to the question's field of that name."""
+        longer: Any = {name: (*getattr(self.question, name), new) for name, new in items.items()}
+        self.question = self.question._replace(**longer)
+
     def _item(self, text: str, line: int, nested: bool) -> None:
         if box := _BOX.fullmatch(text):
-            self.choices.append(Choice(self.text(box[2], line), box[1] in ("x", "X")))
-            self.last = "choice"
+            self._add(choices=Choice(self.text(box[2], line), box[1] in ("x", "X")))
+            self.last = "box"
             return
-        if not (found := _WORD.fullmatch(text)):
-            word = re.split(r"\W", text)[0].lower()
-            usual = f"Start it with one of: {', '.join(WORDS)}."
-            fix = suggest(_SYNONYMS.get(word, word), WORDS, usual)
+        first = re.split(r"\W", text)[0]
+        word, rest, own = first.lower(), text[len(first) :], types_by_word().get(first.lower())
+        if word not in (words := (*BRANCH_WORDS, *types_by_word())):
+            usual = f"Start it with one of: {', '.join(words)}."
+            fix = suggest(_SYNONYMS.get(word, word), words, usual)
             raise Mistake(f"“{word or text[:20]}” does not start a branch.", fix)
-        word, rest = found[1].lower(), found[2]
-        if word == "blank":
-            self._become("blanks")
-            self.blanks.append(QuestionReader(self.text, self.fault))
-            self.blanks[-1]._branch("right", rest, line, nested=False)
-            return
-        if nested and self.blanks:
-            self.blanks[-1]._item(text, line, nested=False)
-            return
-        if word in ("right", "wrong", "almost"):
+        if own and own.has_parts:
+            self._become(own.name)
+            part = Question(Text("", self.question.prompt.line), settings=self.question.settings)
+            self.parts.append(QuestionReader(part, self.text, self.fault))
+            self.parts[-1]._branch("right", rest, line, nested=False)
+        elif nested and self.parts:
+            self.parts[-1]._item(text, line, nested=False)
+        elif word in ("right", "wrong", "almost"):
             self._branch(word, rest, line, nested)
-            return
-        if not rest.lstrip().startswith(":") or not (rest := rest.lstrip()[1:].strip()):
+        elif not rest.lstrip().startswith(":") or not (rest := rest.lstrip()[1:].strip()):
             raise Mistake(f"“{word}” needs a colon and some text.", f"Write “- {word}: …”.")
-        if word in ("match", "order"):
-            self._arranged(word, rest, line)
-            return
-        said = self.text(rest, line)
-        if word == "again":
-            self._again(said)
-            return
-        if word == "tell" and self.tell:
-            raise Mistake("The question has two worked answers.", "Keep one “tell”.")
-        self.tell = said if word == "tell" else self.tell
-        if word != "tell":
-            (self.hints if word == "hint" else self.otherwise).append(said)
-        self.last = word
-
-    def _become(self, kind: QuestionType) -> None:
-        if self.type != kind and (self.type or self.choices):
-            raise Mistake("This question mixes kinds of answer.", "Make it two questions.")
-        self.type = kind
-
-    def _arranged(self, word: str, rest: str, line: int) -> None:
-        self._become("matching" if word == "match" else "ordering")
-        left, right = "", rest
-        if word == "match":
-            if not (found := _PAIR.fullmatch(rest)):
-                raise Mistake("This pair has no arrow.", "Write it like “- match: Peru -> Lima”.")
-            left, right = found[1].strip(), found[2]
-        known = [choice.text.source for choice in self.choices]
-        if word == "order" or right not in known:
-            self.choices.append(Choice(self.text(right, line), True))
-        if left:
-            self.pairs.append((self.text(left, line), [*known, right].index(right)))
-
-    def _again(self, said: Text) -> None:
-        if self.last == "branch":
-            branch = self.branches[-1]
-            self.branches[-1] = branch._replace(feedback=(*branch.feedback, said))
-        elif self.last == "else":
-            self.otherwise.append(said)
+        elif own:
+            self._become(own.name)
+            self.question = own.read_line(self.question, rest, lambda text: self.text(text, line))
         else:
-            raise Mistake(
-                "“again” has no feedback to follow.", "Put it under a wrong or else line."
-            )
+            self._help(word, self.text(rest, line))
+
+    def _become(self, name: str) -> None:
+        if self.question.type != name and (self.question.type or self.question.choices):
+            raise Mistake("This question mixes kinds of answer.", "Make it two questions.")
+        self.question = self.question._replace(type=name)
+
+    def _help(self, word: str, said: Text) -> None:
+        """Takes a hint, else, again or tell."""
+        if word == "again" and self.last == "branch":
+            *earlier, branch = self.question.branches
+            branch = branch._replace(feedback=(*branch.feedback, said))
+            self.question = self.question._replace(branches=(*earlier, branch))
+        elif word == "again" and self.last != "else":
+            fix = "Put it under a wrong or else line."
+            raise Mistake("“again” has no feedback to follow.", fix)
+        elif word != "tell":
+            self._add(**{"hints" if word == "hint" else "otherwise": said})
+        elif self.question.tell:
+            raise Mistake("The question has two worked answers.", "Keep one “tell”.")
+        else:
+            self.question = self.question._replace(tell=said)
+        self.last = self.last if word == "again" else word
 
     def _branch(self, kind: str, rest: str, line: int, nested: bool) -> None:
-        head = parse_head(rest)
-        choice = len(self.choices) - 1 if nested and self.choices else None
-        if self.type in _IN_PARTS:
-            if head.keys or kind != "right":
+        so_far, choices, choice = self.question.type, self.question.choices, None
+        branch = parse_head(rest, kind, line, so_far, self.question.settings)
+        if so_far and question_types()[so_far].word:
+            if branch.keys or kind != "right":
                 fix = "Use “- right: …” and “- else: …”, or indent it under a blank."
                 raise Mistake("This branch doesn't fit the question.", fix)
-            choice = None
-        elif self.choices:
-            ticked = choice is None or self.choices[choice].right
-            if head.keys or ticked != (kind == "right"):
-                raise Mistake(
-                    "This branch doesn't fit the choices.",
-                    "Tick right choices with [x], and indent “- wrong: …” under an unticked one.",
-                )
-        elif not head.keys:
+        elif choices:
+            choice = len(choices) - 1 if nested else None
+            if branch.keys or (not nested or choices[-1].right) != (kind == "right"):
+                fix = "Tick right choices with [x], and indent “- wrong: …” under an unticked one."
+                raise Mistake("This branch doesn't fit the choices.", fix)
+        elif not branch.keys:
             example = "`6`" if kind == "right" else "`-6`, or use “else” for any other reply"
             raise Mistake(f"“{kind}” has no key.", f"Add one, like {example}.")
-        elif self.type not in (None, head.type):
-            raise Mistake(
-                f"This is a {head.type} key in a {self.type} question.",
-                "Use backticks for all of a question's keys, or quotes for all of them.",
-            )
-        if head.if_it_says and kind == "right":
-            message = "A word alone must not make an answer right."
-            raise Mistake(message, "Use “must say” here, and “if it says” on other branches.")
-        self.type, self.last = self.type or head.type, "branch"
-        feedback = (self.text(head.feedback, line),) if head.feedback else ()
-        patterns = (head.must_say, head.if_it_says)
-        self.branches.append(
-            Branch(
-                kind, line, head.keys, head.rules, head.tag, feedback, choice, *patterns, head.worth
-            )
-        )
+        elif so_far not in ("", branch.type):
+            fix = "Use backticks for all of a question's keys, or quotes for all of them."
+            raise Mistake(f"This is a {branch.type} key in a {so_far} question.", fix)
+        self.question, self.last = self.question._replace(type=so_far or branch.type), "branch"
+        feedback = tuple(self.text(said.source, line) for said in branch.feedback)
+        self._add(branches=branch._replace(feedback=feedback, choice=choice))
 
-    def question(
-        self,
-        prompt: Text,
-        attempts: int | None = None,
-        shuffle: bool = False,
-        exact: str = "",
-        pick: str = "",
-    ) -> Question:
-        branches = sorted(self.branches, key=lambda branch: branch.kind != "right")
-        ticks = sum(choice.right for choice in self.choices)
-        ticks = len(self.pairs) if self.type == "matching" else ticks or len(self.blanks)
-        if not (ticks if self.choices or self.blanks else branches and branches[0].kind == "right"):
-            raise Mistake(
-                "Dead end: this question has no right answer.",
-                "Tick a choice with [x]." if self.choices else "Add a line like “- right `6`”.",
-            )
-        if sum(len(branch.keys) for branch in branches) + len(self.blanks) > MAX_KEYS:
+    def finish(self) -> Question:
+        """Checks what has been read, and returns the question once its type has completed it."""
+        question, choices = self.question, self.question.choices
+        branches = tuple(sorted(question.branches, key=lambda branch: branch.kind != "right"))
+        ticked = [choice.text.source for choice in choices if choice.right]
+        keyed = any(branch.kind == "right" for branch in branches) and not choices
+        if not (ticked or keyed or self.parts or question.lines):
+            fix = "Tick a choice with [x]." if choices else "Add a line like “- right `6`”."
+            raise Mistake("Dead end: this question has no right answer.", fix)
+        if sum(len(branch.keys) for branch in branches) + len(self.parts) > MAX_KEYS:
             raise Mistake(f"This question has over {MAX_KEYS} keys.", "Keep the commonest.")
-        if self.choices and (any(b.keys for b in branches) or not 2 <= len(self.choices) <= 26):
+        if choices and (any(b.keys for b in branches) or not 2 <= len(choices) <= len(LETTERS)):
             raise Mistake(
                 f"A question with choices needs 2 to {len(LETTERS)} of them, and no keys.",
                 "Write each choice as “- [ ] text”, and tick the right ones with [x].",
             )
-        kind = self.type or (
-            "several" if pick == "several" or (ticks > 1 and not pick) else "choice"
-        )
-        # Once every other choice has been tried, the last one is no longer an answer.
-        room = {"yes-no": 1, "choice": max(len(self.choices) - ticks, 1)}.get(
-            kind, DEFAULT_ATTEMPTS
-        )
-        return Question(
-            kind,
-            prompt,
-            tuple(_inherit(branch, branches[0].rules) for branch in branches),
-            tuple(self.choices),
-            tuple(self.hints),
-            tuple(self.otherwise),
-            self.tell,
-            attempts or min(room, DEFAULT_ATTEMPTS),
-            shuffle or kind in ("matching", "ordering"),
-            exact=exact,
-            pairs=tuple(self.pairs),
-            blanks=tuple(
-                blank.question(Text("", prompt.line), exact=exact) for blank in self.blanks
-            ),
-        )
-
-
-def _inherit(branch: Branch, rules: Rules) -> Branch:
-    """A wrong answer is measured in the units, and as exactly, as the right one."""
-    plain = branch.kind != "right" and branch.rules == Rules()
-    return branch._replace(rules=rules) if plain else branch
+        name = question.type or recognise(TICK_BOX, ticked, question.settings).name
+        kind, blanks = question_types()[name], tuple(part.finish() for part in self.parts)
+        question = question._replace(type=name, branches=branches, blanks=blanks)
+        return kind.finish(question._replace(attempts=question.attempts or kind.attempts(question)))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from tutorloop.course.findings import Finding, Mistake
 from tutorloop.course.model import Course, Section
-from tutorloop.course.parameters import Values, draw_value, fill_key
+from tutorloop.course.parameters import Values, draw_value
 from tutorloop.course.posing import draw
+from tutorloop.course.question_type import question_types
 from tutorloop.course.template import fill
 from tutorloop.maths import MathsError
 
@@ -86,7 +87,7 @@ def _fault(course: Course, section: Section, inherited: Values, source: Random) 
                     for branch in asked.branches:
                         line = branch.line
                         for key in branch.keys:
-                            (fill_key if asked.type == "maths" else fill)(key, values)
+                            question_types()[asked.type].read_key(key, branch, values)
         except Mistake as mistake:
             return Finding(file, line, mistake.message, mistake.fix)
         except MathsError as error:

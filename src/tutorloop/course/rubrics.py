@@ -49,7 +49,7 @@ def rubric_of(posed: Posed, added: tuple[Branch, ...] = ()) -> Rubric:
 def sample_of(course: Course, address: str) -> Posed | None:
     """A text question with one draw, or nothing if the course has no such question."""
     section = course.sections.get(address)
-    if not (section and section.question and section.question.type == "text"):
+    if not (section and section.question and section.question.in_words):
         return None
     # Help takes its numbers from whatever leads to it, so it may have none of its own.
     drawn = (item for item in rehearse(course, 1) if isinstance(item, Drawn))

@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 
 from tutorloop.course.findings import Mistake
-from tutorloop.course.language import with_commas
 from tutorloop.course.parameters import Values, compute
 from tutorloop.display.render import MATHS
 from tutorloop.marking.keys import Rules
@@ -26,6 +25,10 @@ _IN_TEXT_AFTER = re.compile(r"[a-fi-km-rt-z]\b(?!/)|\(")  # not units such as 1g
 
 def fill(source: str, values: Values) -> str:
     return _fill(source, tuple(values.items())) if "@{" in source else source
+
+
+def with_commas(number: str, *, latex: bool) -> str:
+    return re.sub(r"(\d+)\.(\d+)", r"\\text{\1,\2}" if latex else r"\1,\2", number)
 
 
 def in_commas(source: str) -> str:

@@ -1,12 +1,10 @@
 """Answers a question that a student asks along the way, from the course's own text."""
 
 import re
-from collections.abc import Iterable
 
 from tutorloop import events
 from tutorloop.course.glossary import Passage, glossary_of
-from tutorloop.course.posing import Posed
-from tutorloop.course.template import fill
+from tutorloop.course.posing import Posed, covers_any
 from tutorloop.dialogue import teacher
 from tutorloop.dialogue.asking import open_questions
 from tutorloop.dialogue.turn import Cue, Turn
@@ -33,7 +31,6 @@ _ASKS = re.compile(
     re.I,
 )
 _POLAR = re.compile(rf"{_LEAD}{_AUXILIARY} .*\?", re.I)
-_GIVES_AWAY = 0.5  # of the words that a right answer adds to its question
 
 
 def respond(turn: Turn, reply: str) -> bool:
@@ -86,41 +83,13 @@ def _is_something_else(text: str) -> bool:
 def _tries_a_guess(posed: Posed, about: set[str], passage: Passage) -> bool:
     """Whether it may be about a candidate answer. Holding back only the right one would tell."""
     if posed.choices:
-        options = (_terms(choice) for choice in posed.choices)
-        return _covers_any(_terms(passage.markdown), options, _prompt_terms(posed))
-    parts = (part.question for part in (posed, *posed.blanks))
-    wants_term = any(part.type == "text" and not part.is_open for part in parts)
-    return wants_term and not about <= _terms(posed.prompt)
-
-
-def _terms(markdown: str) -> set[str]:
-    return set(terms_in(render(markdown).text))
-
-
-def _prompt_terms(posed: Posed) -> set[str]:
-    return _terms(fill(posed.question.prompt.source, posed.values))
-
-
-def _covers_any(said: set[str], answers: Iterable[set[str]], prompt: set[str]) -> bool:
-    added = (words - prompt or words for words in answers)
-    return any(len(words & said) > _GIVES_AWAY * len(words) for words in added)
+        choices = (render(choice).text for choice in posed.choices)
+        return covers_any(render(passage.markdown).text, choices, posed.prompt_terms)
+    return posed.wants_term and not about <= set(terms_in(render(posed.prompt).text))
 
 
 def _gives_away(posed: Posed, asked: set[str], passage: Passage | None) -> bool:
     """Whether the student is asking the open question itself, or the passage answers it."""
-    prompt = _prompt_terms(posed)
-    if len(asked) > 1 and len(asked & prompt) >= 0.75 * len(asked):
+    if len(asked) > 1 and len(asked & posed.prompt_terms) >= 0.75 * len(asked):
         return True
-    if passage is None:
-        return False
-    text = render(passage.markdown).text
-    said = set(terms_in(text))
-    if posed.keys:
-        numbers = re.findall(r"\d+(?:\.\d+)?", posed.right_reply)
-        return bool(numbers) and set(numbers) <= set(re.findall(r"\d+(?:\.\d+)?", text))
-    if posed.question.type == "yes-no":
-        return len(prompt & said) >= _GIVES_AWAY * len(prompt)
-    written = [key for b in posed.question.branches if b.kind == "right" for key in b.keys]
-    rights = [fill(key, posed.values) for key in written]
-    answers = (set(terms_in(right)) for right in rights)
-    return _covers_any(said, answers, prompt)
+    return passage is not None and posed.is_given_away_by(render(passage.markdown).text)

@@ -4,6 +4,7 @@ from tutorloop import events
 from tutorloop.course import Section
 from tutorloop.course.model import Text
 from tutorloop.course.posing import Posed, pose
+from tutorloop.course.question_type import question_types
 from tutorloop.course.template import fill
 from tutorloop.dialogue import pacing, support, tactics
 from tutorloop.dialogue.state import Frame
@@ -20,8 +21,7 @@ def ask(turn: Turn, section: Section) -> None:
         lead = turn.phrase("question.back") + "\n\n"
     frame.waiting = True
     posed = posed_now(turn, section)
-    kind = posed.question.type
-    note: str = kind if kind in ("several", "matching", "ordering") or posed.blanks[1:] else ""
+    note = posed.question.type if posed.has_instruction else ""
     note = "best" if posed.question is not posed.written else note
     turn.say(lead + posed.prompt + (note and "\n\n" + turn.phrase(f"question.{note}")), "question")
 
@@ -42,14 +42,13 @@ def begin(turn: Turn, section: Section) -> None:
     frame = turn.frame
     frame.begun, frame.asked_at = True, turn.given.time
     question = section.question
-    if question.can_switch and frame.revisit is None:
+    if question.as_choice and frame.revisit is None:
         allowed = sorted(FORMATS, key=lambda name: name != question.format)
         if turn.decide("format", section.address, allowed, {}) == "choices":
-            question = question.as_choices()._replace(shuffle=True)
+            question = question.as_choice
     if question.shuffle and not frame.order:
-        frame.order = turn.random.sample(range(len(question.choices)), len(question.choices))
-        if question.type in ("matching", "ordering") and frame.order == sorted(frame.order):
-            frame.order.reverse()  # or A, B, C would be the answer
+        posed = question_types()[question.type].posed
+        frame.order = posed.shuffled(len(question.choices), turn.random)
     turn.remember("seen", section.address)
     turn.log(events.Asked(*turn.stamp, section.address, frame.role, frame.values, frame.order))
 

@@ -5,7 +5,6 @@ import time
 from dataclasses import replace
 
 from tutorloop.course import Course
-from tutorloop.course.language import ENGLISH
 from tutorloop.course.posing import pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import (
@@ -37,7 +36,7 @@ def step(
 ) -> tuple[State, list[Message], list[Event]]:
     """Without a model, the same arguments give the same result, and `state` is left as it was."""
     _refuse_misuse(course, state, given)
-    if isinstance(given, Reply) and course.language is not ENGLISH:
+    if isinstance(given, Reply) and course.language.translated:
         given = replace(given, text=_in_english(course, state, given.text))
     turn = Turn(course, State.loads(state.dumps()), given, tutor)
     pacing.count_time(turn)

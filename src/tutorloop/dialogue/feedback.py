@@ -2,12 +2,13 @@
 
 from tutorloop.course import Section
 from tutorloop.course.model import Branch, Text
-from tutorloop.course.questions import DEFAULT_ATTEMPTS
 from tutorloop.dialogue import support
 from tutorloop.dialogue.asking import close, posed_now, tell
 from tutorloop.dialogue.turn import Turn
 from tutorloop.display.render import escape
 from tutorloop.marking import Mark, Verdict
+
+_MIN_TRIES = 3  # attempts and shrugs together, even where there are fewer attempts
 
 
 def ask_again(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
@@ -16,14 +17,17 @@ def ask_again(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -
     if branch and (text := _feedback(turn, branch)):
         turn.speak(text, turn.frame.values, "hint")
         return
-    name = (
-        f"note.{mark.note}"
-        if f"note.{mark.note}" in turn.course.language.phrases
-        else f"again.{mark.verdict}"
-    )
+    name = f"note.{mark.note}"
+    name = name if name in turn.course.language.phrases else f"again.{mark.verdict}"
     if turn.lesson.quiz and name == "again.no_answer":  # which offers a hint
         name = "quiz.no-answer"
-    turn.say(turn.phrase(name, detail=escape(mark.detail)), "hint")
+    turn.say(_about(turn, name, mark), "hint")
+
+
+def _about(turn: Turn, phrase: str, mark: Mark) -> str:
+    """Returns a phrase, filled in with what marking noticed."""
+    facts = {"detail": mark.detail, **mark.facts}
+    return turn.phrase(phrase, **{name: escape(fact) for name, fact in facts.items()})
 
 
 def _feedback(turn: Turn, branch: Branch) -> Text | None:
@@ -45,7 +49,7 @@ def praise(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> N
         at_once = frame.attempts == 1 and not frame.helped
         turn.say(turn.phrase("right.at-once" if at_once else "right.in-the-end"), "right")
     if mark.note == "despite":
-        turn.say(turn.phrase("guided.despite", detail=escape(mark.detail)), "hint")
+        turn.say(_about(turn, "guided.despite", mark), "hint")
     elif mark.line:
         turn.say(turn.phrase("working.despite", line=mark.line), "hint")
 
@@ -59,7 +63,7 @@ def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
     if text:
         turn.speak(text, frame.values, "wrong")
     elif mark.note and not mark.line and not _is_out(turn, section):
-        turn.say(turn.phrase(f"note.{mark.note}", detail=escape(mark.detail)), "wrong")
+        turn.say(_about(turn, f"note.{mark.note}", mark), "wrong")
         if mark.note == "parts":
             take_else(turn, section, detours_only=False)
     elif not mark.line:
@@ -72,7 +76,7 @@ def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
 
 def _is_out(turn: Turn, section: Section) -> bool:
     frame, limit = turn.frame, posed_now(turn, section).question.attempts
-    return frame.attempts >= limit or frame.attempts + frame.shrugs >= max(limit, DEFAULT_ATTEMPTS)
+    return frame.attempts >= limit or frame.attempts + frame.shrugs >= max(limit, _MIN_TRIES)
 
 
 def otherwise(turn: Turn, section: Section, *, shrugged: bool) -> None:

@@ -67,8 +67,7 @@ def _retry(turn: Turn, lesson: Lesson) -> bool:
     if owed and frame.retries < MAX_RETRIES and lesson.path[frame.position - 1].parameters:
         section = lesson.path[frame.position - 1]
         values = dict(draw(section, {}, turn.random, avoid=frame.revealed))
-        parts = (part for part in (section, *section.steps) if part.question)
-        if not all(pose(part, values).answer in frame.revealed for part in parts):
+        if not all(pose(part, values).answer in frame.revealed for part in section.questions):
             frame.retries += 1
             turn.say(turn.phrase("lesson.retry"))
             turn.state.stack.append(Frame(section.address, "retry", values))

@@ -87,14 +87,14 @@ def judge(
     `plain` is what the question's keys made of the reply.
     """
     mark, branch = plain
-    if posed.question.type != "text" or mark.verdict == Verdict.NO_ANSWER:
+    if not posed.question.in_words or mark.verdict == Verdict.NO_ANSWER:
         return *plain, MARKER
     if mark.matched is None:
         # A quiz asks again by the length of a reply alone, whatever has been said of it.
         asking_again = quiz and mark.verdict == Verdict.AMBIGUOUS
         judged = None if asking_again else marker.judge(course, posed, reply)
     else:  # labels are not told apart by case or punctuation, which exact keys are
-        judged = None if posed.question.exact else label(posed, reply)
+        judged = None if "exact" in posed.question.settings else label(posed, reply)
     if judged:
         mark, branch = _mark_from(judged, mark, posed, reply)
     if quiz and branch and branch.kind == "almost":  # only a person gives part of a mark

@@ -1,7 +1,5 @@
 """Works out what a reply to a question is: an answer, a request, or neither."""
 
-import re
-
 from tutorloop import events
 from tutorloop.course import Section
 from tutorloop.course.model import Branch
@@ -18,21 +16,10 @@ from tutorloop.dialogue.asking import (
 from tutorloop.dialogue.marker import MARKER, judge
 from tutorloop.dialogue.turn import Message, Turn
 from tutorloop.display.render import escape
-from tutorloop.grading.corrections import MARKED
 from tutorloop.marking import Mark, Verdict
-from tutorloop.marking.intents import Intent, intent_of, is_acknowledgement
+from tutorloop.marking.intents import REQUESTS, Intent, intent_of
 
 GUIDE = "guide/1"  # for working, and for answers to a later step
-_REQUESTS = (
-    Intent.HINT,
-    Intent.EXPLAIN,
-    Intent.EXAMPLE,
-    Intent.SKIP,
-    Intent.REVEAL,
-    Intent.REPEAT,
-    Intent.PRACTISE,
-)
-_OFFERS_MATHS = re.compile(r"^[-\d(]|(?:\bit'?s|\bis|\bgot|=) *[-\d(]", re.I)
 
 
 def respond(turn: Turn, section: Section, reply: str) -> None:
@@ -42,7 +29,7 @@ def respond(turn: Turn, section: Section, reply: str) -> None:
     if mark.verdict != Verdict.CORRECT and _was_marked_right(turn, section):
         close(turn, section, "solved")
         turn.say(turn.phrase("right.by-teacher"), "right")
-    elif intent and _is_request(posed, intent, mark, reply):
+    elif intent and posed.is_request(reply, intent, mark):
         _request(turn, section, intent)
     elif posed.keys and is_guided(turn):
         _guided_answer(turn, section, reply, mark, branch)
@@ -86,25 +73,6 @@ def _guided_answer(
     _answer(turn, step, reply, read, branch, MARKER if read is mark else GUIDE)
 
 
-def _is_request(posed: Posed, intent: Intent, mark: Mark, reply: str) -> bool:
-    """Whether to act on the intent rather than on an answer found in the same reply.
-
-    Being right has no say in it, unless the author has made that very phrase an answer.
-    """
-    wants_help = intent in (*_REQUESTS, Intent.DONT_KNOW)
-    if mark.verdict not in MARKED:
-        return posed.question.type != "yes-no" or intent not in (Intent.READY, Intent.WAIT)
-    if posed.blanks:
-        return wants_help and ";" not in reply and reply.casefold() != posed.right_reply.casefold()
-    if posed.question.type == "maths":  # "an example with 5" answers nothing
-        return intent in _REQUESTS and not _OFFERS_MATHS.search(reply.strip())
-    if posed.question.type == "text" and mark.matched is None:
-        words = reply.lower().split()
-        asking = words[0] in ("i", "i'm", "im", "can", "could") and len(words) <= 8
-        return (len(words) <= 3 or asking) if wants_help else is_acknowledgement(reply)
-    return False
-
-
 def _request(turn: Turn, section: Section, intent: Intent) -> None:
     frame = turn.frame
     if intent == Intent.SKIP and is_guided(turn):
@@ -124,9 +92,9 @@ def _request(turn: Turn, section: Section, intent: Intent) -> None:
     elif intent == Intent.REPEAT:
         frame.stalls += 1
         turn.say(posed_now(turn, section).prompt, "question")
-    elif intent not in _REQUESTS or turn.lesson.quiz:
+    elif intent not in REQUESTS or turn.lesson.quiz:
         frame.stalls += 1
-        turn.say(turn.phrase("quiz.no-help" if intent in _REQUESTS else "question.go-ahead"))
+        turn.say(turn.phrase("quiz.no-help" if intent in REQUESTS else "question.go-ahead"))
     else:
         _help(turn, section, intent)
 
@@ -167,7 +135,7 @@ def _answer(
     if mark.verdict == Verdict.INCORRECT:
         mark = _reconsider(turn, section, reply, mark, branch)
     frame.credit = branch.worth if branch and mark.verdict == Verdict.INCORRECT else 0
-    tag = branch.tag if branch else mark.note if mark.verdict in MARKED else ""
+    tag = branch.tag if branch else mark.note if mark.is_answer else ""
     turn.log(
         events.Answered(
             *turn.stamp, section.address, frame.role, frame.values, list(section.skills), reply,
@@ -179,7 +147,7 @@ def _answer(
         turn.state.disputable = "" if mark.verdict == Verdict.CORRECT else section.address
     if tag:
         turn.remember("made", tag)
-    if mark.verdict not in (Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE):
+    if not mark.costs_attempt:
         frame.stalls += 1
         feedback.ask_again(turn, section, mark, branch)
         return

@@ -2,10 +2,9 @@
 
 from tutorloop import events
 from tutorloop.course import Section
-from tutorloop.course.language import with_commas
 from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, draw, pose
-from tutorloop.course.template import fill
+from tutorloop.course.template import fill, with_commas
 from tutorloop.dialogue.turn import Turn
 from tutorloop.socratic.numbers import numbers_in
 
@@ -99,7 +98,7 @@ def _worked_example(turn: Turn, section: Section) -> bool:
     if not asking and (section.question or not checks):
         return False
     model = asking[-1][0] if asking else checks[0]
-    parts = [part for part in (model, *model.steps) if part.question]
+    parts = model.questions
     current = asking[-1][1] if asking else draw(model, {}, turn.random, first=True)
     # With few possible answers, as with yes or no, it is enough that the question differs.
     secrets = [pose(part, current).answer for part in parts if pose(part, current).keys]

@@ -94,7 +94,7 @@ class Turn:
     def say(self, markdown: str, kind: Kind = "say") -> None:
         self.messages.append(Message(markdown, kind))
 
-    def phrase(self, name: str, **fields: object) -> str:
+    def phrase(self, name: str, /, **fields: object) -> str:
         """The tutor's own words. Where there are several wordings, they take turns."""
         wordings, at = self.course.language.phrases[name], 0
         if len(wordings) > 1:

@@ -24,6 +24,10 @@ class Intent(StrEnum):
     WAIT = "wait"
 
 
+# Those that ask the tutor to do something about the open question.
+REQUESTS = frozenset(map(Intent, "hint explain example skip reveal repeat practise".split()))
+WANTS_HELP = REQUESTS | {Intent.DONT_KNOW}
+
 _WANT = r"(?:want|need|wanna|give|tell|show|skip)"
 _OPERATION = r"(?:add|plus|subtract|minus|take away|multiply|times|divide)"
 _I_SAY = r"(?:(?:i think|id say|i guess|its|thats|that is|the answer is|maybe|probably) )*"

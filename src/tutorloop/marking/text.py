@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from tutorloop.marking.verdicts import Mark, Verdict
 
 _SHORT = 2  # words; an answer this short is a term, and another term is simply wrong
-_LEAD_IN = re.compile(
+LEAD_IN = re.compile(
     r"^(?:(?:i think|i guess|maybe|probably|um+|well|is it|it is|its|they are|theyre|that is|thats"
     r"|the answer is|answer|called) )+|(?: (?:i think|i guess|maybe|right))+$"
 )
@@ -28,7 +28,7 @@ def normalise(text: str) -> str:
     """Without case, punctuation, articles or a lead-in such as "I think it's"."""
     text = re.sub(r"['’]", "", unicodedata.normalize("NFKC", text).casefold())
     words = re.findall(r"(?<!\w)-?\d+(?:\.\d+)?|[^\W_]+|[-+*/^=<>](?![^\W\d]{2})", text)
-    words = _LEAD_IN.sub("", " ".join(words)).split()
+    words = LEAD_IN.sub("", " ".join(words)).split()
     return " ".join([word for word in words if word not in _ARTICLES] or words)
 
 
@@ -81,7 +81,7 @@ def mark_exactly(rights: Sequence[str], others: Sequence[str], reply: str, *, ca
         return text if case else text.casefold()
 
     said, keys = bare(reply), [bare(key) for key in (*rights, *others)]
-    for text in (said, re.sub(_LEAD_IN.pattern, "", said.removesuffix("."), flags=re.I)):
+    for text in (said, re.sub(LEAD_IN.pattern, "", said.removesuffix("."), flags=re.I)):
         if text in keys:
             at = keys.index(text)
             return Mark(

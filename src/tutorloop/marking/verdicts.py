@@ -24,6 +24,16 @@ class Mark(Struct, frozen=True):
     found: Node | str = ""  # the answer that was found in the reply
     matched: int | None = None  # which of the keys or choices that was
     line: int | None = None  # the first line of working that does not follow, counted from 1
+    facts: dict[str, str] = {}  # fill the note's other slots, besides `{detail}`
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether the reply was understood as an answer, even an unfinished one."""
+        return self.verdict not in (Verdict.AMBIGUOUS, Verdict.NO_ANSWER, Verdict.UNREADABLE)
+
+    @property
+    def costs_attempt(self) -> bool:
+        return self.is_answer and self.verdict != Verdict.UNFINISHED
 
     @property
     def reading(self) -> str:

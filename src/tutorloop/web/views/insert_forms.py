@@ -8,6 +8,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop.authoring import edits
 from tutorloop.authoring.edits import Edit
+from tutorloop.course.question_type import question_types, recognise
 from tutorloop.errors import InputError
 from tutorloop.importers import items
 from tutorloop.importers.items import Item, Option
@@ -38,6 +39,18 @@ def _typed(prompt: str, answers: list[str], *, maths: bool = False) -> Item:
     )
 
 
+def _ways_to_answer() -> list[tuple[str, str]]:
+    offered = [(name, kind.form.label) for name, kind in question_types().items() if kind.form]
+    return [("typed", "typing a number, maths or words"), *offered]
+
+
+def _pair(line: str) -> tuple[str, str]:
+    left, *right = re.split(r"->|→" if re.search("->|→", line) else "=", line, maxsplit=1)
+    if not right:
+        raise InputError(gettext("Write each pair like: Peru = Lima"))
+    return left.strip(), right[0].strip()
+
+
 class Insert(forms.Form):
     title: Any
 
@@ -65,13 +78,7 @@ class QuestionForm(Insert):
     prompt = _box(gettext_lazy("Question"))
     kind = forms.ChoiceField(
         label=gettext_lazy("Students answer by"),
-        choices={
-            "typed": "typing a number, maths or words",
-            "choice": "choosing",
-            "matching": "matching pairs, which you write like: Peru = Lima",
-            "ordering": "putting things in order, which you give in order",
-            "blanks": "filling several blanks, which you give in order",
-        },
+        choices=_ways_to_answer,
     )
     answers = _box(
         gettext_lazy("Right answer"),
@@ -98,34 +105,24 @@ class QuestionForm(Insert):
     after = _place(gettext_lazy("Put it after"), "sections")
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
-        answers, kind, others = _lines(typed["answers"]), typed["kind"], _lines(typed["others"])
-        item = _typed(typed["prompt"], answers, maths=bool(typed["numbers"]))
-        if kind == "choice" or (kind == "typed" and others):
-            item.type, item.settings["shuffle"] = "several" if answers[1:] else "choice", "yes"
-            item.options += [Option(other, 0) for other in others]
-        elif kind == "ordering":
-            item.type = "ordering"
-        elif kind == "blanks":
-            item.type, item.options, item.blanks = (
-                "blanks",
-                [],
-                [_typed("", [a], maths=bool(typed["numbers"])) for a in answers],
-            )
-        elif kind == "matching":
-            pairs = [
-                re.split(r"->|→" if re.search("->|→", line) else "=", line, maxsplit=1)
-                for line in answers
-            ]
-            if min(map(len, pairs)) < 2:
-                raise InputError(gettext("Write each pair like: Peru = Lima"))
-            item.type, item.options = "matching", []
-            item.pairs = [(a.strip(), b.strip()) for a, b in pairs] + [
-                ("", other) for other in others
-            ]
-        item.tell, item.settings["let"] = typed["tell"], typed["numbers"]
-        item.tell = item.tell or (
-            f"@{{{answers[0]}}}" if typed["numbers"] and item.type == "maths" else ""
+        answers, others, drawn = _lines(typed["answers"]), _lines(typed["others"]), typed["numbers"]
+        item = _typed(typed["prompt"], answers, maths=bool(drawn))
+        item.tell, item.settings["let"] = typed["tell"], drawn
+        # Wrong choices make a choice of a typed answer.
+        kind = question_types().get(
+            "choice" if typed["kind"] == "typed" and others else typed["kind"]
         )
+        if kind is None or kind.form is None:
+            item.tell = item.tell or (f"@{{{answers[0]}}}" if drawn else "")
+            return edits.add_section(text, typed["after"], item, "Question")
+        item.type = (recognise(kind.syntax, answers, {}) if kind.usual else kind).name
+        if kind.form.answers == "choices":
+            item.settings = {"shuffle": "yes", **item.settings}
+            item.options += [Option(other, 0) for other in others]
+        elif kind.form.answers == "blanks":
+            item.options, item.blanks = [], [_typed("", [a], maths=bool(drawn)) for a in answers]
+        elif kind.form.answers == "pairs":
+            item.options, item.pairs = [], [*map(_pair, answers), *(("", o) for o in others)]
         return edits.add_section(text, typed["after"], item, "Question")
 
 

@@ -1,0 +1,63 @@
+"""The tutor's own words, what it understands and how it writes numbers, in a course's language."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+_DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?!\d|\.\d)")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,])(\d+),(\d+)(?!\d|[.,]\d)")
+
+
+def folded(text: str) -> str:
+    """Returns the text without case, accents or punctuation."""
+    parts = unicodedata.normalize("NFKD", text.casefold())
+    letters = (char for char in parts if not unicodedata.combining(char))
+    return " ".join(re.findall(r"[^\W_]+", "".join(letters)))
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    phrases: Mapping[str, list[str]]  # by "group.name"
+    meanings: Mapping[str, str] = field(default_factory=dict)  # a plain request, and its English
+    translated: bool = False  # the course has a language file
+
+    @property
+    def code(self) -> str:
+        return self.phrases["language.code"][0]
+
+    @property
+    def is_english(self) -> bool:
+        return self.code.lower().partition("-")[0] == "en"
+
+    @property
+    def comma(self) -> bool:
+        return self.phrases["language.decimal"] == [","]
+
+    def say(self, name: str, **fields: object) -> str:
+        """A phrase's first wording."""
+        return self.phrases[name][0].format(**fields)
+
+    def buttons(self, *names: str) -> list[str]:
+        return [self.phrases[f"button.{name}"][0] for name in names]
+
+    def request(self, reply: str) -> str | None:
+        """The English for a reply that is one of this language's requests, or a slip from one."""
+        if not self.meanings or len(said := folded(reply)) > 80:
+            return None
+        slips = int(len(said) > 4)
+        found = process.extractOne(said, [*self.meanings], scorer=OSA.distance, score_cutoff=slips)
+        return self.meanings[found[0]] if found else None
+
+    def is_distress(self, reply: str) -> bool:
+        signs = self.phrases["intents.distress"] if self.translated else ()
+        return any(f" {folded(sign)} " in f" {folded(reply)} " for sign in signs)
+
+    def read_numbers(self, reply: str) -> str:
+        """With a decimal point. Digits in a run such as 1,2,3 are a list."""
+        if self.phrases["language.thousands"] == ["."]:
+            reply = _DOTTED_THOUSANDS.sub(lambda number: number[0].replace(".", ""), reply)
+        return _DECIMAL_COMMA.sub(r"\1.\2", reply) if self.comma else reply

@@ -1,0 +1,1 @@
+"""The built-in question types. Each module defines `TYPE`, and is found by its name."""
