@@ -1,6 +1,6 @@
 """What the log holds. Events are appended and never edited."""
 
-from typing import Literal
+from typing import Literal, TypedDict
 
 import msgspec
 from msgspec import Struct
@@ -11,36 +11,45 @@ Role = Literal["main", "practice", "retry", "detour"]
 # `taught` is a step that the tutor chose to tell; `told` is an answer that the student ran out on.
 # `passed` is a step that the student got past by giving a later one's answer.
 Outcome = Literal["solved", "told", "skipped", "taught", "passed", "unsure", "missed"]
+Reason = Literal["dispute", "question", "distress"]  # why a reply is flagged for the teacher
 
 
-class _Event(Struct, frozen=True, tag_field="kind", tag=str.lower):
+class Stamp(TypedDict):
+    """The fields that every event has, to be passed as `**stamp`."""
+
+    time: float
+    course: str
+    lesson: str
+
+
+class _Event(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
     time: float  # seconds since 1970
     course: str  # the version
     lesson: str
 
 
-class Entered(_Event, frozen=True):
+class Entered(_Event, frozen=True, kw_only=True):
     run: int  # 1 the first time that the lesson is taken
 
 
-class Finished(_Event, frozen=True):
+class Finished(_Event, frozen=True, kw_only=True):
     right: int
     asked: int
 
 
-class Reopened(_Event, frozen=True):
+class Reopened(_Event, frozen=True, kw_only=True):
     """A quiz that had run out of time, and has been given more."""
 
 
-class Revealed(_Event, frozen=True):
+class Revealed(_Event, frozen=True, kw_only=True):
     """The student opened a quiz's worked answers."""
 
 
-class Jumped(_Event, frozen=True):
+class Jumped(_Event, frozen=True, kw_only=True):
     to: str
 
 
-class Decided(_Event, frozen=True):
+class Decided(_Event, frozen=True, kw_only=True):
     point: str  # "pacing", "tactic" or "format"
     subject: str  # the lesson or step
     context: dict[str, float]
@@ -51,7 +60,7 @@ class Decided(_Event, frozen=True):
     chances: list[float]  # of each allowed action
 
 
-class Paced(_Event, frozen=True):
+class Paced(_Event, frozen=True, kw_only=True):
     """What came of a lesson's pacing, at its first check."""
 
     correct: bool | None  # at once and unaided. Nothing, until a teacher has marked it
@@ -59,20 +68,20 @@ class Paced(_Event, frozen=True):
     skipped: bool  # the check got no attempt
 
 
-class Excused(_Event, frozen=True):
+class Excused(_Event, frozen=True, kw_only=True):
     """A question that was missed after the tutor had left out its teaching."""
 
     question: str
 
 
-class Asked(_Event, frozen=True):
+class Asked(_Event, frozen=True, kw_only=True):
     question: str
     role: Role
     values: dict[str, str]
     order: list[int]  # of the choices as shown
 
 
-class Answered(_Event, frozen=True):
+class Answered(_Event, frozen=True, kw_only=True):
     question: str
     role: Role
     values: dict[str, str]
@@ -87,7 +96,7 @@ class Answered(_Event, frozen=True):
     credit: float = 0  # what it earns although it is wrong
 
 
-class Observed(_Event, frozen=True):
+class Observed(_Event, frozen=True, kw_only=True):
     """What a question first showed of a student's knowledge. Needing a hint counts as wrong."""
 
     question: str
@@ -96,13 +105,13 @@ class Observed(_Event, frozen=True):
     ease: float = 0  # of the question, by the class's model of the time, so a refit moves nobody
 
 
-class Helped(_Event, frozen=True):
+class Helped(_Event, frozen=True, kw_only=True):
     question: str  # empty at a pause
     # "hint", "explain", "example", "answer", "practice" or "dont_know", or where a detour went
     help: str
 
 
-class Closed(_Event, frozen=True):
+class Closed(_Event, frozen=True, kw_only=True):
     question: str
     role: Role
     skills: list[str]
@@ -112,7 +121,7 @@ class Closed(_Event, frozen=True):
     seconds: float
 
 
-class Worded(_Event, frozen=True):
+class Worded(_Event, frozen=True, kw_only=True):
     """What a language model wrote. It was shown unless there is an objection."""
 
     model: str
@@ -120,13 +129,13 @@ class Worded(_Event, frozen=True):
     objection: str
 
 
-class Flagged(_Event, frozen=True):
+class Flagged(_Event, frozen=True, kw_only=True):
     question: str
-    reason: Literal["dispute", "question", "distress"]
+    reason: Reason
     text: str
 
 
-class Replied(_Event, frozen=True):
+class Replied(_Event, frozen=True, kw_only=True):
     """A teacher's answer to a flag. With no text, they only closed it."""
 
     text: str
@@ -134,11 +143,11 @@ class Replied(_Event, frozen=True):
     turn: int | None = None  # of the flag
 
 
-class Read(_Event, frozen=True):
+class Read(_Event, frozen=True, kw_only=True):
     """The student's chat fetched all that their teacher had sent so far."""
 
 
-class Regraded(_Event, frozen=True):
+class Regraded(_Event, frozen=True, kw_only=True):
     """A new verdict on the reply of an earlier turn. `course` is the version that gave it."""
 
     question: str
@@ -152,7 +161,7 @@ class Regraded(_Event, frozen=True):
     told: str = ""  # to the student, in their chat
 
 
-class Overridden(_Event, frozen=True):
+class Overridden(_Event, frozen=True, kw_only=True):
     question: str
     credit: float | None  # from 0 to 1, or nothing to go back to the tutor's mark
     text: str  # the teacher's reason

@@ -2,7 +2,6 @@
 
 import re
 
-from tutorloop import events
 from tutorloop.course.glossary import Passage, glossary_of
 from tutorloop.course.posing import Posed, covers_any
 from tutorloop.dialogue import teacher
@@ -62,7 +61,7 @@ def respond(turn: Turn, reply: str) -> bool:
     if held_back:
         turn.say(turn.phrase("aside.held-back"))
     elif passage:
-        turn.log(events.Helped(*turn.stamp, turn.frame.at if asking else "", "answer"))
+        turn.log_help(turn.frame.at if asking else "", "answer")
         turn.say(f"{turn.phrase('aside.found')}\n\n{passage.markdown}")
     elif turn.state.plan.teacher:
         teacher.pass_on(turn, turn.frame.at if section else "", reply, "aside.passed-on")

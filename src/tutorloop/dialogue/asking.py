@@ -50,7 +50,15 @@ def begin(turn: Turn, section: Section) -> None:
         posed = question_types()[question.type].posed
         frame.order = posed.shuffled(len(question.choices), turn.random)
     turn.remember("seen", section.address)
-    turn.log(events.Asked(*turn.stamp, section.address, frame.role, frame.values, frame.order))
+    turn.log(
+        events.Asked(
+            **turn.stamp,
+            question=section.address,
+            role=frame.role,
+            values=frame.values,
+            order=frame.order,
+        )
+    )
 
 
 def problem_of(turn: Turn) -> Section | None:
@@ -103,20 +111,17 @@ def tell(turn: Turn, section: Section, outcome: events.Outcome, lead: str) -> No
 def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
     posed, frame = posed_now(turn, section), turn.state.stack.pop()
     unaided = (outcome, frame.attempts) in (("solved", 1), ("passed", 0)) and not frame.helped
-    seconds = round(turn.given.time - frame.asked_at, 3)
-    skills = list(section.skills)
-    turn.log(
-        events.Closed(
-            *turn.stamp,
-            section.address,
-            frame.role,
-            skills,
-            outcome,
-            unaided,
-            frame.attempts,
-            seconds,
-        )
+    closed = events.Closed(
+        **turn.stamp,
+        question=section.address,
+        role=frame.role,
+        skills=list(section.skills),
+        outcome=outcome,
+        unaided=unaided,
+        attempts=frame.attempts,
+        seconds=round(turn.given.time - frame.asked_at, 3),
     )
+    turn.log(closed)
     pacing.closed(turn, section, frame, outcome, unaided)
     if section.kind == "step" and frame.role == "main" and outcome not in ("taught", "unsure"):
         tactics.answered(turn, section, unaided=unaided, helped=frame.helped)

@@ -86,7 +86,7 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
     record.runs, record.asked, record.right, record.streak = record.runs + 1, 0, 0, 0
     record.seconds = record.waiting = 0
     turn.state.detours.clear()
-    turn.log(events.Entered(*turn.stamp, record.runs))
+    turn.log(events.Entered(**turn.stamp, run=record.runs))
     turn.say(escape(lesson.title), "lesson")
     if lesson.quiz:
         turn.say(turn.phrase("quiz.begin-back" if lesson.back else "quiz.begin"))

@@ -51,8 +51,7 @@ def jump(turn: Turn, name: str) -> None:
         return
     if state.stack and state.stack[0].begun:
         turn.record.parked = state.stack
-    origin = state.stack[0].at if state.stack else ""
-    turn.log(events.Jumped(turn.given.time, turn.course.version, origin, name))
+    turn.log(events.Jumped(**turn.stamp, to=name))
     lesson = turn.course.lessons[name]
     missing = [need for need in lesson.needs if need in turn.order and not _is_finished(turn, need)]
     if missing and not state.records.get(name, Record()).runs:
@@ -84,7 +83,7 @@ def finish(turn: Turn) -> None:
     record = turn.record
     record.finished = True
     turn.remember("finished", turn.lesson.id)
-    turn.log(events.Finished(*turn.stamp, record.right, record.asked))
+    turn.log(events.Finished(**turn.stamp, right=record.right, asked=record.asked))
     _offer_next(turn)
 
 

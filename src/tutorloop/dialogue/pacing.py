@@ -69,7 +69,7 @@ def practise(turn: Turn, section: Section) -> bool:
         or pose(section, values).answer == answer
     ):
         return False
-    turn.log(events.Helped(*turn.stamp, section.address, "practice"))
+    turn.log_help(section.address, "practice")
     turn.say(turn.phrase("lesson.practice"))
     turn.state.stack.append(Frame(section.address, "detour", values))
     return True
@@ -93,7 +93,7 @@ def closed(
     if not unaided and outcome != "taught" and frame.attempts + frame.shrugs:
         # An answer that waits for its mark is excused too, in case it turns out to be wrong.
         if withheld or root.owed_teaching or is_unpractised(root, frame, section):
-            turn.log(events.Excused(*turn.stamp, section.address))
+            turn.log(events.Excused(**turn.stamp, question=section.address))
         if withheld and outcome != "unsure":
             root.pacing, root.owed_teaching = (
                 f"explain+{root.pacing}",
@@ -101,7 +101,11 @@ def closed(
             )
     if section.kind == "check":
         root.unscored, right = False, None if outcome == "unsure" else unaided
-        turn.log(events.Paced(*turn.stamp, right, turn.record.seconds, not frame.attempts))
+        turn.log(
+            events.Paced(
+                **turn.stamp, correct=right, seconds=turn.record.seconds, skipped=not frame.attempts
+            )
+        )
 
 
 def catch_up(turn: Turn) -> bool:

@@ -87,7 +87,7 @@ def _request(turn: Turn, section: Section, intent: Intent) -> None:
     elif intent == Intent.DONT_KNOW:
         frame.shrugs, frame.helped = frame.shrugs + 1, True
         turn.observe(section, False)
-        turn.log(events.Helped(*turn.stamp, section.address, intent))
+        turn.log_help(section.address, intent)
         feedback.otherwise(turn, section, shrugged=True)
     elif intent == Intent.REPEAT:
         frame.stalls += 1
@@ -136,13 +136,22 @@ def _answer(
         mark = _reconsider(turn, section, reply, mark, branch)
     frame.credit = branch.worth if branch and mark.verdict == Verdict.INCORRECT else 0
     tag = branch.tag if branch else mark.note if mark.is_answer else ""
-    turn.log(
-        events.Answered(
-            *turn.stamp, section.address, frame.role, frame.values, list(section.skills), reply,
-            mark.reading, mark.verdict, marker, tag, frame.attempts + 1, frame.helped,
-            frame.credit,
-        )
-    )  # fmt: skip
+    answered = events.Answered(
+        **turn.stamp,
+        question=section.address,
+        role=frame.role,
+        values=frame.values,
+        skills=list(section.skills),
+        reply=reply,
+        reading=mark.reading,
+        verdict=mark.verdict,
+        marker=marker,
+        tag=tag,
+        attempt=frame.attempts + 1,
+        helped=frame.helped,
+        credit=frame.credit,
+    )
+    turn.log(answered)
     if mark.verdict != Verdict.NO_ANSWER and not quiz:
         turn.state.disputable = "" if mark.verdict == Verdict.CORRECT else section.address
     if tag:

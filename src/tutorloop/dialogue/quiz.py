@@ -38,7 +38,7 @@ def reopen(turn: Turn, name: str) -> bool:
     if closes is not None and turn.given.time >= closes:
         return False
     record.finished = False
-    turn.log(events.Reopened(turn.given.time, turn.course.version, name))
+    turn.log(events.Reopened(time=turn.given.time, course=turn.course.version, lesson=name))
     turn.say(turn.phrase("quiz.reopened"))
     navigation.enter(turn, name)
     return True

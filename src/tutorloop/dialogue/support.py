@@ -1,6 +1,5 @@
 """Help that a student can ask for: a hint, the explanation again, or another example."""
 
-from tutorloop import events
 from tutorloop.course import Section
 from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, draw, pose
@@ -44,7 +43,7 @@ def _written_hint(turn: Turn, section: Section) -> bool:
         text, frame.hints = hints[frame.hints], frame.hints + 1
         if not turn.is_spent(text, frame.values):
             frame.helped = True
-            turn.log(events.Helped(*turn.stamp, section.address, "hint"))
+            turn.log_help(section.address, "hint")
             turn.speak(text, frame.values, "hint")
             return True
     return False
@@ -57,7 +56,7 @@ def explain(turn: Turn, section: Section) -> bool:
     if not found:
         return False
     nearest = next((s for s in reversed(found) if s.line < section.line), found[0])
-    turn.log(events.Helped(*turn.stamp, section.address, "explain"))
+    turn.log_help(section.address, "explain")
     turn.say(turn.phrase("help.explain"))
     _recite(turn, nearest, draw(nearest, {}, turn.random, first=True))
     return True
@@ -67,7 +66,7 @@ def repeat_prose(turn: Turn, section: Section) -> None:
     """Say again what came since the last pause."""
     texts = section.prose[: turn.frame.position]
     start = max((at + 1 for at, text in enumerate(texts[:-1]) if text.pause), default=0)
-    turn.log(events.Helped(*turn.stamp, "", "explain"))
+    turn.log_help("", "explain")
     turn.say(turn.phrase("help.explain"))
     for text in texts[start:]:
         turn.say(fill(text.source, turn.frame.values))
@@ -85,7 +84,7 @@ def example(turn: Turn, section: Section) -> bool:
     elif not _worked_example(turn, section):
         return False
     turn.state.stack[0].used["example"] = seen + 1
-    turn.log(events.Helped(*turn.stamp, section.address if section.question else "", "example"))
+    turn.log_help(section.address if section.question else "", "example")
     return True
 
 

@@ -26,7 +26,7 @@ def respond(turn: Turn, reply: str) -> bool:
     here = state.stack[-1].at if state.stack and "#" in state.stack[-1].at else ""
     asking = _ASK.fullmatch(text)
     if suggests_distress(text) or turn.course.language.is_distress(text):
-        turn.log(events.Flagged(*turn.stamp, here, "distress", reply))
+        _flag(turn, here, "distress", reply)
         passed = turn.phrase("teacher.passed") + " " if state.plan.teacher else ""
         turn.say(turn.phrase("teacher.distress", passed=passed), "care")
     elif not (writing or asking or (_DISPUTE.search(text) and not re.search(r"\d", text))):
@@ -41,7 +41,7 @@ def respond(turn: Turn, reply: str) -> bool:
         state.writing = True
         turn.say(turn.phrase("teacher.write"))
     elif state.disputable:
-        turn.log(events.Flagged(*turn.stamp, state.disputable, "dispute", reply))
+        _flag(turn, state.disputable, "dispute", reply)
         turn.say(turn.phrase("teacher.disputed"))
         state.disputable = ""
     elif state.done and state.plan.graded:  # as after a quiz, which names no wrong answer
@@ -54,7 +54,11 @@ def respond(turn: Turn, reply: str) -> bool:
 def pass_on(turn: Turn, question: str, text: str, phrase: str) -> None:
     """Send a student's question to the inbox and say that phrase, or else say that it is full."""
     if turn.tutor.records.takes_questions():
-        turn.log(events.Flagged(*turn.stamp, question, "question", text))
+        _flag(turn, question, "question", text)
         turn.say(turn.phrase(phrase))
     else:
         turn.say(turn.phrase("teacher.full"))
+
+
+def _flag(turn: Turn, question: str, reason: events.Reason, text: str) -> None:
+    turn.log(events.Flagged(**turn.stamp, question=question, reason=reason, text=text))

@@ -73,13 +73,10 @@ class Turn:
         return self.state.records.setdefault(self.lesson.id, Record())
 
     @property
-    def stamp(self) -> tuple[float, str, str]:
-        """The fields that every event starts with."""
-        return (
-            self.given.time,
-            self.course.version,
-            self.state.stack[0].at if self.state.stack else "",
-        )
+    def stamp(self) -> events.Stamp:
+        """The fields that every event has."""
+        lesson = self.state.stack[0].at if self.state.stack else ""
+        return {"time": self.given.time, "course": self.course.version, "lesson": lesson}
 
     def sheet(self) -> Sheet | None:
         """A class conversation's marks as they stand, with any that a teacher has changed."""
@@ -90,6 +87,9 @@ class Turn:
 
     def log(self, event: events.Event) -> None:
         self.events.append(event)
+
+    def log_help(self, question: str, given: str) -> None:
+        self.log(events.Helped(**self.stamp, question=question, help=given))
 
     def say(self, markdown: str, kind: Kind = "say") -> None:
         self.messages.append(Message(markdown, kind))
@@ -113,7 +113,15 @@ class Turn:
         if not self.frame.observed and (section.skills or section.lesson in self.course.order):
             self.frame.observed = True
             skills, ease = [*section.topics], self.tutor.records.ease(section.address)
-            self.log(events.Observed(*self.stamp, section.address, skills, correct, ease))
+            self.log(
+                events.Observed(
+                    **self.stamp,
+                    question=section.address,
+                    skills=skills,
+                    correct=correct,
+                    ease=ease,
+                )
+            )
 
     def decide(
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]
@@ -126,12 +134,18 @@ class Turn:
         if max(chances) < 1:  # a stream of its own, so that no policy changes the numbers drawn
             source = Random(f"{self.state.seed}:{self.state.turn}:{point}:{subject}")
             action, propensity = source.choices([*zip(allowed, chances, strict=True)], chances)[0]
-        known, odds = {**context, **facts}, [*chances]
-        self.log(
-            events.Decided(
-                *self.stamp, point, subject, known, [*allowed], action, propensity, policy, odds
-            )
+        decided = events.Decided(
+            **self.stamp,
+            point=point,
+            subject=subject,
+            context={**context, **facts},
+            allowed=[*allowed],
+            action=action,
+            propensity=propensity,
+            policy=policy,
+            chances=[*chances],
         )
+        self.log(decided)
         return action
 
     def fresh_detours(self, text: Text, values: Values) -> list[str]:
@@ -154,7 +168,7 @@ class Turn:
         origin = self.frame.at
         for address in reversed(addresses):
             self.state.detours.append(self._visit(address, values))
-            self.log(events.Helped(*self.stamp, origin, address))
+            self.log_help(origin, address)
             # Help that can't be worked out for these numbers is left out, rather than failing.
             with suppress(MathsError):
                 drawn = self._detour_values(address, values)

@@ -54,7 +54,11 @@ def apply(turn: Turn) -> None:
         objection = _objection(turn, cue, text, posed, story, verdict) or _drift(voice, cue, text)
     except llm.Unavailable:
         text, objection = "", "unavailable"
-    turn.log(events.Worded(*turn.stamp, voice.model.name, text[: guard.MAX_LENGTH], objection))
+    turn.log(
+        events.Worded(
+            **turn.stamp, model=voice.model.name, text=text[: guard.MAX_LENGTH], objection=objection
+        )
+    )
     if objection:
         return
     if cue.task in ("tie", "aside"):
@@ -76,7 +80,7 @@ def _is_off_limits(turn: Turn, posed: list[Posed]) -> bool:
     """An answer in words or a choice can be given away in more ways than a guard could check."""
     quiz = any(
         turn.course.lessons[name].quiz
-        for name in {turn.stamp[2], *(e.lesson for e in turn.events)}
+        for name in {turn.stamp["lesson"], *(e.lesson for e in turn.events)}
         if name
     )
     if not turn.course.language.is_english:  # which is all that the guard reads
