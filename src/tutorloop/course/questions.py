@@ -21,6 +21,7 @@ MAX_KEYS = 60  # every pair is compared in every draw
 
 _BULLET = re.compile(r"( *)[-*+•–] +(.*)")
 _BOX = re.compile(r"\[([ xX]?)\] +(.*)", re.S)
+_MIXED = "This question mixes kinds of answer.", "Make it two questions."
 _SYNONYMS = {"correct": "right", "answer": "right", "incorrect": "wrong", "solution": "tell"}
 
 
@@ -84,6 +85,8 @@ class QuestionReader:
 
     def _item(self, text: str, line: int, nested: bool) -> None:
         if box := _BOX.fullmatch(text):
+            if self.parts:
+                raise Mistake(*_MIXED)
             self._add(choices=Choice(self.text(box[2], line), box[1] in ("x", "X")))
             self.last = "box"
             return
@@ -112,7 +115,7 @@ class QuestionReader:
 
     def _become(self, name: str) -> None:
         if self.question.type != name and (self.question.type or self.question.choices):
-            raise Mistake("This question mixes kinds of answer.", "Make it two questions.")
+            raise Mistake(*_MIXED)
         self.question = self.question._replace(type=name)
 
     def _help(self, word: str, said: Text) -> None:
@@ -163,6 +166,11 @@ class QuestionReader:
         if not (ticked or keyed or self.parts or question.lines):
             fix = "Tick a choice with [x]." if choices else "Add a line like “- right `6`”."
             raise Mistake("Dead end: this question has no right answer.", fix)
+        kind = question_types().get(question.type) or recognise(TICK_BOX, ticked, question.settings)
+        blanks = tuple(part.finish() for part in self.parts)
+        question = question._replace(type=kind.name, branches=branches, blanks=blanks)
+        attempts = question.attempts or kind.attempts(question)
+        question = kind.finish(question._replace(attempts=attempts))
         if sum(len(branch.keys) for branch in branches) + len(self.parts) > MAX_KEYS:
             raise Mistake(f"This question has over {MAX_KEYS} keys.", "Keep the commonest.")
         if choices and (any(b.keys for b in branches) or not 2 <= len(choices) <= len(LETTERS)):
@@ -170,7 +178,4 @@ class QuestionReader:
                 f"A question with choices needs 2 to {len(LETTERS)} of them, and no keys.",
                 "Write each choice as “- [ ] text”, and tick the right ones with [x].",
             )
-        name = question.type or recognise(TICK_BOX, ticked, question.settings).name
-        kind, blanks = question_types()[name], tuple(part.finish() for part in self.parts)
-        question = question._replace(type=name, branches=branches, blanks=blanks)
-        return kind.finish(question._replace(attempts=question.attempts or kind.attempts(question)))
+        return question
