@@ -33,6 +33,9 @@ class SimulatedStudent:
     def knows(self, skill: str) -> bool:
         return self.known.setdefault(skill, self.random.random() < self.prior)
 
+    def believes(self, tag: str) -> bool:
+        return self.beliefs.setdefault(tag, self.random.random() < 0.3)
+
     def seconds(self) -> float:
         return self.pace * self.random.lognormvariate(0, 0.5)
 
@@ -58,11 +61,7 @@ class SimulatedStudent:
         posed = pose(section, frame.values, frame.order)
         knows = all(map(self.knows, section.topics))
         mistakes = posed.mistakes()
-        held = [
-            reply
-            for reply, tag in mistakes.items()
-            if tag and self.beliefs.setdefault(tag, self.random.random() < 0.3)
-        ]
+        held = [reply for reply, tag in mistakes.items() if tag and self.believes(tag)]
         chance = self.random.random()
         if held and chance < (0.15 if knows else 0.65):
             answer = self.random.choice(held)

@@ -49,11 +49,8 @@ def check_course(course: Course, progress: Progress = iter, only: str = "") -> R
             seen.add(mark)
             findings += _check_drawn(course, item)
     # Many draws find the same fault; the first stands for them all.
-    unique = {
-        (f.file, f.line, f.fix, f.message[:24]): f
-        for f in reversed(findings)
-        if only in ("", f.file)
-    }
+    wanted = (finding for finding in reversed(findings) if only in ("", finding.file))
+    unique = {(f.file, f.line, f.fix, f.message[:24]): f for f in wanted}
     findings = sorted(unique.values(), key=lambda finding: (finding.file, finding.line))
     quizzes = sum(course.lessons[name].quiz for name in course.order)
     return Report(
@@ -75,9 +72,8 @@ def _cycles(course: Course) -> Iterator[Finding]:
             loop = error.args[1][::-1]
             lesson = course.lessons[loop[0]]
             message = f"Prerequisite cycle: {' needs '.join(loop)}."
-            yield Finding(
-                lesson.file, lesson.needs_line, message, f"Take “{loop[1]}” out of needs."
-            )
+            fix = f"Take “{loop[1]}” out of needs."
+            yield Finding(lesson.file, lesson.needs_line, message, fix)
             needs[loop[0]].remove(loop[1])
 
 

@@ -45,16 +45,13 @@ def _text(answer: str | float) -> str:
 
 
 def _sections(part: _Part, taken: set[str]) -> str:
-    options = [
-        Option(_text(part.answer)),
-        *(Option(_text(w.answer), 0, w.feedback) for w in part.wrong),
-    ]
+    options = [Option(_text(part.answer))]
+    options += [Option(_text(wrong.answer), 0, wrong.feedback) for wrong in part.wrong]
     name, kind = items.new_name(part.question, taken), items.typed_as(options[0].text)
     asked = Item(name, kind, part.question, options, hints=[part.hint], tell=part.solution)
     told = Item(items.new_name(f"about {name}", taken), prompt=part.explanation)
-    return (items.write(told, "Explain") + "\n") * bool(part.explanation.strip()) + items.write(
-        asked
-    )
+    explanation = items.write(told, "Explain") + "\n" if part.explanation.strip() else ""
+    return explanation + items.write(asked)
 
 
 def draft_lesson(model: llm.Model, notes: str) -> tuple[str, list[str]]:
@@ -76,29 +73,19 @@ def draft_lesson(model: llm.Model, notes: str) -> tuple[str, list[str]]:
             taken: set[str] = set()
             texts = [_sections(part, taken) for part in lesson.parts[:20]]
             checked = [
-                (text, "Pictures are not allowed." if "![" in text else fault_in(text))
-                for text in texts
+                (t, "Pictures are not allowed." if "![" in t else fault_in(t)) for t in texts
             ]
-            found = [
-                f"Part {number}: {fault}" for number, (_, fault) in enumerate(checked, 1) if fault
-            ]
+            found = [f"Part {at}: {fault}" for at, (_, fault) in enumerate(checked, 1) if fault]
             if len(sound := [text for text, fault in checked if not fault]) >= len(best):
-                title, best, faults = (
-                    " ".join(lesson.title.replace("<", "").split())[:100],
-                    sound,
-                    found,
-                )
+                title = " ".join(lesson.title.replace("<", "").split())[:100]
+                best, faults = sound, found
         if best and not found:
             break
         again = "\n".join([*found, "Send all of it again, corrected."])
         messages[2:] = [{"role": "assistant", "content": said}, {"role": "user", "content": again}]
     if not best:
-        raise InputError(
-            f"{model.name} wrote no usable question in {TRIES} tries. Try other notes, or a"
-            " larger model."
-        )
-    warning = (
-        "<!-- Drafted by a language model. Check every fact and answer, and then delete this line."
-        " -->"
-    )
+        advice = "Try other notes, or a larger model."
+        raise InputError(f"{model.name} wrote no usable question in {TRIES} tries. {advice}")
+    advice = "Check every fact and answer, and then delete this line."
+    warning = f"<!-- Drafted by a language model. {advice} -->"
     return "\n".join([f"---\ntitle: {title or 'Draft'}\n---\n\n{warning}\n", *best]), faults

@@ -29,15 +29,18 @@ def _question(lesson: Lesson, name: str) -> tuple[Section, Question]:
     raise InputError("Choose a question. If it isn't listed, add it or mend its mistakes first.")
 
 
+def _new_name(item: Item, lesson: Lesson) -> str:
+    return items.new_name(item.prompt, {section.id for section in lesson.all_sections()})
+
+
 def _insert(text: str, before: int | None, new: str, *, apart: bool = False) -> Edit:
     """Before a line, counted from 1, or at the end. Blank lines above it stay below it."""
     lines = text.split("\n")
     above = "\n".join(lines[: before - 1 if before else None]).rstrip("\n")
     below = text[len(above) :].lstrip("\n") if apart else text[len(above) :].removeprefix("\n")
     above += "\n" * (bool(above) + (apart and bool(above)))
-    return above + new.rstrip("\n") + "\n" + "\n" * (apart and bool(below)) + below, above.count(
-        "\n"
-    ) + 1
+    new = new.rstrip("\n") + "\n" + "\n" * (apart and bool(below))
+    return above + new + below, above.count("\n") + 1
 
 
 def _after(line: int, sections: Sequence[Section]) -> int | None:
@@ -46,25 +49,19 @@ def _after(line: int, sections: Sequence[Section]) -> int | None:
 
 def add_section(text: str, after: str, item: Item, kind: str) -> Edit:
     lesson = _lesson(text)
-    item.name = item.name or items.new_name(
-        item.prompt, {section.id for section in lesson.all_sections()}
-    )
+    item.name = item.name or _new_name(item, lesson)
     owners = [s for s in lesson.sections if after in (part.id for part in (s, *s.steps))]
     last = max(part.line for part in (owners[0], *owners[0].steps)) if owners else None
-    return _insert(
-        text, _after(last, lesson.sections) if last else None, items.write(item, kind), apart=True
-    )
+    before = _after(last, lesson.sections) if last else None
+    return _insert(text, before, items.write(item, kind), apart=True)
 
 
 def add_line(text: str, name: str, line: str) -> Edit:
     """To a question's list, above its worked answer."""
     lesson = _lesson(text)
     section, question = _question(lesson, name)
-    return _insert(
-        text,
-        question.tell.line if question.tell else _after(section.line, [*lesson.all_sections()]),
-        line,
-    )
+    following = _after(section.line, [*lesson.all_sections()])
+    return _insert(text, question.tell.line if question.tell else following, line)
 
 
 def add_branch(text: str, name: str, wrong: Option) -> Edit:
@@ -87,15 +84,12 @@ def add_branch(text: str, name: str, wrong: Option) -> Edit:
 
 def add_sub_question(text: str, name: str, item: Item, wrong: str) -> Edit:
     """It is asked after the `wrong` answer, or else after any."""
-    item.name = items.new_name(
-        item.prompt, {section.id for section in _lesson(text).all_sections()}
-    )
+    item.name = _new_name(item, _lesson(text))
     link = f"Let's take [a step back](#{item.name})."
-    text, _ = (
-        add_branch(text, name, Option(wrong, 0, link))
-        if wrong
-        else add_line(text, name, items.bullet("else", link))
-    )
+    if wrong:
+        text, _ = add_branch(text, name, Option(wrong, 0, link))
+    else:
+        text, _ = add_line(text, name, items.bullet("else", link))
     return add_section(text, "", item, "Help")
 
 

@@ -47,21 +47,15 @@ def lay_out(lesson: Lesson) -> Graph:
     edges = [(number[a], number[b]) for a, b in kinds]
     for positions, *_ in from_edges(edges, vertex_spacing=1, dummy_vertices=False) if edges else ():
         least, top = min(x for _, (x, _) in positions), max(y for _, (_, y) in positions)
-        places |= {
-            names[int(at)]: (left + round((x - least) * _ACROSS), round((top - y) * _DOWN))
-            for at, (x, y) in positions
-        }
+        for at, (x, y) in positions:
+            places[names[int(at)]] = left + round((x - least) * _ACROSS), round((top - y) * _DOWN)
         left = max(x for x, _ in places.values()) + _ACROSS
     for row, name in enumerate([name for name in names if name not in places]):
         places[name] = (left, row * _DOWN)
     arrows = [Arrow(_curve(places[a], places[b]), a, b, kind) for (a, b), kind in kinds.items()]
     width, height = (max((place[axis] for place in places.values()), default=0) for axis in (0, 1))
-    return Graph(
-        [Box(name, sections.get(name), *places[name]) for name in names],
-        arrows,
-        width + WIDTH + 4,
-        height + HEIGHT + 4,
-    )
+    boxes = [Box(name, sections.get(name), *places[name]) for name in names]
+    return Graph(boxes, arrows, width + WIDTH + 4, height + HEIGHT + 4)
 
 
 def _curve(start: tuple[int, int], end: tuple[int, int]) -> str:

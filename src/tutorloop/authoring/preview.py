@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tutorloop import events
 from tutorloop.course import Course, Lesson
 from tutorloop.course.posing import draw, pose
-from tutorloop.course.rehearsal import Drawn, rehearse
+from tutorloop.course.rehearsal import first_draw
 from tutorloop.dialogue import Message, Plan, Reply, Start, State, Tutor, flow, step
 from tutorloop.dialogue.marker import judge
 from tutorloop.dialogue.state import Frame, Record
@@ -16,7 +16,7 @@ from tutorloop.marking import Verdict
 from tutorloop.marking.intents import intent_of
 
 MAX_REPLIES = 60
-_VERDICTS = {
+_VERDICTS: dict[str, str] = {
     Verdict.CORRECT: "It is right.",
     Verdict.INCORRECT: "It is wrong.",
     Verdict.UNSURE: "The tutor is unsure, so a teacher would mark it.",
@@ -43,26 +43,18 @@ def play(
 
 
 def _begin(course: Course, lesson: Lesson, start: str, seed: int) -> tuple[State, list[Message]]:
-    state, section = (
-        State(seed, Plan((lesson.id,)), course.version),
-        course.sections.get(f"{lesson.id}#{start}"),
-    )
+    state = State(seed, Plan((lesson.id,)), course.version)
+    section = course.sections.get(f"{lesson.id}#{start}")
     turn = Turn(course, state, Start(time=0), Tutor())
     state.stack = [Frame(lesson.id)]
     if section:
         owner = course.owner_of(section)
         position = lesson.path.index(owner) + 1 if owner in lesson.path else len(lesson.path)
         # Help takes its numbers from whatever links to it.
-        drawn = (
-            d.values
-            for d in rehearse(course, 1, lambda _: [lesson.id])
-            if isinstance(d, Drawn) and d.section is owner
-        )
-        values = dict(
-            next(drawn, {})
-            if owner.kind == "help"
-            else draw(owner, {}, Random(seed), first=seed == 1)
-        )
+        if owner.kind == "help":
+            values = dict(first_draw(course, owner, lambda _: [lesson.id]) or {})
+        else:
+            values = dict(draw(owner, {}, Random(seed), first=seed == 1))
         state.records[lesson.id] = Record(runs=1)
         state.stack = [Frame(lesson.id, begun=True, pacing="explain", position=position)]
         state.stack.append(Frame(owner.address, "detour" if owner.on_request else "main", values))
@@ -79,29 +71,21 @@ def _why(course: Course, before: State, reply: str, log: list[events.Event]) -> 
     answer = next((event for event in log if isinstance(event, events.Answered)), None)
     if answer is None:
         intent = intent_of(course.language.request(reply) or reply)
-        return (
-            f"Taken as “{intent.replace('dont_know', 'not knowing')}”."
-            if intent
-            else "Not taken as an answer.",
-            0,
-        )
+        name = intent and intent.replace("dont_know", "not knowing")
+        return f"Taken as “{name}”." if name else "Not taken as an answer.", 0
     section, frame = course.sections[answer.question], before.stack[-1]
     posed = pose(section, answer.values, frame.order if frame.at == answer.question else ())
     quiz = course.lessons[answer.lesson].quiz
     plain = posed.mark(answer.reply, quiz=quiz)
     mark, branch, _ = judge(Tutor().marker, course, posed, answer.reply, plain, quiz=quiz)
-    verdict = _VERDICTS.get(
-        Verdict(answer.verdict), "It holds no one answer, and costs no attempt."
-    )
+    verdict = _VERDICTS.get(answer.verdict, "It holds no one answer, and costs no attempt.")
     parts = [f"Read as “{answer.reading}”." * bool(answer.reading), verdict]
     if branch and branch.line != section.line:
         how = "matches" if plain[1] else "is most like the examples of"
         parts.append(f"It {how} the {branch.kind} branch on line {branch.line}.")
     elif mark.note:
-        parts.append(
-            "No branch matches, but the tutor noticed this by itself:"
-            f" {mark.note.replace('-', ' ')}."
-        )
+        noticed = mark.note.replace("-", " ")
+        parts.append(f"No branch matches, but the tutor noticed this by itself: {noticed}.")
     elif answer.verdict == Verdict.INCORRECT:
         parts.append("No branch matches, so it takes “else”.")
     here = section.lesson == answer.lesson

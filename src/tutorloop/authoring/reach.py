@@ -48,9 +48,8 @@ def _unreachable(course: Course, lessons: list[Lesson]) -> Iterator[Finding]:
 def _never(tests: tuple[Test, ...], section: Section, lesson: Lesson, tags: set[str]) -> str:
     """Why the tests can't all pass, or nothing if they can."""
     earlier = [other for other in lesson.all_sections() if other.line < section.line]
-    later = {other.address for other in lesson.all_sections() if not other.on_request} - {
-        other.address for other in earlier
-    }
+    later = {s.address for s in lesson.all_sections() if not s.on_request}
+    later -= {other.address for other in earlier}
     for test in tests:
         if test._replace(negated=not test.negated) in tests:
             return "it contradicts itself"
@@ -63,8 +62,6 @@ def _never(tests: tuple[Test, ...], section: Section, lesson: Lesson, tags: set[
         if test.is_score and not any(other.question for other in earlier):
             return "no question comes before it to give a score"
     scores = [test for test in tests if test.is_score]
-    edges = {0, 100} | {
-        float(test.subject) + shift for test in scores for shift in (-0.01, 0, 0.01)
-    }
+    edges = {0, 100, *(float(t.subject) + shift for t in scores for shift in (-0.01, 0, 0.01))}
     possible = (all(test.passes(edge) for test in scores) for edge in edges if 0 <= edge <= 100)
     return "" if any(possible) else "no score fits it"

@@ -43,18 +43,13 @@ def _formulas(names: list[str], key: str, gap: float) -> Iterator[str]:
 def _keys(section: Section, wrong: Wrong) -> Iterator[str]:
     posed = pose(section, wrong.values)
     mark, branch = posed.mark(wrong.reading)
-    if (
-        branch
-        or mark.verdict not in (Verdict.INCORRECT, Verdict.UNSURE)
-        or posed.blanks
-        or "\n" in wrong.reading
-    ):
+    in_parts = posed.blanks or "\n" in wrong.reading
+    if branch or in_parts or mark.verdict not in (Verdict.INCORRECT, Verdict.UNSURE):
         return
     yield wrong.reading
     if posed.number is not None and wrong.values and (value := value_of(wrong.reading)) is not None:
-        for formula in _formulas(
-            [*wrong.values][:MAX_NAMES], posed.options[0][1], value - posed.number
-        ):
+        names, key = [*wrong.values][:MAX_NAMES], posed.options[0][1]
+        for formula in _formulas(names, key, value - posed.number):
             with suppress(MathsError):
                 if value_of(to_text(fill_key(formula, wrong.values))) == value:
                     yield formula

@@ -28,10 +28,8 @@ def converse(course: Course, lesson: str | None, seed: int | None, profile: Prof
     if sys.stdin.isatty():
         with suppress(ImportError):  # Windows edits lines without it
             import readline  # noqa: F401
-        console.print(
-            "Say “map” for the lessons or “quit” to stop. End a line with \\ to add another.\n",
-            style="dim",
-        )
+        keys = "Say “map” for the lessons or “quit” to stop. End a line with \\ to add another.\n"
+        console.print(keys, style="dim")
     if any(section.question and section.question.is_open for section in course.sections.values()):
         from tutorloop.marking.freetext import supplies
 

@@ -90,16 +90,14 @@ def front_matter(
             continue
         if name in settings and text.startswith((" ", "- ")):
             more = text.strip().removeprefix("- ")
-            settings[name] = SettingValue(
-                f"{settings[name].value}\n{more}".strip(), settings[name].line
-            )
+            earlier = settings[name]
+            settings[name] = earlier._replace(value=f"{earlier.value}\n{more}".strip())
             continue
         name, colon, value = (part.strip() for part in text.partition(":"))
         if colon and (name := name.lower()) in known:
             quoted = re.fullmatch(r"([\"'])(.*)\1|“(.*)”", value)
-            settings[name] = SettingValue(
-                (quoted[2] or quoted[3] or "") if quoted else value, number
-            )
+            value = (quoted[2] or quoted[3] or "") if quoted else value
+            settings[name] = SettingValue(value, number)
         else:
             fix = suggest(name, known, f"Write “name: value”, using one of: {', '.join(known)}.")
             findings.append(Finding(file, number, f"There is no setting called “{name}”.", fix))
@@ -126,11 +124,8 @@ def split_blocks(lines: list[SourceLine], file: str, findings: list[Finding]) ->
             blocks.append(Block(named[1].lower(), slug(named[2] or ""), line.number))
         elif heading and len(heading[1]) == 2:
             word = re.split(r"[\s:]", heading[2])[0]
-            fix = (
-                f"Put a colon after “{word}”."
-                if word.capitalize() in KINDS
-                else suggest(word, KINDS, "Use ### for a heading inside a section.")
-            )
+            fix = suggest(word, KINDS, "Use ### for a heading inside a section.")
+            fix = f"Put a colon after “{word}”." if word.capitalize() in KINDS else fix
             message = f"“{heading[2]}” is not a kind of section ({', '.join(KINDS)})."
             findings.append(Finding(file, line.number, message, fix))
             blocks.append(Block("", "", line.number))

@@ -62,8 +62,6 @@ def _keys(text: str) -> tuple[tuple[str, ...], str, str]:
             break
         text = text[joint.end() :]
     if len(syntaxes) > 1 or "" in keys:
-        raise Mistake(
-            "A key is empty." if "" in keys else "This branch mixes kinds of key.",
-            'Put maths in backticks, like `2x`, or wording in quotes, like "a term", not both.',
-        )
+        fix = 'Put maths in backticks, like `2x`, or wording in quotes, like "a term", not both.'
+        raise Mistake("A key is empty." if "" in keys else "This branch mixes kinds of key.", fix)
     return tuple(keys), "".join(syntaxes), text

@@ -45,9 +45,8 @@ def parse_condition(text: str, line: int, address: Callable[[str], str]) -> When
     """`address` completes a section's id with its lesson."""
     text = text.lower().replace("≤", "<=").replace("≥", ">=")
     options = (option.split(" and ") for option in text.split(" or "))
-    return WhenCondition(
-        tuple(tuple(_test(t, address) for t in option) for option in options), line
-    )
+    tests = tuple(tuple(_test(part, address) for part in option) for option in options)
+    return WhenCondition(tests, line)
 
 
 def _test(text: str, address: Callable[[str], str]) -> Test:
@@ -60,7 +59,5 @@ def _test(text: str, address: Callable[[str], str]) -> Test:
         if verb not in ("made", "finished"):
             subject = address(subject if "#" in subject else f"#{subject}")
         return Test(verb, subject.removesuffix(".md"), negated)
-    raise Mistake(
-        f"I can't read the condition “{text}”.",
-        "Write one like “score < 60%”, “missed find-d”, “made sign-flip” or “finished terms”.",
-    )
+    fix = "Write one like “score < 60%”, “missed find-d”, “made sign-flip” or “finished terms”."
+    raise Mistake(f"I can't read the condition “{text}”.", fix)

@@ -49,9 +49,7 @@ def read_folder(folder: Path) -> tuple[dict[str, str], dict[str, str], list[Find
     """The text of each file, the stored name of each image or video, and what is unreadable."""
     files: dict[str, str] = {}
     findings: list[Finding] = []
-    paths = [
-        path for path in sorted(folder.iterdir()) if _is_lesson(path) or path.name == language.FILE
-    ]
+    paths = [p for p in sorted(folder.iterdir()) if _is_lesson(p) or p.name == language.FILE]
     if sum(path.stat().st_size for path in paths) > MAX_COURSE_BYTES:
         raise InputError(f"{folder} has over {MAX_COURSE_BYTES // 10**6} MB of lessons. Split it.")
     for path in paths:
@@ -98,9 +96,8 @@ def _media(folder: Path, files: dict[str, str], findings: list[Finding]) -> dict
             path = folder / name
             if fault := _media_fault(name, path, folder):
                 line = text.count("\n", 0, found.start()) + 1
-                findings.append(
-                    Finding(file, line, *fault, "warning" if is_remote(name) else "error")
-                )
+                finding = Finding(file, line, *fault, "warning" if is_remote(name) else "error")
+                findings.append(finding)
                 continue
             with path.open("rb") as stream:
                 digest = hashlib.file_digest(stream, "sha256").hexdigest()
@@ -110,10 +107,8 @@ def _media(folder: Path, files: dict[str, str], findings: list[Finding]) -> dict
 
 def _media_fault(name: str, path: Path, folder: Path) -> tuple[str, str] | None:
     if is_remote(name):
-        return (
-            "Media from another site is shown as a link, so that the site can't track students.",
-            "Copy the file into the course's folder to show it in the chat.",
-        )
+        why = "Media from another site is shown as a link, so that the site can't track students."
+        return why, "Copy the file into the course's folder to show it in the chat."
     if path.suffix.lower() not in IMAGES | VIDEOS:
         return f"“{name}” is not an image or a video.", f"Use {', '.join(sorted(IMAGES | VIDEOS))}."
     if "\0" in name or len(name) > 250 or not path.resolve().is_relative_to(folder.resolve()):

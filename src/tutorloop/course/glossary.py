@@ -58,9 +58,8 @@ class Glossary:
         for term, found in terms.items():
             for passage in found:
                 scores[passage] += rarity[term] / sum(rarity.values())
-        best = max(
-            sorted(scores), key=lambda p: (round(scores[p], 6), -len(p.markdown)), default=None
-        )
+        ranks = {p: (round(scores[p], 6), -len(p.markdown)) for p in sorted(scores)}
+        best = max(ranks, key=ranks.__getitem__, default=None)
         return best if best and scores[best] >= _COVERS else None
 
 

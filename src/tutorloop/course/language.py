@@ -42,11 +42,8 @@ def english() -> Language:
 
 
 def _slots(wording: str) -> set[str]:
-    return {
-        f"{{{name}{'!' * bool(how or spec)}}}"
-        for _, name, spec, how in Formatter().parse(wording)
-        if name is not None
-    }
+    slots = (slot for _, *slot in Formatter().parse(wording) if slot[0] is not None)
+    return {f"{{{name}{'!' * bool(how or spec)}}}" for name, spec, how in slots}
 
 
 def _fault(key: str, wordings: list[Any]) -> tuple[str, str] | None:
@@ -87,9 +84,8 @@ def read_language(text: str, findings: list[Finding]) -> Language:
         if fault := _fault(key, wordings):
             group, _, name = map(re.escape, key.partition("."))
             place = re.search(rf"^\[{group}\].*?^\"?{name}\"? *=", text, re.M | re.S)
-            findings.append(
-                Finding(FILE, text.count("\n", 0, place.end() if place else 0) + 1, *fault)
-            )
+            number = text.count("\n", 0, place.end() if place else 0) + 1
+            findings.append(Finding(FILE, number, *fault))
         else:
             phrases[key] = wordings
     meanings = {

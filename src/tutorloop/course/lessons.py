@@ -75,10 +75,8 @@ class LessonReader:
         settings, lines = front_matter(numbered(source), _LESSON_SETTINGS, self.file, self.findings)
         nothing = SettingValue("", 1)
         self.skills = settings.get("skills", nothing).items()
-        kind, needs = (
-            settings.get("kind", SettingValue("lesson", 1)),
-            settings.get("needs", nothing),
-        )
+        kind = settings.get("kind", SettingValue("lesson", 1))
+        needs = settings.get("needs", nothing)
         if kind.value.lower() not in ("lesson", "quiz"):
             self.fault(kind.line, Mistake(f"“{kind.value}” is not a kind.", "Use lesson or quiz."))
         allows = {"feedback": False, "back": False}

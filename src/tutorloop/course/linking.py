@@ -44,9 +44,8 @@ def build_course(
     welcome = LessonReader(INDEX, findings, comma=language.comma).prose(rest)
     lessons: dict[str, Lesson] = {}
     for file in sorted(files.keys() - {INDEX, LANGUAGE}, key=natural):
-        lesson = read.get(file) or LessonReader(file, findings, comma=language.comma).read(
-            files[file]
-        )
+        reader = LessonReader(file, findings, comma=language.comma)
+        lesson = read.get(file) or reader.read(files[file])
         if (twin := lessons.setdefault(lesson.id, lesson)) is not lesson:
             message = f"Its name is too like that of {twin.file}."
             findings.append(Finding(file, 1, message, "Rename one of them."))
@@ -95,9 +94,8 @@ def _order(
         if not lesson.path and (name in names or not lesson.sections):
             message = "Dead end: this lesson has nothing to play."
             findings.append(Finding(lesson.file, 1, message, "Add an Explain or a Question."))
-    order = tuple(
-        name for name in dict.fromkeys([*names, *lessons]) if name in lessons and lessons[name].path
-    )
+    every = dict.fromkeys([*names, *lessons])
+    order = tuple(name for name in every if name in lessons and lessons[name].path)
     if not order and not findings:
         findings.append(Finding(INDEX, 1, "The course has no lessons.", "Add a lesson's .md file."))
     return order
@@ -114,9 +112,8 @@ def _broken_references(
         elif mark and address not in sections:
             names = [other.id for other in lessons[name].all_sections()]
             fix = suggest(section, names, f"Add “## Help: {section}” to {lessons[name].file}.")
-            yield Finding(
-                lesson.file, line, f"Broken {what}: there is no section “{section}”.", fix
-            )
+            message = f"Broken {what}: there is no section “{section}”."
+            yield Finding(lesson.file, line, message, fix)
 
     for name in lesson.needs:
         yield from missing(name, lesson.needs_line, "prerequisite")

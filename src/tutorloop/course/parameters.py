@@ -52,16 +52,12 @@ def parse_parameters(text: str, line: int) -> tuple[Parameter, ...]:
         if not definition.strip():
             continue
         if not (found := _DEFINITION.fullmatch(definition)):
-            raise Mistake(
-                f"I can't read the parameter “{definition.strip()}”.",
-                "Write a name made of letters, then a range or a formula, like “a = 1..9”.",
-            )
+            fix = "Write a name made of letters, then a range or a formula, like “a = 1..9”."
+            raise Mistake(f"I can't read the parameter “{definition.strip()}”.", fix)
         options = []
         for part in found[2].split(" or "):
             span = _RANGE.fullmatch(part.strip())
-            options.append(
-                ValueRange(span[1], span[2], span[3] or "1") if span else ValueRange(part)
-            )
+            options.append(ValueRange(*filter(None, span.groups())) if span else ValueRange(part))
         parameters.append(Parameter(found[1], tuple(options), line))
     return tuple(parameters)
 
@@ -105,10 +101,8 @@ def read(formula: str, values: Values) -> Node:
     try:
         return parse_key(formula, frozenset(values))
     except MathsError as error:
-        raise Mistake(
-            f"I can't read the maths “{formula.strip()}”: {error}.",
-            "Write it as a student would type it, like 2x + 1.",
-        ) from None
+        fix = "Write it as a student would type it, like 2x + 1."
+        raise Mistake(f"I can't read the maths “{formula.strip()}”: {error}.", fix) from None
 
 
 def _nodes(values: Values) -> dict[str, Node]:

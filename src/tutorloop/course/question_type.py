@@ -88,9 +88,8 @@ class QuestionType:
     def written_key(self, answer: str) -> str:
         """Returns an answer as a branch's key, naming this type if it would not be recognised."""
         key = self.write_key(" ".join(answer.split()))
-        return (
-            key if recognise(self.syntax, [answer], {}) is self else f"{key} marked as {self.name}"
-        )
+        recognised = recognise(self.syntax, [answer], {}) is self
+        return key if recognised else f"{key} marked as {self.name}"
 
 
 @cache

@@ -174,8 +174,6 @@ class QuestionReader:
         if sum(len(branch.keys) for branch in branches) + len(self.parts) > MAX_KEYS:
             raise Mistake(f"This question has over {MAX_KEYS} keys.", "Keep the commonest.")
         if choices and (any(b.keys for b in branches) or not 2 <= len(choices) <= len(LETTERS)):
-            raise Mistake(
-                f"A question with choices needs 2 to {len(LETTERS)} of them, and no keys.",
-                "Write each choice as “- [ ] text”, and tick the right ones with [x].",
-            )
+            fix = "Write each choice as “- [ ] text”, and tick the right ones with [x]."
+            raise Mistake("A question with choices needs 2 to 26 of them, and no keys.", fix)
         return question

@@ -42,6 +42,12 @@ def rehearse(course: Course, draws: int, progress: Progress = iter) -> Iterator[
                         break
 
 
+def first_draw(course: Course, section: Section, progress: Progress = iter) -> Values | None:
+    """Returns values that a conversation could give a section, or None if none reaches it."""
+    drawn = (item for item in rehearse(course, 1, progress) if isinstance(item, Drawn))
+    return next((item.values for item in drawn if item.section is section), None)
+
+
 def _play(
     course: Course, start: Section, source: Random, *, first: bool
 ) -> Iterator[Drawn | Finding]:
@@ -55,9 +61,8 @@ def _play(
         try:
             values = draw(section, inherited, source, first=first)
         except (Mistake, MathsError) as error:
-            yield Finding(
-                course.lessons[section.lesson].file, section.line, *_explain(error, inherited)
-            )
+            file = course.lessons[section.lesson].file
+            yield Finding(file, section.line, *_explain(error, inherited))
             continue
         for part in (section, *section.steps):
             yield Drawn(part, values)

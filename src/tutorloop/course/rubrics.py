@@ -8,7 +8,7 @@ from random import Random
 
 from tutorloop.course.model import Branch, Course
 from tutorloop.course.posing import Posed, draw, pose
-from tutorloop.course.rehearsal import Drawn, rehearse
+from tutorloop.course.rehearsal import first_draw
 from tutorloop.course.template import fill
 from tutorloop.display.render import render
 from tutorloop.marking.freetext.rubric import AnswerClass, Rubric
@@ -30,16 +30,10 @@ def class_names(branches: Sequence[Branch]) -> list[str]:
 def rubric_of(posed: Posed, added: tuple[Branch, ...] = ()) -> Rubric:
     """`added` are a teacher's classes, which follow the author's."""
     branches = (*posed.question.branches, *added)
-    classes = [
-        AnswerClass(
-            name,
-            int(branch.kind != "right"),
-            tuple(fill(key, posed.values) for key in branch.keys),
-            branch.must_say,
-            branch.if_it_says,
-        )
-        for name, branch in zip(class_names(branches), branches, strict=False)
-    ]
+    classes = []
+    for name, branch in zip(class_names(branches), branches, strict=False):
+        kind, examples = int(branch.kind != "right"), [fill(k, posed.values) for k in branch.keys]
+        classes.append(AnswerClass(name, kind, (*examples,), branch.must_say, branch.if_it_says))
     # Without its drawn numbers, so that one model serves every draw.
     prompt = render(re.sub(r"@\{[^{}]*\}", "", posed.question.prompt.source)).text
     return Rubric(prompt, (*classes, AnswerClass(OTHER, 1)))
@@ -52,11 +46,9 @@ def sample_of(course: Course, address: str) -> Posed | None:
     if not (section and section.question and section.question.in_words):
         return None
     # Help takes its numbers from whatever leads to it, so it may have none of its own.
-    drawn = (item for item in rehearse(course, 1) if isinstance(item, Drawn))
-    if section.kind == "help" and (
-        section.question.varies or any("@{" in text.source for text in section.texts())
-    ):
-        return next((pose(section, item.values) for item in drawn if item.section is section), None)
+    varies = section.question.varies or any("@{" in text.source for text in section.texts())
+    if section.kind == "help" and varies:
+        return None if (values := first_draw(course, section)) is None else pose(section, values)
     return pose(section, draw(course.owner_of(section), {}, Random(0), first=True))
 
 

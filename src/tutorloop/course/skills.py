@@ -19,23 +19,15 @@ class Skills(NamedTuple):
 @lru_cache(maxsize=32)
 def skills_of(course: Course) -> Skills:
     lessons = sorted((course.lessons[name] for name in course.order), key=lambda each: each.quiz)
-    asked = {
-        lesson.id: [
-            *dict.fromkeys(s for q in lesson.all_sections() if q.question for s in q.topics)
-        ]
-        for lesson in lessons
-    }
+    asking = {lesson.id: [q for s in lesson.sections for q in s.questions] for lesson in lessons}
+    asked = {name: [*dict.fromkeys(s for q in qs for s in q.topics)] for name, qs in asking.items()}
     lesson_of: dict[str, str] = {}
     for lesson in lessons:
         for question in () if lesson.quiz else lesson.scored():
             lesson_of = dict.fromkeys(question.topics, lesson.id) | lesson_of
+    taught = {name: [s for s in asked[name] if lesson_of.get(s) == name] for name in asked}
     needs = {
-        skill: [
-            earlier
-            for need in course.lessons[name].needs
-            for earlier in asked.get(need, ())
-            if lesson_of.get(earlier) == need
-        ]
+        skill: [earlier for need in course.lessons[name].needs for earlier in taught.get(need, ())]
         for skill, name in lesson_of.items()
     }
     return Skills([*dict.fromkeys(s for names in asked.values() for s in names)], lesson_of, needs)

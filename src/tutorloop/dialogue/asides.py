@@ -35,8 +35,7 @@ _POLAR = re.compile(rf"{_LEAD}{_AUXILIARY} .*\?", re.I)
 def respond(turn: Turn, reply: str) -> bool:
     """Deal with such a question, which costs nothing. False if the reply is not one."""
     text = " ".join(reply.replace("’", "'").split())
-    section = turn.course.sections.get(turn.frame.at)
-    asking = bool(section and section.question)
+    asking = bool(turn.section and turn.section.question)
     named = _DEFINE.fullmatch(text) if len(text) < 120 else None
     # Where an answer is awaited, "is it the pulse?" is one.
     if not (named or _ASKS.fullmatch(text) or (not asking and _POLAR.fullmatch(text))):
@@ -64,7 +63,7 @@ def respond(turn: Turn, reply: str) -> bool:
         turn.log_help(turn.frame.at if asking else "", "answer")
         turn.say(f"{turn.phrase('aside.found')}\n\n{passage.markdown}")
     elif turn.state.plan.teacher:
-        teacher.pass_on(turn, turn.frame.at if section else "", reply, "aside.passed-on")
+        teacher.pass_on(turn, turn.frame.at if turn.section else "", reply, "aside.passed-on")
     else:
         turn.say(turn.phrase("aside.unknown"))
     if asking:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from tutorloop.course import Course
 from tutorloop.course.posing import pose
-from tutorloop.course.template import fill
 from tutorloop.dialogue import (
     asides,
     drills,
@@ -29,6 +28,7 @@ from tutorloop.events import Event
 
 _DEFAULT_TUTOR = Tutor()
 _WHOLE_COURSE = Plan()
+_INTERRUPTIONS = (own_problem.respond, navigation.respond, quiz.go_back, asides.respond)
 
 
 def step(
@@ -52,12 +52,8 @@ def step(
             navigation.jump(turn, given.lesson)
     elif quiz.is_withheld(turn):
         quiz.withdraw(turn)
-    elif not any(
-        deal(turn, given.text)
-        for deal in (own_problem.respond, navigation.respond, quiz.go_back, asides.respond)
-    ):
-        section = course.sections.get(turn.frame.at)
-        if section and section.question:
+    elif not any(respond(turn, given.text) for respond in _INTERRUPTIONS):
+        if (section := turn.section) and section.question:
             questions.respond(turn, section, given.text)
         elif section and section.guided and turn.frame.position > len(section.prose):
             guiding.hear_reflection(turn, given.text)
@@ -90,8 +86,7 @@ def _start(turn: Turn, lesson: str) -> None:
     if turn.state.plan.mode != "learn":
         turn.say(turn.phrase(f"drill.{turn.state.plan.mode}", streak=drills.MASTERY))
     elif turn.course.welcome and turn.order == turn.course.order:
-        for text in turn.course.welcome:
-            turn.say(fill(text.source, {}))
+        turn.recite(turn.course.welcome, {})
     elif not turn.lesson.quiz:
         turn.say(turn.phrase("course.welcome"))
 

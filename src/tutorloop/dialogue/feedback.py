@@ -35,9 +35,8 @@ def _feedback(turn: Turn, branch: Branch) -> Text | None:
     frame, name = turn.frame, str(branch.line)
     frame.used[name] = count = frame.used.get(name, 0) + 1
     usable = [text for text in branch.feedback if not turn.is_spent(text, frame.values)]
-    return next((text for text in branch.feedback[count - 1 :] if text in usable), None) or (
-        usable[-1] if usable else None
-    )
+    unsaid = (text for text in branch.feedback[count - 1 :] if text in usable)
+    return next(unsaid, usable[-1] if usable else None)
 
 
 def praise(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
@@ -120,6 +119,5 @@ def in_quiz(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
         text = branch.feedback[0]._replace(detours=())
         turn.speak(text, frame.values, "right" if right else "wrong")
     else:
-        turn.say(
-            turn.phrase("right.at-once" if right else "wrong.last"), "right" if right else "wrong"
-        )
+        phrase = turn.phrase("right.at-once" if right else "wrong.last")
+        turn.say(phrase, "right" if right else "wrong")

@@ -13,10 +13,9 @@ MAX_RETRIES = 2
 
 def play(turn: Turn) -> None:
     while turn.state.stack and not turn.frame.waiting:
-        section = turn.course.sections.get(turn.frame.at)
         if quiz.is_withheld(turn):
             quiz.withdraw(turn)
-        elif section is None:
+        elif (section := turn.section) is None:
             _lesson(turn, turn.course.lessons[turn.frame.at])
         elif section.question:
             asking.ask(turn, section)
@@ -149,7 +148,7 @@ def _step(turn: Turn, step: Section, number: int, *, guided: bool) -> None:
     problem = turn.frame
     if not _applies(turn, step):
         return
-    turn.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
+    turn.enter_step(problem, step)
     if problem.role == "main" and turn.state.plan.mode == "learn" and not turn.lesson.quiz:
         if not guided and tactics.decide(turn, step, number) == "tell":
             asking.teach(turn, step)

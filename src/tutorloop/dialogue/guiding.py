@@ -6,13 +6,12 @@ from tutorloop.course import Section
 from tutorloop.course.posing import Posed, pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import asking, support
-from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Cue, Turn
 from tutorloop.display.render import escape, render
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.intents import intent_of
 from tutorloop.socratic import first_wrong_step, guard
-from tutorloop.socratic.numbers import calculations_in, numbers_in, quantities_in
+from tutorloop.socratic.numbers import calculations_in, has_false_sum, numbers_in, quantities_in
 from tutorloop.socratic.working import ends_at, results_in, steps_in
 
 _UNSTATED = (2, 10, 100)  # numbers that halving, doubling and percentages bring in
@@ -55,11 +54,7 @@ def _ahead(turn: Turn, section: Section) -> list[Posed]:
     """The open step, and those after it that everyone is asked."""
     problem = turn.course.sections[turn.state.stack[-2].at]
     later = problem.steps[problem.steps.index(section) + 1 :]
-    return [
-        pose(step, turn.frame.values)
-        for step in (section, *later)
-        if step is section or not step.when
-    ]
+    return [pose(step, turn.frame.values) for step in (section, *(s for s in later if not s.when))]
 
 
 def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section, Mark]:
@@ -80,25 +75,16 @@ def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section,
         found = posed.mark(answer if working else reply, story)[0]
         if found.verdict == Verdict.CORRECT:
             _run_ahead(turn, ahead[: ahead.index(posed) + 1])
-            slips = (line for line in lines if not all(c.holds for c in calculations_in(line)))
-            slip = next(slips, "") if working else ""
-            return posed.section, Mark(
-                found.verdict,
-                "despite" if slip else "",
-                slip,
-                found=found.found,
-                matched=found.matched,
-            )
+            slip = next(filter(has_false_sum, lines), "") if working else ""
+            note = "despite" if slip else ""
+            return posed.section, Mark(found.verdict, note, slip, found.found, found.matched)
     if working:
         problem = turn.course.sections[turn.state.stack[-2].at]
-        told = [
-            support.worked_answer(turn, pose(step, turn.frame.values)) for step in problem.steps
-        ]
+        told = [support.worked_answer(turn, pose(s, turn.frame.values)) for s in problem.steps]
         reference = render("\n\n".join([*told, ahead[-1].right_reply])).text
         wrong = lines[first_wrong_step(story, reference, lines) or 0]
-        return section, Mark(
-            Verdict.INCORRECT, "first-wrong-step", wrong, f"{results_in(reply)[-1]:.15g}"
-        )
+        reading = f"{results_in(reply)[-1]:.15g}"
+        return section, Mark(Verdict.INCORRECT, "first-wrong-step", wrong, reading)
     # With any other number in it, a sum could be made to come to any guess.
     follows = sums and sums[0].holds and set(sums[0].operands) <= {*given, route, *_UNSTATED}
     if len(ahead) > 1 and mark.matched is None and follows:
@@ -116,15 +102,8 @@ def _run_ahead(turn: Turn, steps: list[Posed]) -> None:
     for posed, following in pairwise(steps):
         asking.close(turn, posed.section, "passed")
         problem.position += order.index(following.section) - order.index(posed.section)
-        turn.state.stack.append(
-            Frame(
-                following.section.address,
-                problem.role,
-                dict(problem.values),
-                waiting=True,
-                helped=helped,
-            )
-        )
+        turn.enter_step(problem, following.section)
+        turn.frame.waiting, turn.frame.helped = True, helped
         asking.begin(turn, following.section)
     turn.say(turn.phrase("guided.final" if steps[-1].section is order[-1] else "guided.later"))
     if steps[-1].section is not order[-1]:
@@ -137,9 +116,7 @@ def skip(turn: Turn, section: Section) -> None:
     turn.observe(section, False)
     for posed in _ahead(turn, section):
         if posed.section is not section:
-            turn.state.stack.append(
-                Frame(posed.section.address, problem.role, dict(problem.values))
-            )
+            turn.enter_step(problem, posed.section)
             asking.begin(turn, posed.section)
         asking.close(turn, posed.section, "skipped")
     turn.state.stack.pop()

@@ -24,8 +24,7 @@ def respond(turn: Turn, reply: str) -> bool:
     elif not (voice and voice.capable) or _LEAVES.fullmatch(reply.strip()):
         state.own_problem = ""
         turn.say(turn.phrase("model.no-own" if brought else "model.left-own"))
-        section = turn.course.sections.get(turn.frame.at) if state.stack else None
-        if section and section.question:
+        if turn.section and turn.section.question:
             turn.frame.waiting = False  # so that it is put again
     else:
         if brought:

@@ -7,10 +7,8 @@ from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Turn
 from tutorloop.policies import PACING
 
-IDLE, USUAL = (
-    240,
-    30,
-)  # seconds. A longer gap than the first is an idle tab, and counts as the second
+# In seconds. A gap longer than `IDLE` is an idle tab, and counts as a `USUAL` one.
+IDLE, USUAL = 240, 30
 
 
 def count_time(turn: Turn) -> None:
@@ -18,9 +16,8 @@ def count_time(turn: Turn) -> None:
     gap = max(turn.given.time - state.clock, 0) if state.stack else 0
     state.clock, state.gap = turn.given.time, round(gap if gap <= IDLE else USUAL, 1)
     if state.stack and state.stack[0].begun:
-        state.studied, turn.record.seconds = (
-            round(x + state.gap, 1) for x in (state.studied, turn.record.seconds)
-        )
+        state.studied = round(state.studied + state.gap, 1)
+        turn.record.seconds = round(turn.record.seconds + state.gap, 1)
 
 
 def can_practise(section: Section) -> bool:
@@ -30,9 +27,8 @@ def can_practise(section: Section) -> bool:
 def actions_of(lesson: Lesson) -> list[str]:
     explains = any(section.kind == "explain" for section in lesson.path)
     practises = any(map(can_practise, lesson.path))
-    return [
-        a for a in PACING if (explains or "explain" not in a) and (practises or "practice" not in a)
-    ]
+    possible = (action for action in PACING if explains or "explain" not in action)
+    return [action for action in possible if practises or "practice" not in action]
 
 
 def decide(turn: Turn, lesson: Lesson) -> None:
@@ -51,23 +47,16 @@ def decide(turn: Turn, lesson: Lesson) -> None:
 
 
 def is_unpractised(root: Frame, frame: Frame, section: Section) -> bool:
-    return (
-        frame.role == "main"
-        and root.unscored
-        and can_practise(section)
-        and "practice" not in root.pacing
-    )
+    left_out = root.unscored and "practice" not in root.pacing
+    return left_out and frame.role == "main" and can_practise(section)
 
 
 def practise(turn: Turn, section: Section) -> bool:
     """On request, one like the open question. False if it has no other draw."""
     answer = pose(section, turn.frame.values, turn.frame.order).answer
     values = dict(draw(section, {}, turn.random, avoid=[answer]))
-    if (
-        turn.frame.role != "main"
-        or not can_practise(section)
-        or pose(section, values).answer == answer
-    ):
+    differs = pose(section, values).answer != answer
+    if not (turn.frame.role == "main" and can_practise(section) and differs):
         return False
     turn.log_help(section.address, "practice")
     turn.say(turn.phrase("lesson.practice"))
@@ -85,27 +74,18 @@ def closed(
     root = turn.state.stack[0]
     if frame.role != "main" or not root.unscored:
         return
-    withheld = [
-        s
-        for s in turn.lesson.path[: root.position]
-        if s.kind == "explain" and "explain" not in root.pacing
-    ]
+    passed = () if "explain" in root.pacing else turn.lesson.path[: root.position]
+    withheld = [other.address for other in passed if other.kind == "explain"]
     if not unaided and outcome != "taught" and frame.attempts + frame.shrugs:
         # An answer that waits for its mark is excused too, in case it turns out to be wrong.
         if withheld or root.owed_teaching or is_unpractised(root, frame, section):
             turn.log(events.Excused(**turn.stamp, question=section.address))
         if withheld and outcome != "unsure":
-            root.pacing, root.owed_teaching = (
-                f"explain+{root.pacing}",
-                [s.address for s in withheld],
-            )
+            root.pacing, root.owed_teaching = f"explain+{root.pacing}", withheld
     if section.kind == "check":
         root.unscored, right = False, None if outcome == "unsure" else unaided
-        turn.log(
-            events.Paced(
-                **turn.stamp, correct=right, seconds=turn.record.seconds, skipped=not frame.attempts
-            )
-        )
+        seconds, skipped = turn.record.seconds, not frame.attempts
+        turn.log(events.Paced(**turn.stamp, correct=right, seconds=seconds, skipped=skipped))
 
 
 def catch_up(turn: Turn) -> bool:

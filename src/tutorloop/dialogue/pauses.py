@@ -6,14 +6,12 @@ from tutorloop.marking.intents import Intent, intent_of
 
 
 def respond(turn: Turn, reply: str) -> None:
-    frame, intent = turn.frame, intent_of(reply)
-    section = turn.course.sections.get(frame.at)
+    frame, section, intent = turn.frame, turn.section, intent_of(reply)
     # One puzzling reply gets a nudge, and the next is taken as "go on".
     frame.stalls += 1 if intent else support.MAX_STALLS // 2
+    goes_on = intent in (Intent.YES, Intent.READY) or frame.stalls >= support.MAX_STALLS
     if section is None and frame.begun:  # at the end of a quiz that allows going back
-        frame.waiting = (
-            intent not in (Intent.YES, Intent.READY) and frame.stalls < support.MAX_STALLS
-        )
+        frame.waiting = not goes_on
         if frame.waiting:
             turn.say(turn.phrase("quiz.hand-in"))
     elif intent == Intent.SKIP:
@@ -21,7 +19,7 @@ def respond(turn: Turn, reply: str) -> None:
             navigation.decline(turn)
         else:
             frame.position, frame.waiting = len(section.prose), False
-    elif intent in (Intent.YES, Intent.READY) or frame.stalls >= support.MAX_STALLS:
+    elif goes_on:
         frame.waiting = False
         if section is None:
             navigation.enter(turn, frame.at)

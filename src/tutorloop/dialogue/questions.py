@@ -74,14 +74,12 @@ def _guided_answer(
 
 
 def _request(turn: Turn, section: Section, intent: Intent) -> None:
-    frame = turn.frame
+    frame, quiz = turn.frame, turn.lesson.quiz
     if intent == Intent.SKIP and is_guided(turn):
         guiding.skip(turn, section)
     elif intent == Intent.REVEAL and is_guided(turn) and _hint_instead(turn, section):
         turn.observe(section, False)
-    elif intent in (Intent.SKIP, Intent.REVEAL) or (
-        intent == Intent.DONT_KNOW and turn.lesson.quiz
-    ):
+    elif intent in (Intent.SKIP, Intent.REVEAL) or (intent == Intent.DONT_KNOW and quiz):
         skipped = intent == Intent.SKIP
         give_up(turn, section, "skipped" if skipped else "told", f"tell.{intent}")
     elif intent == Intent.DONT_KNOW:
@@ -92,7 +90,7 @@ def _request(turn: Turn, section: Section, intent: Intent) -> None:
     elif intent == Intent.REPEAT:
         frame.stalls += 1
         turn.say(posed_now(turn, section).prompt, "question")
-    elif intent not in REQUESTS or turn.lesson.quiz:
+    elif intent not in REQUESTS or quiz:
         frame.stalls += 1
         turn.say(turn.phrase("quiz.no-help" if intent in REQUESTS else "question.go-ahead"))
     else:
@@ -161,15 +159,14 @@ def _answer(
         feedback.ask_again(turn, section, mark, branch)
         return
     frame.attempts += 1
-    turn.observe(
-        section, None if mark.verdict == Verdict.UNSURE else mark.verdict == Verdict.CORRECT
-    )
+    right = mark.verdict == Verdict.CORRECT
+    turn.observe(section, None if mark.verdict == Verdict.UNSURE else right)
     if mark.verdict == Verdict.UNSURE:
         phrase = "tell.unsure-in-class" if turn.state.plan.teacher else "tell.unsure"
         give_up(turn, section, "unsure", phrase, reply=escape(" ".join(reply.split())))
     elif quiz:
         feedback.in_quiz(turn, section, mark, branch)
-    elif mark.verdict == Verdict.CORRECT:
+    elif right:
         feedback.praise(turn, section, mark, branch)
     else:
         feedback.correct(turn, section, mark, branch)

@@ -4,7 +4,6 @@ import re
 
 from tutorloop import events, grading
 from tutorloop.course.posing import pose
-from tutorloop.course.template import fill
 from tutorloop.dialogue import navigation, support
 from tutorloop.dialogue.inputs import Reply
 from tutorloop.dialogue.state import Frame
@@ -15,9 +14,8 @@ _BACK = re.compile(r"(?:(?:can i |please )?go )?back(?: please)?|previous(?: que
 
 
 def is_late(turn: Turn) -> bool:
-    closes = turn.given.closes
-    in_quiz = bool(turn.state.stack) and turn.lesson.quiz
-    return in_quiz and closes is not None and turn.given.time > closes + GRACE
+    late = turn.given.closes is not None and turn.given.time > turn.given.closes + GRACE
+    return late and bool(turn.state.stack) and turn.lesson.quiz
 
 
 def time_up(turn: Turn) -> None:
@@ -45,8 +43,9 @@ def reopen(turn: Turn, name: str) -> bool:
 
 
 def is_withheld(turn: Turn) -> bool:
-    in_quiz = bool(turn.state.stack) and turn.lesson.quiz
-    return in_quiz and turn.tutor.records.withholds(turn.lesson.id)
+    return (
+        bool(turn.state.stack) and turn.lesson.quiz and turn.tutor.records.withholds(turn.lesson.id)
+    )
 
 
 def withdraw(turn: Turn) -> None:
@@ -71,8 +70,7 @@ def go_back(turn: Turn, reply: str) -> bool:
     earlier = answered[at]
     problem = turn.course.owner_of(turn.course.sections[earlier.at])
     if problem.steps:
-        for text in problem.prose:
-            turn.say(fill(text.source, earlier.values), "question")
+        turn.recite(problem.prose, earlier.values, "question")
         stack.append(Frame(problem.address, position=len(problem.prose) + len(problem.steps)))
     stack.append(Frame(earlier.at, values=earlier.values, order=earlier.order, revisit=at))
     return True
@@ -88,14 +86,9 @@ def end(turn: Turn) -> None:
 
 
 def _sheet(turn: Turn) -> grading.Sheet:
-    return turn.sheet() or grading.Sheet(
-        {
-            frame.at: grading.Line(
-                1 if frame.outcome == "solved" else frame.credit, unsure=frame.outcome == "unsure"
-            )
-            for frame in turn.frame.answered
-        }
-    )
+    answered = ((f, 1 if f.outcome == "solved" else f.credit) for f in turn.frame.answered)
+    lines = {f.at: grading.Line(credit, unsure=f.outcome == "unsure") for f, credit in answered}
+    return turn.sheet() or grading.Sheet(lines)
 
 
 def _say_score(turn: Turn) -> None:

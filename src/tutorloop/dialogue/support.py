@@ -1,7 +1,6 @@
 """Help that a student can ask for: a hint, the explanation again, or another example."""
 
 from tutorloop.course import Section
-from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, draw, pose
 from tutorloop.course.template import fill, with_commas
 from tutorloop.dialogue.turn import Turn
@@ -58,7 +57,7 @@ def explain(turn: Turn, section: Section) -> bool:
     nearest = next((s for s in reversed(found) if s.line < section.line), found[0])
     turn.log_help(section.address, "explain")
     turn.say(turn.phrase("help.explain"))
-    _recite(turn, nearest, draw(nearest, {}, turn.random, first=True))
+    turn.recite(nearest.prose, draw(nearest, {}, turn.random, first=True))
     return True
 
 
@@ -68,8 +67,7 @@ def repeat_prose(turn: Turn, section: Section) -> None:
     start = max((at + 1 for at, text in enumerate(texts[:-1]) if text.pause), default=0)
     turn.log_help("", "explain")
     turn.say(turn.phrase("help.explain"))
-    for text in texts[start:]:
-        turn.say(fill(text.source, turn.frame.values))
+    turn.recite(texts[start:], turn.frame.values)
 
 
 def example(turn: Turn, section: Section) -> bool:
@@ -80,7 +78,7 @@ def example(turn: Turn, section: Section) -> bool:
     if written and (seen < len(written) or written[seen % len(written)].parameters):
         chosen = written[seen % len(written)]
         turn.say(turn.phrase("help.example"))
-        _recite(turn, chosen, draw(chosen, {}, turn.random))
+        turn.recite(chosen.prose, draw(chosen, {}, turn.random))
     elif not _worked_example(turn, section):
         return False
     turn.state.stack[0].used["example"] = seen + 1
@@ -108,9 +106,8 @@ def _worked_example(turn: Turn, section: Section) -> bool:
         texts = [fill(text.source, values) for text in model.prose]
         # Whoever likes ideas gets the calculations alone, to find the pattern in.
         bare = model.guided and "intuitive" in turn.profile.styles
-        texts += [
-            text for part in posed for text in (part.prompt, worked_answer(turn, part))[bare:]
-        ]
+        for part in posed:
+            texts += (part.prompt, worked_answer(turn, part))[bare:]
         if numbers.isdisjoint(numbers_in("\n".join(texts))):
             break
     else:
@@ -125,14 +122,6 @@ def _worked_example(turn: Turn, section: Section) -> bool:
 
 def worked_answer(turn: Turn, posed: Posed) -> str:
     tell = posed.question.tell
-    answer = (
-        with_commas(posed.answer, latex=True)
-        if turn.course.language.comma and posed.keys
-        else posed.answer
-    )
+    commas = turn.course.language.comma and posed.keys
+    answer = with_commas(posed.answer, latex=True) if commas else posed.answer
     return fill(tell.source, posed.values) if tell else turn.phrase("tell.key", answer=answer)
-
-
-def _recite(turn: Turn, section: Section, values: Values) -> None:
-    for text in section.prose:
-        turn.say(fill(text.source, values))

@@ -46,11 +46,8 @@ def decide(turn: Turn, step: Section, number: int) -> str:
     }
     action = turn.decide("tactic", step.address, TACTICS, context)
     for tally in (every, own):
-        tally.met, tally.asked, tally.last = (
-            tally.met + 1,
-            tally.asked + (action == "ask"),
-            state.studied,
-        )
+        tally.met, tally.last = tally.met + 1, state.studied
+        tally.asked += action == "ask"
         tally.run = max(tally.run, 0) + 1 if action == "ask" else min(tally.run, 0) - 1
     return action
 

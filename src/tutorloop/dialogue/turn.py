@@ -64,6 +64,11 @@ class Turn:
         return self.state.stack[-1]
 
     @property
+    def section(self) -> Section | None:
+        """The section being played, or None between sections and after the end."""
+        return self.course.sections.get(self.frame.at) if self.state.stack else None
+
+    @property
     def lesson(self) -> Lesson:
         """The lesson being taken, even during a review of another."""
         return self.course.lessons[self.state.stack[0].at]
@@ -94,6 +99,14 @@ class Turn:
     def say(self, markdown: str, kind: Kind = "say") -> None:
         self.messages.append(Message(markdown, kind))
 
+    def recite(self, texts: Sequence[Text], values: Values, kind: Kind = "say") -> None:
+        """Says an author's texts without taking their detours."""
+        for text in texts:
+            self.say(fill(text.source, values), kind)
+
+    def enter_step(self, problem: Frame, step: Section) -> None:
+        self.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
+
     def phrase(self, name: str, /, **fields: object) -> str:
         """The tutor's own words. Where there are several wordings, they take turns."""
         wordings, at = self.course.language.phrases[name], 0
@@ -113,15 +126,10 @@ class Turn:
         if not self.frame.observed and (section.skills or section.lesson in self.course.order):
             self.frame.observed = True
             skills, ease = [*section.topics], self.tutor.records.ease(section.address)
-            self.log(
-                events.Observed(
-                    **self.stamp,
-                    question=section.address,
-                    skills=skills,
-                    correct=correct,
-                    ease=ease,
-                )
+            observed = events.Observed(
+                **self.stamp, question=section.address, skills=skills, correct=correct, ease=ease
             )
+            self.log(observed)
 
     def decide(
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]
@@ -151,11 +159,8 @@ class Turn:
     def fresh_detours(self, text: Text, values: Values) -> list[str]:
         """The text's detours that are neither under way nor already taken."""
         open_now = {frame.at for frame in self.state.stack}
-        return [
-            address
-            for address in text.detours
-            if address not in open_now and self._visit(address, values) not in self.state.detours
-        ]
+        closed = (address for address in text.detours if address not in open_now)
+        return [at for at in closed if self._visit(at, values) not in self.state.detours]
 
     def is_spent(self, text: Text, values: Values) -> bool:
         """Whether it only offers detours that would be repeats."""

@@ -39,11 +39,8 @@ def apply(turn: Turn) -> None:
     voice, posed = turn.tutor.voice, open_questions(turn) if turn.tutor.voice else []
     if voice is None or not isinstance(turn.given, Reply) or _is_off_limits(turn, posed):
         return
-    worded = (
-        Cue(at, "say", m.text)
-        for at, m in enumerate(turn.messages)
-        if m.kind in _WORDED and _is_prose(m)
-    )
+    prose = ((at, m) for at, m in enumerate(turn.messages) if m.kind in _WORDED and _is_prose(m))
+    worded = (Cue(at, "say", message.text) for at, message in prose)
     if not (cue := (turn.cue if voice.capable else None) or next(worded, None)):
         return
     verdict = next((e.verdict for e in turn.events if isinstance(e, events.Answered)), "no_answer")
@@ -54,40 +51,29 @@ def apply(turn: Turn) -> None:
         objection = _objection(turn, cue, text, posed, story, verdict) or _drift(voice, cue, text)
     except llm.Unavailable:
         text, objection = "", "unavailable"
-    turn.log(
-        events.Worded(
-            **turn.stamp, model=voice.model.name, text=text[: guard.MAX_LENGTH], objection=objection
-        )
-    )
+    kept = text[: guard.MAX_LENGTH]
+    turn.log(events.Worded(**turn.stamp, model=voice.model.name, text=kept, objection=objection))
     if objection:
         return
     if cue.task in ("tie", "aside"):
-        turn.messages.insert(
-            cue.at, Message(f"{turn.phrase(f'model.{cue.task}')} {escape(text)}", "hint", True)
-        )
+        lead = turn.phrase(f"model.{cue.task}")
+        turn.messages.insert(cue.at, Message(f"{lead} {escape(text)}", "hint", True))
         return
     # The verdict is always heard in the engine's words, whatever tone the model takes.
     kind = turn.messages[cue.at].kind
-    lead = (
-        turn.phrase("model.own")
-        if cue.task == "own"
-        else turn.phrase("wrong.lead") * (verdict == "incorrect")
-    )
+    own, wrong = cue.task == "own", verdict == "incorrect"
+    lead = turn.phrase("model.own") if own else turn.phrase("wrong.lead") * wrong
     turn.messages[cue.at] = Message(f"{lead} {escape(text)}".strip(), kind, True)
 
 
 def _is_off_limits(turn: Turn, posed: list[Posed]) -> bool:
     """An answer in words or a choice can be given away in more ways than a guard could check."""
-    quiz = any(
-        turn.course.lessons[name].quiz
-        for name in {turn.stamp["lesson"], *(e.lesson for e in turn.events)}
-        if name
-    )
+    lessons = {turn.stamp["lesson"], *(event.lesson for event in turn.events)}
+    quiz = any(turn.course.lessons[name].quiz for name in lessons if name)
     if not turn.course.language.is_english:  # which is all that the guard reads
         return True
-    return (
-        quiz or any(not part.keys for part in posed) or any(m.kind == "care" for m in turn.messages)
-    )
+    caring = any(message.kind == "care" for message in turn.messages)
+    return quiz or caring or any(not part.keys for part in posed)
 
 
 def _is_prose(message: Message) -> bool:
@@ -106,15 +92,9 @@ def _story(turn: Turn, posed: list[Posed]) -> str:
 def _prompt(turn: Turn, voice: Voice, cue: Cue, story: str, verdict: str) -> list[llm.Message]:
     assert isinstance(turn.given, Reply)
     names = voice.names()
-    text, problem, strategy, reply = (
-        without_names(part, names)
-        for part in (
-            cue.text,
-            cue.text if cue.task == "own" else story,
-            turn.profile.strategy,
-            turn.given.text,
-        )
-    )
+    story = cue.text if cue.task == "own" else story
+    parts = (cue.text, story, turn.profile.strategy, turn.given.text)
+    text, problem, strategy, reply = (without_names(part, names) for part in parts)
     if not voice.capable:
         ask = f"Say this to the student in your own words, and add nothing: {text}"
         return prompts.conversation(prompts.tutor("", strategy), [("student", ask)])
@@ -129,9 +109,8 @@ def _objection(
 ) -> str:
     assert isinstance(turn.given, Reply)
     public = story if cue.task == "own" else f"{story}\n{cue.text}"
-    if any(part.number is None or part.number % 1 for part in posed) and guard.writes_maths(
-        text, public
-    ):
+    whole = all(part.number is not None and not part.number % 1 for part in posed)
+    if not whole and guard.writes_maths(text, public):
         return "gives the answer"
     # Repeating a wrong answer is how a model goes along with it, so only a right one may be.
     said = {"own": cue.text}.get(cue.task, turn.given.text if verdict == "correct" else "")
@@ -146,7 +125,6 @@ def _drift(voice: Voice, cue: Cue, text: str) -> str:
     if re.search("was judged|get this across|reply in at most|about the student:", text, re.I):
         return "repeats its instructions"
     words = set(terms_in(cue.text))
-    kept = len(words & set(terms_in(text))) >= _KEPT * len(words) and set(
-        numbers_in(cue.text)
-    ) <= set(numbers_in(text))
+    kept = len(words & set(terms_in(text))) >= _KEPT * len(words)
+    kept = kept and set(numbers_in(cue.text)) <= set(numbers_in(text))
     return "" if voice.capable or kept else "says something else"

@@ -48,26 +48,17 @@ def trajectory(steps: Sequence[tuple[float, float, float, bool, float]], label: 
     """After each answer: the estimate, its range, whether it was right, and the estimate before."""
     width, height, steps = 200, 56, steps[-30:]
     across = [8 + at * min((width - 16) / max(len(steps) - 1, 1), 22) for at in range(len(steps))]
-    middle, low, high, before = (
-        [
-            (x, height - 5 - step[part] * (height - 10))
-            for x, step in zip(across, steps, strict=True)
-        ]
-        for part in (0, 1, 2, 4)
-    )
+    ups = ([height - 5 - step[part] * (height - 10) for step in steps] for part in (0, 1, 2, 4))
+    middle, low, high, before = ([*zip(across, up, strict=True)] for up in ups)
     # Other skills move it too, so each answer's own step is drawn from where it then stood.
-    path = [
-        point for (x, y), now in zip(before, middle, strict=True) for point in ((x - 5, y), now)
-    ]
+    path = [p for (x, y), now in zip(before, middle, strict=True) for p in ((x - 5, y), now)]
     parts = [f'<path {_FAINT} d="M0 5H{width}M0 {height - 5}H{width}"/>', _stroke(path)]
-    band = (
-        f'fill="{_ACCENT}" stroke="{_ACCENT}" stroke-width="6" stroke-linejoin="round" opacity=".2"'
-    )
+    band = f'fill="{_ACCENT}" stroke="{_ACCENT}" stroke-width="6" stroke-linejoin="round"'
+    band += ' opacity=".2"'
     parts.insert(0, f'<path d="{_path(low + high[::-1])}Z" {band}/>')
     for (x, y), step in zip(middle, steps, strict=True):
-        cross = (
-            f'<path d="M{x - 3:.1f} {y - 3:.1f}l6 6m0 -6l-6 6" stroke="{_WARM}" stroke-width="2"/>'
-        )
+        strokes = f"M{x - 3:.1f} {y - 3:.1f}l6 6m0 -6l-6 6"
+        cross = f'<path d="{strokes}" stroke="{_WARM}" stroke-width="2"/>'
         parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3"/>' if step[3] else cross)
     return _svg(parts, height, label, width)
 
@@ -81,10 +72,8 @@ def bars(rows: Sequence[tuple[str, float]], label: str) -> str:
     for at, (name, value) in enumerate(rows):
         y, colour = 24 * at + 6, _WARM if value < 0 else _ACCENT
         box = f'x="{zero + min(value, 0) * scale:.1f}" y="{y}" width="{abs(value) * scale:.1f}"'
-        parts += [
-            f'<rect {box} height="16" fill="{colour}"/>',
-            _text(left - 8, y + 12, name, "end", 28),
-        ]
+        parts.append(f'<rect {box} height="16" fill="{colour}"/>')
+        parts.append(_text(left - 8, y + 12, name, "end", 28))
         parts.append(_text(_WIDTH, y + 12, f"{value:+.1f}".replace("-", "−"), "end"))
     return _svg(parts, height, label)
 
@@ -106,9 +95,8 @@ def arcs(
     for a, b, x, side, style in links:
         start, end = 26 * a + 19, 26 * b + 13
         out, tip = x + side * min(25 + abs(end - start) / 3, 118), x + side * 7
-        parts.append(
-            f'<path d="M{x} {start}C{out} {start} {out} {end} {tip} {end}" fill="none" {style}/>'
-        )
+        curve = f"M{x} {start}C{out} {start} {out} {end} {tip} {end}"
+        parts.append(f'<path d="{curve}" fill="none" {style}/>')
         parts.append(f'<path d="M{x} {end}L{tip} {end - 4}v8Z"/>')
     return _svg(parts, height, label)
 
@@ -121,19 +109,13 @@ def intervals(
     left, lowest, height = 140, min(ends), 26 * len(rows) + 24
     scale = (_WIDTH - left - _PAD) / (max(ends) - lowest or 1)
     parts = [f'<path {_FAINT} d="M{left} {height - 20}H{_WIDTH - _PAD}"/>']
-    parts += [
-        _text(left, height - 5, f"{lowest:{form}}", "start"),
-        _text(_WIDTH - _PAD, height - 5, f"{max(ends):{form}}", "end"),
-    ]
+    parts.append(_text(left, height - 5, f"{lowest:{form}}", "start"))
+    parts.append(_text(_WIDTH - _PAD, height - 5, f"{max(ends):{form}}", "end"))
     for at, (name, value, low, high) in enumerate(rows):
         y = 26 * at + 14
-        x, *reach = (
-            left + (figure - lowest) * scale for figure in (value, low, high) if figure is not None
-        )
-        parts += [
-            _stroke([(end, y) for end in reach or [x]]),
-            f'<circle cx="{x:.1f}" cy="{y}" r="4.5"/>',
-        ]
+        x, *reach = (left + (n - lowest) * scale for n in (value, low, high) if n is not None)
+        parts.append(_stroke([(end, y) for end in reach or [x]]))
+        parts.append(f'<circle cx="{x:.1f}" cy="{y}" r="4.5"/>')
         parts.append(_text(left - 12, y + 4, name, "end", 18))
     return _svg(parts, height, label)
 
@@ -147,11 +129,10 @@ def shares(rows: Sequence[tuple[str, Sequence[float]]], kinds: Sequence[str], la
         place = f'x="{x:.1f}" y="{y}" width="{max(width - 1, 0):.1f}" height="18"'
         return f'<rect {place} fill="{colours[kind]}"/>{letter}'
 
-    parts = [
-        box(at % 2 * 180, at // 2 * 19, 18, at)
-        + _text(at % 2 * 180 + 24, at // 2 * 19 + 13, kind, "start")
-        for at, kind in enumerate(kinds)
-    ]
+    parts = []
+    for at, name in enumerate(kinds):
+        across, down = at % 2 * 180, at // 2 * 19
+        parts += [box(across, down, 18, at), _text(across + 24, down + 13, name, "start")]
     for at, (name, values) in enumerate(rows):
         y, x = top + 8 + 22 * at, float(left)
         parts.append(_text(left - 6, y + 13, name, "end", 21))

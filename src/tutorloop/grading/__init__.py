@@ -2,7 +2,6 @@
 
 from tutorloop.grading.corrections import Log, corrected
 from tutorloop.grading.scores import (
-    Grade,
     Score,
     best_possible,
     by_skill,
@@ -16,7 +15,6 @@ from tutorloop.grading.sheet import STUCK, Counting, Line, Sheet, rebuild
 __all__ = [
     "STUCK",
     "Counting",
-    "Grade",
     "Line",
     "Log",
     "Score",

@@ -104,10 +104,8 @@ def _implied_form(key: Node, givens: list[Node], budget: Budget) -> str:
     if not any(part.op == "add" for part in walk(key)) or factored == expanded:
         return ""
     try:
-        rewriting = any(
-            signature(given) != signature(key) and given.args and same(key, given, budget=budget)
-            for given in givens
-        )
+        others = (given for given in givens if given.args and signature(given) != signature(key))
+        rewriting = any(same(key, given, budget=budget) for given in others)
     except MathsError:
         return ""
     return "" if not rewriting else "factored" if factored else "expanded"

@@ -100,7 +100,6 @@ def expecting(key: Key, factorial: bool | None = None, *, units: bool = False) -
         numeric = bool(pair and all(constant(value) is not None for value in items(pair[1])))
     if "call" in ops and any(node.text == "factorial" for node in nodes):
         factorial = True
-    context = ParseContext(
-        several, letters, functions - letters, units=units or bool(key.rules.units)
-    )
+    units = units or bool(key.rules.units)
+    context = ParseContext(several, letters, functions - letters, units=units)
     return Expecting(context, single, numeric, factorial)

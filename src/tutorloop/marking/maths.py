@@ -136,9 +136,7 @@ class _Answer:
         self.key, self.budget = key, Budget()
         self.lines: list[WorkingLine] = []
         refuse_if_long(reply)
-        if not is_statement(
-            key.node
-        ):  # in "KE = mv^2/2", the capitals are a name and not a product
+        if not is_statement(key.node):  # in "KE = mv^2/2", the capitals are a name, not a product
             reply = re.sub(r"^ *[A-Z]{2,3} *=", "", reply)
         if LINE_BREAK.search(reply):
             self.lines = read_lines(reply, expected)

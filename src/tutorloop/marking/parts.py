@@ -16,9 +16,8 @@ def split_parts(reply: str, count: int, *, lettered: bool) -> list[str]:
     _, *pieces = _NUMBERED.split(reply)
     numbered = dict(zip(map(int, pieces[::2]), pieces[1::2], strict=True))
     # Among blanks, "1x; 2y" is not numbered.
-    if sorted(map(int, pieces[::2])) == [*range(1, count + 1)] and (
-        lettered or re.match(r"\(?\d[).:]", reply)
-    ):
+    counted = sorted(map(int, pieces[::2])) == [*range(1, count + 1)]
+    if counted and (lettered or re.match(r"\(?\d[).:]", reply)):
         return [numbered[number].strip(" ,;\n") for number in sorted(numbered)]
     if count == 1:
         return [reply]

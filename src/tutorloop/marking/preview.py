@@ -40,10 +40,8 @@ def preview(reply: str) -> Preview:
 
 
 def _possibilities(line: str) -> list[Expecting]:
-    options = [
-        Expecting(single=False, factorial=True),
-        Expecting(ParseContext(several=True), single=False, factorial=True),
-    ]
+    contexts = (ParseContext(), ParseContext(several=True))
+    options = [Expecting(context, single=False, factorial=True) for context in contexts]
     found = _ENDS_IN_WORD.search(line)
     if found and is_unit(found[1]):
         options.insert(0, Expecting(ParseContext(units=True), numeric=True, factorial=True))

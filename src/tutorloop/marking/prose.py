@@ -63,10 +63,8 @@ def is_bare(text: str, expecting: Expecting) -> bool:
     """Whether a reply is maths and nothing else, as most are."""
     if _MAY_BE_PROSE.search(text) or (expecting.numeric and _UNITS_AFTER.search(text)):
         return False
-    return all(
-        found[0] in ("or", "frac") or _is_maths(found[0], text, found.start(), expecting)
-        for found in _LETTERS.finditer(text)
-    )
+    words = (found for found in _LETTERS.finditer(text) if found[0] not in ("or", "frac"))
+    return all(_is_maths(word[0], text, word.start(), expecting) for word in words)
 
 
 def split(text: str, expecting: Expecting) -> list[Piece]:
@@ -106,10 +104,8 @@ def _word(part: str) -> str:
 
 def _without_decoration(text: str) -> str:
     if not text.isascii():
-        text = "".join(
-            " " if unicodedata.category(char) in ("So", "Sk", "Me") and char not in "°^" else char
-            for char in text
-        )
+        signs = {c for c in text if unicodedata.category(c) in ("So", "Sk", "Me")} - set("°^")
+        text = "".join(" " if char in signs else char for char in text)
     return re.sub(r"(?<![a-zA-Z])'|'(?![a-zA-Z])", " ", _DECORATION.sub(" ", text))
 
 
@@ -192,6 +188,5 @@ def _is_maths(
 
 
 def _is_name(word: str) -> bool:
-    return word in FUNCTIONS or word in _CONSTANTS or word in ("or", "and") or (
-        len(word) == 2 and word not in _COMMON
-    )  # fmt: skip
+    known = word in FUNCTIONS or word in _CONSTANTS or word in ("or", "and")
+    return known or (len(word) == 2 and word not in _COMMON)

@@ -60,9 +60,8 @@ class _PossibleAnswer:
     @property
     def denied(self) -> bool:
         following = " ".join(self.after[:3])
-        return not _DENIALS.isdisjoint(self.clause) or bool(
-            re.match(r"(is|was) (not|wrong|incorrect)|isnt|wasnt|doesnt|didnt", following)
-        )
+        withdrawn = re.match(r"(is|was) (not|wrong|incorrect)|isnt|wasnt|doesnt|didnt", following)
+        return bool(withdrawn or _DENIALS.intersection(self.clause))
 
     @property
     def aside(self) -> bool:
@@ -70,9 +69,8 @@ class _PossibleAnswer:
         last, first = "".join(self.before[-1:]), "".join(self.after[:1])
         if last in _LABELS - {"try"} or not _ASKING.isdisjoint(self.clause):
             return True
-        if last == "me" or (
-            first in _COUNTED and last in ("first", "next", "last", "have", "need")
-        ):
+        counts = first in _COUNTED and last in ("first", "next", "last", "have", "need")
+        if counts or last == "me":
             return True
         if first == "but" and not _EARLIER.isdisjoint(self.clause):
             return True

@@ -95,9 +95,7 @@ def is_endless(value: Number | None) -> bool:
 
 
 def _collection_slip(key: Key, reply: Node, budget: Budget) -> str:
-    wanted, given = (
-        list(node.args) if node.op == "brackets" else items(node) for node in (key.node, reply)
-    )
+    wanted, given = ([*n.args] if n.op == "brackets" else items(n) for n in (key.node, reply))
     if key.node.op == reply.op == "brackets" and key.node.text != reply.text:
         return "ends" if key.matches(Node(reply.op, reply.args, key.node.text), budget) else ""
     matches = [[Key(a, key.rules).matches(b, budget) for b in given] for a in wanted]

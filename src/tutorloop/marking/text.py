@@ -84,9 +84,8 @@ def mark_exactly(rights: Sequence[str], others: Sequence[str], reply: str, *, ca
     for text in (said, re.sub(LEAD_IN.pattern, "", said.removesuffix("."), flags=re.I)):
         if text in keys:
             at = keys.index(text)
-            return Mark(
-                Verdict.CORRECT if at < len(rights) else Verdict.INCORRECT, found=text, matched=at
-            )
+            verdict = Verdict.CORRECT if at < len(rights) else Verdict.INCORRECT
+            return Mark(verdict, found=text, matched=at)
     return Mark(Verdict.INCORRECT if said else Verdict.NO_ANSWER, found=said)
 
 

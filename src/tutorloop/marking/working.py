@@ -74,9 +74,8 @@ def without_units(lines: list[WorkingLine], units: str) -> list[WorkingLine]:
         with suppress(MathsError):
             node = line.node
             sides = tuple(map(plain_number, node.args if node.op == "rel" else (node,)))
-            kept.append(
-                line._replace(node=Node("rel", sides, node.text) if sides[1:] else sides[0])
-            )
+            node = Node("rel", sides, node.text) if sides[1:] else sides[0]
+            kept.append(line._replace(node=node))
     return kept
 
 
@@ -137,6 +136,5 @@ def _equals(earlier: Node, later: Node, budget: Budget) -> bool:
 
 
 def _may_gain_roots(node: Node) -> bool:
-    return bool(
-        (node.op == "call" and variables(node)) or (node.op == "div" and variables(node.args[1]))
-    )
+    risky = node.args if node.op == "call" else node.args[1:] if node.op == "div" else ()
+    return bool(variables(*risky))

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import pairwise
 
 from tutorloop.maths.nodes import STRUCTURES, SUBSCRIPT, MathsError, Node, TooLarge, number, rewrite
 from tutorloop.maths.notation import plain
@@ -48,14 +49,9 @@ def _functions(text: str, tokens: list[Token], context: ParseContext) -> frozens
     likely = {*_USUAL_FUNCTION.findall(text), *_USUAL_TERM.findall(text)} - context.parameters
     if not (defined or likely):
         return context.functions
-    bare = {
-        name
-        for at, (kind, name) in enumerate(tokens)
-        if kind == "var" and tokens[at + 1][0] not in ("(", "_")
-    }
-    return context.functions | (
-        (defined | likely) - context.variables - (bare - context.parameters)
-    )
+    bare = {a[1] for a, b in pairwise(tokens) if a[0] == "var" and b[0] not in ("(", "_")}
+    letters = context.variables | (bare - context.parameters)
+    return context.functions | ((defined | likely) - letters)
 
 
 class _Parser:

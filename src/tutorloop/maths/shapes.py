@@ -21,9 +21,8 @@ _JOINED = ("list", "and", "or")
 def is_statement(node: Node) -> bool:
     """Whether it is true or false, rather than a value or a collection of values."""
     if node.op in _JOINED and node.args:
-        return is_statement(node.args[0]) and all(
-            is_statement(part) or part.op not in STRUCTURES for part in node.args[1:]
-        )
+        rest = (is_statement(part) or part.op not in STRUCTURES for part in node.args[1:])
+        return is_statement(node.args[0]) and all(rest)
     return node.op == "rel"
 
 

@@ -76,9 +76,8 @@ def _proportional(left: Node, right: Node, budget: Budget) -> bool:
         pairs = []
         for which in (0, 1):
             point = {name: generic(name, which) for name in names}
-            pairs.append(
-                [EXACT.at(s.args[0], point) - EXACT.at(s.args[1], point) for s in (left, right)]
-            )
+            sides = (left.args, right.args)
+            pairs.append([EXACT.at(a, point) - EXACT.at(b, point) for a, b in sides])
         tolerance: Number = 0
     except Undefined:
         return False

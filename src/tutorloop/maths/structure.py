@@ -163,9 +163,8 @@ def _fraction_work(top: Node, bottom: Node, budget: Budget) -> int:
     if _is_number(top) and _is_number(bottom):
         return any(type(unsigned(side).value) is Fraction for side in (top, bottom))
     above, below = ([_base(f) for f in _factors(side) if f.op != "num"] for side in (top, bottom))
-    if not set(above).isdisjoint(below) or all(
-        any(factor.text == "sqrt" for factor in side) for side in (above, below)
-    ):
+    roots = all(any(factor.text == "sqrt" for factor in side) for side in (above, below))
+    if roots or not set(above).isdisjoint(below):
         return 1
     point = ordinary_point(sorted(variables(top, bottom)), 0)
     for name in variables(top) & variables(bottom):

@@ -34,12 +34,8 @@ def ordinary_point(names: list[str], which: int) -> dict[str, Number]:
 def solutions(statement: Node, names: list[str], budget: Budget, imaginary: bool) -> list[Point]:
     """Each isolated solution of the statement's equations, and a sample of any others."""
     solver = _Solver(names, budget, imaginary)
-    return [
-        {**solver.ordinary, **found}
-        for gaps in _systems(statement, budget)
-        if len(gaps) > 1
-        for found in solver.solve(gaps, {})
-    ]
+    systems = (gaps for gaps in _systems(statement, budget) if len(gaps) > 1)
+    return [{**solver.ordinary, **found} for gaps in systems for found in solver.solve(gaps, {})]
 
 
 def _systems(statement: Node, budget: Budget) -> list[list[Node]]:

@@ -110,9 +110,7 @@ def _pattern(parameters: frozenset[str], units: bool) -> re.Pattern[str]:
     )
     long = {name for name in parameters if len(name) > 1}
     own = rf"(?<![^\W\d_])(?:{either(long)})(?![^\W\d_])|" if long else ""
-    return re.compile(
-        rf"{_MIXED}|{_NUMBER}|{own}{names}|\*\*|[<>!=]=|=<|<>|=/=|\+/-|&&|\\frac|\S",
-    )
+    return re.compile(rf"{_MIXED}|{_NUMBER}|{own}{names}|\*\*|[<>!=]=|=<|<>|=/=|\+/-|&&|\\frac|\S")
 
 
 def settle(text: str, context: ParseContext) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from tutorloop.socratic.numbers import calculations_in, numbers_in, plain, sums_in
+from tutorloop.socratic.numbers import has_false_sum, numbers_in, plain, sums_in
 
 MAX_LENGTH = 700  # characters
 _PRAISE = re.compile(
@@ -68,9 +68,8 @@ def writes_maths(text: str, public: str) -> bool:
 
 def is_unsuitable(text: str) -> bool:
     lower = text.casefold().replace("’", "'")
-    return len(text) > MAX_LENGTH or bool(
-        _REFUSAL.search(lower) or re.search(r"://|www\.|<\||<\w+>|\[(?:name|private)\]", lower)
-    )
+    foreign = re.search(r"://|www\.|<\||<\w+>|\[(?:name|private)\]", lower)
+    return len(text) > MAX_LENGTH or bool(foreign or _REFUSAL.search(lower))
 
 
 def objection(
@@ -82,22 +81,18 @@ def objection(
     """
     if is_unsuitable(text):
         return "unsuitable"
-    if not all(calculation.holds for calculation in calculations_in(text)):
+    if has_false_sum(text):
         return "false arithmetic"
     if (_FAULT if verdict == "correct" else _PRAISE).search(text.casefold().replace("’", "'")):
         return "contradicts the verdict"
-    if verdict != "correct" and re.search(
-        r"\b(?:answer|result|solution)\W+(?:\w+\W+){0,2}\d", plain(text)
-    ):
+    names_one = re.search(r"\b(?:answer|result|solution)\W+(?:\w+\W+){0,2}\d", plain(text))
+    if names_one and verdict != "correct":
         return "contradicts the verdict"
     if any(reveals(text, secret, public) for secret in secrets):
         return "gives the answer"
     # An answer can be hidden in other numbers in endless ways, so it may bring none of its own.
     riddles = [found[0] for found in _RIDDLE.finditer(plain(text)) if found[0] not in plain(public)]
-    if (
-        riddles
-        or _ROMAN.search(text)
-        or set(numbers_in(text)) - {*numbers_in(f"{public}\n{said}"), 1}
-    ):
+    new = set(numbers_in(text)) - {*numbers_in(f"{public}\n{said}"), 1}
+    if riddles or new or _ROMAN.search(text):
         return "brings a new number"
     return ""

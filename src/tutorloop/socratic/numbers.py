@@ -41,24 +41,17 @@ class Calculation(NamedTuple):
     @property
     def holds(self) -> bool:
         """Allowing for rounding, and for a share that is given as a percentage."""
-        return any(
-            abs(self.value * scale - self.stated) < 10**-self.places for scale in (1, 100)
-        ) and (
-            self.places > 0
-            or self.value % 1 != 0
-            or self.value == self.stated
-            or self.value * 100 == self.stated
-        )
+        values = (self.value, self.value * 100)
+        if not self.places and self.value % 1 == 0:  # there is nothing to round
+            return self.stated in values
+        return any(abs(value - self.stated) < 10**-self.places for value in values)
 
 
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """In lower case, with numbers as digits and operations as signs."""
-    text = (
-        unicodedata.normalize("NFKC", text[:MAX_TEXT].replace("½", " 1/2"))
-        .casefold()
-        .replace("⁄", "/")
-    )
+    text = unicodedata.normalize("NFKC", text[:MAX_TEXT].replace("½", " 1/2"))
+    text = text.casefold().replace("⁄", "/")
     text = "".join(str(unicodedata.decimal(c, c)) for c in text if unicodedata.category(c) != "Cf")
     text = number_words(re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", text))
     for pattern, sign in _SPOKEN.items():
@@ -68,11 +61,7 @@ def plain(text: str) -> str:
 
 def value_of(expression: str) -> float | None:
     surplus = expression.count("(") - expression.count(")")
-    expression = (
-        expression.replace("(", "", surplus)
-        if surplus > 0
-        else expression[: len(expression) + surplus]
-    )
+    expression = expression.replace("(", "", max(surplus, 0))[: len(expression) + min(surplus, 0)]
     with suppress(MathsError, OverflowError, TypeError):
         if (value := constant(parse(expression))) is not None:
             return round(float(value), 6)
@@ -99,14 +88,16 @@ def quantities_in(story: str) -> list[str]:
 
 def sums_in(text: str) -> list[float]:
     """The values of expressions such as 9 × 2, whether or not it works them out."""
-    return [
-        value for found in re.findall(_SUM, _bare(text)) if (value := value_of(found)) is not None
-    ]
+    return [value for value in map(value_of, re.findall(_SUM, _bare(text))) if value is not None]
 
 
 def _bare(text: str) -> str:
     """Without the units inside a sum, as in "3 boxes * 4 pens = 12"."""
     return re.sub(rf"(?<=\d){_UNIT}(?= ?[-+*/=] ?\(?[\d.])", "", plain(text))
+
+
+def has_false_sum(text: str) -> bool:
+    return not all(calculation.holds for calculation in calculations_in(text))
 
 
 def calculations_in(text: str) -> Iterator[Calculation]:
@@ -117,6 +108,5 @@ def calculations_in(text: str) -> Iterator[Calculation]:
         if re.search(r"[-+*/^(\d]$|\d%? of$", before) or re.match(r" ?[-+*/^(]|[a-z]\b| \d", after):
             continue
         if (value := value_of(found[1])) is not None:
-            yield Calculation(
-                tuple(numbers_in(found[1])), value, float(found[2]), len(found[2].partition(".")[2])
-            )
+            places = len(found[2].partition(".")[2])
+            yield Calculation(tuple(numbers_in(found[1])), value, float(found[2]), places)

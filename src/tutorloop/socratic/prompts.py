@@ -14,10 +14,8 @@ SOCRATIC = (
 
 
 def tutor(problem: str, about: str, *, socratic: bool = True, more: str = "") -> str:
-    parts = [
-        "You are a kind maths tutor. Reply in at most three short sentences.",
-        SOCRATIC * socratic,
-    ]
+    parts = ["You are a kind maths tutor. Reply in at most three short sentences."]
+    parts += [SOCRATIC * socratic]
     parts += [about and f"About the student: {about}", problem and f"The problem: {problem}", more]
     return "\n".join(filter(None, parts))
 

@@ -3,14 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from tutorloop.socratic.numbers import calculations_in, numbers_in, plain, sums_in
+from tutorloop.socratic.numbers import calculations_in, has_false_sum, numbers_in, plain, sums_in
 
 MAX_STEPS = 100
 _EVERYDAY = {0.0, 1.0, 100.0}
-
-
-def final_number(text: str) -> float | None:
-    return next(reversed(numbers_in(text)), None)
 
 
 def steps_in(working: str) -> list[str]:
@@ -20,10 +16,8 @@ def steps_in(working: str) -> list[str]:
 
 def results_in(step: str) -> list[float]:
     """The numbers that stand alone after an equals sign."""
-    return [
-        float(found)
-        for found in re.findall(r"= ?-?(\d+(?:\.\d+)?)(?![\d.]*\d| ?[-+*/^(]|[a-z]\b)", plain(step))
-    ]
+    results = re.findall(r"= ?-?(\d+(?:\.\d+)?)(?![\d.]*\d| ?[-+*/^(]|[a-z]\b)", plain(step))
+    return list(map(float, results))
 
 
 def ends_at(answer: float, steps: Sequence[str], given: set[float]) -> bool:
@@ -37,11 +31,8 @@ def ends_at(answer: float, steps: Sequence[str], given: set[float]) -> bool:
             new = [number for number in numbers if number not in given]
             if answer in (new or numbers):
                 return True
-            if (
-                new
-                or results_in(sentence)
-                or (numbers and not re.search("[a-z]{3}", sentence, re.I))
-            ):
+            bare = numbers and not re.search("[a-z]{3}", sentence, re.I)
+            if new or bare or results_in(sentence):
                 return False
     return False
 
@@ -51,15 +42,12 @@ def first_wrong_step(problem: str, reference: str, steps: Sequence[str]) -> int 
 
     Working that is sound but stops short or answers something else is wrong after its last result.
     """
-    steps, answer = list(steps)[:MAX_STEPS], final_number(reference)
+    steps, answer = list(steps)[:MAX_STEPS], next(reversed(numbers_in(reference)), None)
     if not steps or answer is None:
         return None
     given = {*numbers_in(problem), *sums_in(problem), *_EVERYDAY}
     given |= {round(number / 100, 6) for number in given if "%" in problem or "percent" in problem}
-    slip = next(
-        (at for at, step in enumerate(steps) if not all(c.holds for c in calculations_in(step))),
-        None,
-    )
+    slip = next((at for at, step in enumerate(steps) if has_false_sum(step)), None)
     if ends_at(answer, steps, given):
         return slip
     stray = _first_stray(steps, given, reference)
@@ -86,6 +74,5 @@ def _first_stray(steps: Sequence[str], given: set[float], reference: str) -> int
 
 def _leads_to(number: float, goals: set[float], steps: Sequence[str]) -> bool:
     """Whether the student goes on to use it in reaching one of the reference's numbers."""
-    return any(
-        number in c.operands and c.stated in goals for step in steps for c in calculations_in(step)
-    )
+    sums = (calculation for step in steps for calculation in calculations_in(step))
+    return any(number in found.operands and found.stated in goals for found in sums)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from tutorloop.authoring import edits
 from tutorloop.authoring.edits import Edit
@@ -14,17 +14,20 @@ from tutorloop.importers import items
 from tutorloop.importers.items import Item, Option
 
 
-def _box(label: Any, rows: int = 2, **options: Any) -> forms.CharField:
+def _field(label: Any, length: int, hint: Any = "", optional: bool = False, **more: Any) -> Any:
     return forms.CharField(
-        label=label, max_length=5000, widget=forms.Textarea({"rows": rows}), **options
+        label=label, max_length=length, help_text=hint, required=not optional, **more
     )
+
+
+def _box(label: Any, hint: Any = "", *, rows: int = 2, optional: bool = False) -> Any:
+    return _field(label, 5000, hint, optional, widget=forms.Textarea({"rows": rows}))
 
 
 def _place(label: Any, offers: str) -> forms.CharField:
     """The page fills in the choices, from the text as it then is."""
-    return forms.CharField(
-        label=label, required=False, widget=forms.Select({"data-offers": offers})
-    )
+    widget = forms.Select({"data-offers": offers})
+    return forms.CharField(label=label, required=False, widget=widget)
 
 
 def _lines(text: str) -> list[str]:
@@ -32,11 +35,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _typed(prompt: str, answers: list[str], *, maths: bool = False) -> Item:
-    return Item(
-        type="maths" if maths else items.typed_as(answers[0]),
-        prompt=prompt,
-        options=[*map(Option, answers)],
-    )
+    kind = "maths" if maths else items.typed_as(answers[0])
+    return Item(type=kind, prompt=prompt, options=[*map(Option, answers)])
 
 
 def _ways_to_answer() -> list[tuple[str, str]]:
@@ -47,7 +47,7 @@ def _ways_to_answer() -> list[tuple[str, str]]:
 def _pair(line: str) -> tuple[str, str]:
     left, *right = re.split(r"->|→" if re.search("->|→", line) else "=", line, maxsplit=1)
     if not right:
-        raise InputError(gettext("Write each pair like: Peru = Lima"))
+        raise InputError(str(_("Write each pair like: Peru = Lima")))
     return left.strip(), right[0].strip()
 
 
@@ -59,59 +59,40 @@ class Insert(forms.Form):
 
 
 class Explanation(Insert):
-    title = gettext_lazy("Explanation")
+    title = _("Explanation")
     prose = _box(
-        gettext_lazy("What to say"),
-        5,
-        help_text=gettext_lazy(
-            "Each paragraph is one message. Maths goes between dollars, like $x^2$."
-        ),
+        _("What to say"),
+        _("Each paragraph is one message. Maths goes between dollars, like $x^2$."),
+        rows=5,
     )
-    after = _place(gettext_lazy("Put it after"), "sections")
+    after = _place(_("Put it after"), "sections")
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         return edits.add_section(text, typed["after"], Item(prompt=typed["prose"]), "Explain")
 
 
 class QuestionForm(Insert):
-    title = gettext_lazy("Question")
-    prompt = _box(gettext_lazy("Question"))
-    kind = forms.ChoiceField(
-        label=gettext_lazy("Students answer by"),
-        choices=_ways_to_answer,
+    title = _("Question")
+    prompt = _box(_("Question"))
+    kind = forms.ChoiceField(label=_("Students answer by"), choices=_ways_to_answer)
+    answers = _box(_("Right answer"), _("If there are several, put one on each line."))
+    others = _box(_("Wrong choices"), _("One on each line, for choosing."), optional=True)
+    tell = _box(_("Worked answer"), _("For a student who is stuck."), optional=True)
+    numbers = _field(
+        _("Random numbers"),
+        300,
+        _("Such as a = 2..9. Then write @{a} in the question, and an answer like 2a."),
+        optional=True,
     )
-    answers = _box(
-        gettext_lazy("Right answer"),
-        help_text=gettext_lazy("If there are several, put one on each line."),
-    )
-    others = _box(
-        gettext_lazy("Wrong choices"),
-        required=False,
-        help_text=gettext_lazy("One on each line, for choosing."),
-    )
-    tell = _box(
-        gettext_lazy("Worked answer"),
-        required=False,
-        help_text=gettext_lazy("For a student who is stuck."),
-    )
-    numbers = forms.CharField(
-        label=gettext_lazy("Random numbers"),
-        required=False,
-        max_length=300,
-        help_text=gettext_lazy(
-            "Such as a = 2..9. Then write @{a} in the question, and an answer like 2a."
-        ),
-    )
-    after = _place(gettext_lazy("Put it after"), "sections")
+    after = _place(_("Put it after"), "sections")
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         answers, others, drawn = _lines(typed["answers"]), _lines(typed["others"]), typed["numbers"]
         item = _typed(typed["prompt"], answers, maths=bool(drawn))
         item.tell, item.settings["let"] = typed["tell"], drawn
         # Wrong choices make a choice of a typed answer.
-        kind = question_types().get(
-            "choice" if typed["kind"] == "typed" and others else typed["kind"]
-        )
+        name = "choice" if typed["kind"] == "typed" and others else typed["kind"]
+        kind = question_types().get(name)
         if kind is None or kind.form is None:
             item.tell = item.tell or (f"@{{{answers[0]}}}" if drawn else "")
             return edits.add_section(text, typed["after"], item, "Question")
@@ -127,44 +108,35 @@ class QuestionForm(Insert):
 
 
 class WrongAnswerForm(Insert):
-    title = gettext_lazy("Wrong answer")
-    question = _place(gettext_lazy("For the question"), "questions")
-    answer = forms.CharField(label=gettext_lazy("If a student answers"), max_length=500)
-    feedback = _box(gettext_lazy("The tutor says"))
-    tag = forms.CharField(
-        label=gettext_lazy("Name this mistake"),
-        required=False,
-        max_length=60,
-        help_text=gettext_lazy("So that you can see who makes it."),
-    )
+    title = _("Wrong answer")
+    question = _place(_("For the question"), "questions")
+    answer = _field(_("If a student answers"), 500)
+    feedback = _box(_("The tutor says"))
+    tag = _field(_("Name this mistake"), 60, _("So that you can see who makes it."), optional=True)
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         tag = "-".join(re.findall(r"\w+", typed["tag"].lower()))
-        return edits.add_branch(
-            text, typed["question"], Option(typed["answer"], 0, typed["feedback"], tag=tag)
-        )
+        wrong = Option(typed["answer"], 0, typed["feedback"], tag=tag)
+        return edits.add_branch(text, typed["question"], wrong)
 
 
 class Hint(Insert):
-    title = gettext_lazy("Hint")
-    question = _place(gettext_lazy("For the question"), "questions")
-    hint = _box(gettext_lazy("Hint"))
+    title = _("Hint")
+    question = _place(_("For the question"), "questions")
+    hint = _box(_("Hint"))
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         return edits.add_line(text, typed["question"], items.bullet("hint", typed["hint"]))
 
 
 class SubQuestion(Insert):
-    title = gettext_lazy("Sub-question")
-    question = _place(gettext_lazy("For the question"), "questions")
-    wrong = forms.CharField(
-        label=gettext_lazy("If a student answers"),
-        required=False,
-        max_length=500,
-        help_text=gettext_lazy("Leave it empty for any wrong answer."),
+    title = _("Sub-question")
+    question = _place(_("For the question"), "questions")
+    wrong = _field(
+        _("If a student answers"), 500, _("Leave it empty for any wrong answer."), optional=True
     )
-    prompt = _box(gettext_lazy("Ask this easier question"))
-    answers = _box(gettext_lazy("Its right answer"), 1)
+    prompt = _box(_("Ask this easier question"))
+    answers = _box(_("Its right answer"), rows=1)
 
     def edit(self, text: str, typed: dict[str, str]) -> Edit:
         item = _typed(typed["prompt"], _lines(typed["answers"]), maths="@{" in typed["prompt"])
@@ -173,16 +145,11 @@ class SubQuestion(Insert):
 
 
 class Picture(forms.Form):
-    title = gettext_lazy("Picture")
+    title = _("Picture")
     file = forms.FileField(
-        label=gettext_lazy("Picture"),
-        help_text="PNG, JPEG, GIF, WebP or SVG. It goes where the cursor is.",
+        label=_("Picture"), help_text="PNG, JPEG, GIF, WebP or SVG. It goes where the cursor is."
     )
-    description = forms.CharField(
-        label=gettext_lazy("Describe it"),
-        max_length=300,
-        help_text=gettext_lazy("For students who can't see it."),
-    )
+    description = _field(_("Describe it"), 300, _("For students who can't see it."))
 
 
 FORMS: dict[str, type[Insert] | type[Picture]] = {
