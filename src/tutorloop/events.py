@@ -1,4 +1,4 @@
-"""What the log holds. Events are appended and never edited."""
+"""The events that the log holds. They are appended and never edited."""
 
 from typing import Literal, TypedDict
 

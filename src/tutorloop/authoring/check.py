@@ -6,13 +6,13 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from tutorloop.authoring.reach import unreachable
+from tutorloop.authoring.reachability import unreachable
 from tutorloop.course import Course, Finding
 from tutorloop.course.findings import Mistake, suggest
 from tutorloop.course.model import Text
 from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, pose
-from tutorloop.course.rehearsal import Drawn, Progress, describe, rehearse
+from tutorloop.course.rehearsal import Drawn, Progress, describe_draw, rehearse
 from tutorloop.course.template import fill
 from tutorloop.display.render import MATHS, latex_fault
 from tutorloop.marking import Verdict
@@ -35,7 +35,7 @@ class Report(NamedTuple):
 
 
 def check_course(course: Course, progress: Progress = iter, only: str = "") -> Report:
-    """With `only`, just what is wrong in that file."""
+    """Finds a course's errors and warnings, or with `only`, those of that file."""
     findings = [*course.findings, *_cycles(course), *unreachable(course, only)]
     findings += _left_out_of_quizzes(course)
     findings += _latex("course.md", course.welcome, {})
@@ -94,7 +94,7 @@ def _check_drawn(course: Course, drawn: Drawn) -> Iterator[Finding]:
         return
     posed = pose(section, values)
     if posed.clash:
-        message = f"This is the same answer as line {posed.clash[0]}{describe(values)}."
+        message = f"This is the same answer as line {posed.clash[0]}{describe_draw(values)}."
         fix = "Change one of them, or widen the ranges so that they can differ."
         yield Finding(file, posed.clash[1], message, fix)
     else:
@@ -126,8 +126,8 @@ def _latex(file: str, texts: tuple[Text, ...], values: Values) -> Iterator[Findi
 
 
 def _own_keys(file: str, posed: Posed) -> Iterator[Finding]:
-    """Type each key back as a student would, and see that it takes its own branch."""
-    when = describe(posed.values)
+    """Types each key back as a student would, and see that it takes its own branch."""
+    when = describe_draw(posed.values)
     for at, (branch, _) in enumerate(posed.options):
         mark, taken = posed.mark(reply := posed.typed_key(at))
         if mark.verdict == Verdict.CORRECT if branch.kind == "right" else taken is branch:

@@ -55,10 +55,7 @@ def _sections(part: _Part, taken: set[str]) -> str:
 
 
 def draft_lesson(model: llm.Model, notes: str) -> tuple[str, list[str]]:
-    """Text that passes `check`, and why any part was left out.
-
-    Faults are sent back to be mended.
-    """
+    """Returns a draft that passes `check`, and why any part was left out after being sent back."""
     if not 0 < len(notes.strip()) <= MAX_NOTES:
         raise InputError(f"Give 1 to {MAX_NOTES:,} characters of notes.")
     messages = [{"role": "system", "content": _ASK}, {"role": "user", "content": notes}]

@@ -1,7 +1,4 @@
-"""Changes that a form makes to a lesson's text.
-
-Each gives the new text, and the line it changed.
-"""
+"""Makes a form's change to a lesson. Each edit returns the new text, and the line it changed."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +31,7 @@ def _new_name(item: Item, lesson: Lesson) -> str:
 
 
 def _insert(text: str, before: int | None, new: str, *, apart: bool = False) -> Edit:
-    """Before a line, counted from 1, or at the end. Blank lines above it stay below it."""
+    """Inserts before a line, counted from 1, or at the end. Blank lines above it stay below it."""
     lines = text.split("\n")
     above = "\n".join(lines[: before - 1 if before else None]).rstrip("\n")
     below = text[len(above) :].lstrip("\n") if apart else text[len(above) :].removeprefix("\n")
@@ -57,7 +54,7 @@ def add_section(text: str, after: str, item: Item, kind: str) -> Edit:
 
 
 def add_line(text: str, name: str, line: str) -> Edit:
-    """To a question's list, above its worked answer."""
+    """Adds a line to a question's list, above its worked answer."""
     lesson = _lesson(text)
     section, question = _question(lesson, name)
     following = _after(section.line, [*lesson.all_sections()])
@@ -83,7 +80,7 @@ def add_branch(text: str, name: str, wrong: Option) -> Edit:
 
 
 def add_sub_question(text: str, name: str, item: Item, wrong: str) -> Edit:
-    """It is asked after the `wrong` answer, or else after any."""
+    """Adds an easier question, which is asked after the `wrong` answer, or else after any."""
     item.name = _new_name(item, _lesson(text))
     link = f"Let's take [a step back](#{item.name})."
     if wrong:
@@ -94,7 +91,7 @@ def add_sub_question(text: str, name: str, item: Item, wrong: str) -> Edit:
 
 
 def with_order(index: str, lessons: Sequence[str]) -> str:
-    """The text of course.md, with these as its lessons."""
+    """Returns the text of course.md, with these as its lessons."""
     lines, listed = index.split("\n"), f"lessons: [{', '.join(lessons)}]"
     settings, _ = front_matter(numbered(index), ("title", "lessons", "credit"), "", [])
     if "lessons" in settings:

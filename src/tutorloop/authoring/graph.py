@@ -1,4 +1,4 @@
-"""A lesson as boxes and arrows, placed by a layered layout."""
+"""Lays out a lesson as boxes and arrows, in layers."""
 
 from itertools import pairwise
 from typing import NamedTuple

@@ -22,7 +22,7 @@ def refuse_to_overwrite(folder: Path) -> None:
 
 
 def write_course(folder: Path, files: Mapping[str, bytes]) -> None:
-    """All of the files are written before any appears, so a full disk leaves no half course."""
+    """Writes a course. No file appears until all are written, so a full disk leaves no half one."""
     refuse_to_overwrite(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:

@@ -1,4 +1,4 @@
-"""Wrong answers that no branch speaks to, grouped so that each group could become one."""
+"""Groups the wrong answers that no branch speaks to, so that each group could become one."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ class Group(NamedTuple):
 
 
 def _formulas(names: list[str], key: str, gap: float) -> Iterator[str]:
-    """The simpler first. Each student has their own numbers, so a slip shows as a formula."""
+    """Yields formulas that may be behind a slip in students' different numbers, simplest first."""
     yield from names
     yield from (f"{a} {sign} {b}" for sign in "+*" for a, b in combinations(names, 2))
     yield from (f"{a} {sign} {b}" for sign in "-/" for a, b in permutations(names, 2))
@@ -56,7 +56,7 @@ def _keys(section: Section, wrong: Wrong) -> Iterator[str]:
 
 
 def frequent(section: Section, answers: Iterable[Wrong]) -> list[Group]:
-    """Up to three groups, each of two students or more. A formula needs three draws to count."""
+    """Returns up to three groups, each of two students or more. A formula needs three draws."""
     members: dict[str, list[Wrong]] = defaultdict(list)
     for wrong in [*answers][:MAX_ANSWERS]:
         with suppress(Mistake, MathsError):  # the question has changed since

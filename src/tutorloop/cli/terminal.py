@@ -1,4 +1,4 @@
-"""The chat, in a terminal."""
+"""Plays the chat in a terminal."""
 
 import sys
 import time

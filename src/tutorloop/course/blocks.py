@@ -31,7 +31,7 @@ class SettingValue(NamedTuple):
     line: int
 
     def items(self) -> tuple[str, ...]:
-        """A list, written `[a, b]`, `a, b` or as `- a` lines."""
+        """Returns the value as a list, which is written `[a, b]`, `a, b` or as `- a` lines."""
         parts = re.split(r"[,;\n]", self.value.strip().removeprefix("[").removesuffix("]"))
         return tuple(item for part in parts if (item := part.strip(" \"'“”‘’")))
 
@@ -49,7 +49,7 @@ def slug(name: str) -> str:
 
 
 def natural(name: str) -> list[tuple[int, str]]:
-    """A sort key by which lesson 2 comes before lesson 10."""
+    """Returns a sort key by which lesson 2 comes before lesson 10."""
     return [(int(n or 0), word) for n, word in re.findall(r"(\d{0,9})(\D*)", name.lower())]
 
 
@@ -67,7 +67,7 @@ def numbered(text: str) -> list[SourceLine]:
 def front_matter(
     lines: list[SourceLine], known: Collection[str], file: str, findings: list[Finding]
 ) -> tuple[dict[str, SettingValue], list[SourceLine]]:
-    """The settings at the top, and the lines after them.
+    """Returns the settings at the top, and the lines after them.
 
     They look like YAML but are read as plain `name: value` lines, so a title may hold a colon.
     """
@@ -115,7 +115,7 @@ def _kind(heading: str) -> re.Match[str] | None:
 
 
 def split_blocks(lines: list[SourceLine], file: str, findings: list[Finding]) -> list[Block]:
-    """Text before the first heading is a `Say`."""
+    """Cuts lines into sections at their headings. Text before the first heading is a `Say`."""
     blocks = [Block("say", "", next((line.number for line in lines if line.text), 1))]
     for line in lines:
         heading = None if line.code else _HEADING.fullmatch(line.text)
@@ -137,7 +137,7 @@ def split_blocks(lines: list[SourceLine], file: str, findings: list[Finding]) ->
 
 
 def paragraphs(lines: list[SourceLine]) -> list[list[SourceLine]]:
-    """Runs of lines that blank lines part. A rule is a run of its own."""
+    """Splits lines into paragraphs at blank lines. A rule is a paragraph of its own."""
     runs: list[list[SourceLine]] = [[]]
     for at, line in enumerate(lines):
         if line.is_rule:

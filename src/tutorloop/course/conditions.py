@@ -1,4 +1,4 @@
-"""The `when:` line, which plays a section only for some scores or histories."""
+"""Reads and tests the `when:` line, which plays a section only for some scores or histories."""
 
 import operator
 import re
@@ -42,7 +42,7 @@ class WhenCondition(NamedTuple):
 
 
 def parse_condition(text: str, line: int, address: Callable[[str], str]) -> WhenCondition:
-    """`address` completes a section's id with its lesson."""
+    """Reads a `when:` line. `address` completes a section's id with its lesson."""
     text = text.lower().replace("≤", "<=").replace("≥", ">=")
     options = (option.split(" and ") for option in text.split(" or "))
     tests = tuple(tuple(_test(part, address) for part in option) for option in options)

@@ -23,7 +23,7 @@ def bundled_courses() -> list[Path]:
 
 
 def find_course(name: str | Path) -> Path:
-    """A folder, or the name of a bundled course."""
+    """Returns the folder for a path, or for the name of a bundled course."""
     path = Path(name)
     bundled = {folder.name: folder for folder in bundled_courses()}
     if path.is_dir():
@@ -37,7 +37,7 @@ def find_course(name: str | Path) -> Path:
 
 
 def read_course(folder: Path, untitled: str = "") -> Course:
-    """The course as far as it can be read, with what is wrong in its `findings`."""
+    """Reads a course as far as it can, and lists what is wrong in its `findings`."""
     files, media, findings = read_folder(folder)
     course = build_course(files, media, untitled or folder.resolve().name)
     # Whatever else seems wrong may only follow from a file that could not be read.
@@ -46,7 +46,7 @@ def read_course(folder: Path, untitled: str = "") -> Course:
 
 
 def read_folder(folder: Path) -> tuple[dict[str, str], dict[str, str], list[Finding]]:
-    """The text of each file, the stored name of each image or video, and what is unreadable."""
+    """Returns each file's text, each image's or video's stored name, and what is unreadable."""
     files: dict[str, str] = {}
     findings: list[Finding] = []
     paths = [p for p in sorted(folder.iterdir()) if _is_lesson(p) or p.name == language.FILE]
@@ -68,7 +68,7 @@ def read_folder(folder: Path) -> tuple[dict[str, str], dict[str, str], list[Find
 
 
 def load_course(name: str | Path) -> Course:
-    """A course that can be played. Raises `InputError` otherwise."""
+    """Reads a course to be played. Raises `InputError` if it has errors."""
     course = read_course(find_course(name))
     refuse_errors(name, list(course.findings))
     refuse_errors(name, [found for found in rehearse(course, 1) if isinstance(found, Finding)])

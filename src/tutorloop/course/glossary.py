@@ -1,4 +1,4 @@
-"""What a course says that could answer a student's question: definitions and explanations."""
+"""Looks up a course's definitions and explanations, to answer a student's question."""
 
 import math
 import re
@@ -23,7 +23,7 @@ class Passage(NamedTuple):
 
 
 class Glossary:
-    """A term is defined by the first paragraph that has it in bold, as is its abbreviation."""
+    """An index of a course. The first paragraph with a term in bold defines it and its acronym."""
 
     def __init__(self, course: Course) -> None:
         self.vocabulary = vocabulary_of(course)
@@ -45,7 +45,7 @@ class Glossary:
         return terms_in(" ".join(self.vocabulary.words(text)))
 
     def define(self, name: str) -> Passage | None:
-        """Part of a term will do, if only one term has it."""
+        """Returns the passage that defines a term. Part of one will do, if only one term has it."""
         if not (wanted := self.terms(name)):
             return None
         partly = {found for term, found in self.definitions.items() if set(wanted) <= set(term)}

@@ -68,7 +68,7 @@ def _fault(key: str, wordings: list[Any]) -> tuple[str, str] | None:
 
 
 def read_language(text: str, findings: list[Finding]) -> Language:
-    """Whatever the file leaves out stays in English."""
+    """Reads a language file. Whatever it leaves out stays in English."""
     # A word processor curls the quotes that stand around a phrase.
     curled = r"(?m)(?<=[=\[,]) *[“”]|[“”](?= *(?:, *[“”\"]|\]|$))"
     text = re.sub(curled, '"', text.replace("\r\n", "\n"))

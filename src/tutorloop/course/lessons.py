@@ -25,7 +25,7 @@ from tutorloop.course.model import Lesson, Question, Section, Text
 from tutorloop.course.parameters import parse_parameters
 from tutorloop.course.question_type import question_types
 from tutorloop.course.questions import QuestionReader, starts_item
-from tutorloop.course.template import in_commas
+from tutorloop.course.template import ask_for_commas
 from tutorloop.display.render import MATHS, is_remote
 from tutorloop.policies import FORMATS
 
@@ -236,7 +236,7 @@ class LessonReader:
             return None
 
     def prose(self, lines: list[SourceLine]) -> tuple[Text, ...]:
-        """Each paragraph is one message, and a rule is a pause."""
+        """Makes a message of each paragraph, and a pause of each rule."""
         texts: list[Text] = []
         for run in paragraphs(lines):
             if not run[0].is_rule:
@@ -246,7 +246,7 @@ class LessonReader:
         return tuple(texts)
 
     def text(self, source: str, line: int) -> Text:
-        """A link within the course becomes a detour, and its words stay as plain text."""
+        """Makes one message. A link within the course becomes a detour, and keeps its words."""
         detours = []
         if len(source) > MAX_MESSAGE:
             message = f"This message has over {MAX_MESSAGE:,} characters."
@@ -261,7 +261,7 @@ class LessonReader:
 
         if "](" in source:
             source = _LINK.sub(follow, source)
-        return Text(in_commas(source) if self.comma else source, line, tuple(detours))
+        return Text(ask_for_commas(source) if self.comma else source, line, tuple(detours))
 
     def address(self, link: str) -> str:
         file, mark, section = unquote(link).partition("#")

@@ -18,7 +18,7 @@ MEDIA = re.compile(r"(!\[(?:\\.|[^\]\\]){0,500}\]\()(<[^<>\n]+>|[^()\s]+)(?: +\"
 
 
 def media_path(found: re.Match[str]) -> str:
-    """The path in a match of `MEDIA`."""
+    """Returns the path in a match of `MEDIA`."""
     return unquote(found[2].strip("<>")).removeprefix("./")
 
 
@@ -32,7 +32,7 @@ def build_course(
     name: str = "",
     sound: Collection[Lesson] = (),
 ) -> Course:
-    """Build from text alone. What is wrong is listed in `findings` rather than raised.
+    """Builds a course from text alone. What is wrong is listed in `findings` rather than raised.
 
     The `sound` lessons have been read from these files before, and are not looked at again.
     """

@@ -1,4 +1,4 @@
-"""What a course is made of."""
+"""The parts of a course: lessons, sections, questions and branches."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -150,7 +150,7 @@ class Lesson:
             yield from (section, *section.steps)
 
     def scored(self) -> list[Section]:
-        """The questions that every student is asked, and so can be scored on."""
+        """Returns the questions that every student is asked, and so can be scored on."""
         always = [section for section in self.path if section.when is None]
         return [q for section in always for q in section.questions if q.when is None]
 
@@ -171,6 +171,6 @@ class Course:
     language: Language
 
     def owner_of(self, question: Section) -> Section:
-        """The problem that a step belongs to, or else the question itself."""
+        """Returns the problem that a step belongs to, or else the question itself."""
         sections = self.lessons[question.lesson].sections if question.kind == "step" else ()
         return next((section for section in sections if question in section.steps), question)

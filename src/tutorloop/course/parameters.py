@@ -1,4 +1,4 @@
-"""The `let:` line, and arithmetic with the values drawn for it."""
+"""Reads the `let:` line, draws its values, and does arithmetic with them."""
 
 import math
 import re
@@ -42,7 +42,7 @@ class Parameter(NamedTuple):
 
 
 def fingerprint(values: Values) -> int:
-    """Tells draws apart. It is stored in states and sheets, so it must never change."""
+    """Returns a number that tells draws apart. It is stored, so it must never change."""
     return zlib.crc32(repr(sorted(values.items())).encode())
 
 
@@ -63,7 +63,7 @@ def parse_parameters(text: str, line: int) -> tuple[Parameter, ...]:
 
 
 def draw_value(parameter: Parameter, values: Values, source: Random) -> str:
-    """Every value of every option is equally likely. Raises `Undefined` for an unusable draw."""
+    """Draws a value, with all equally likely. Raises `Undefined` for an unusable draw."""
     spans = [_span(option, values) for option in parameter.options]
     at = source.randrange(sum(count for *_, count in spans))
     for low, step, count in spans:
@@ -85,8 +85,8 @@ def _span(option: ValueRange, values: Values) -> tuple[Node, Node, int]:
 
 
 def compute(formula: str, values: Values) -> Node:
-    """A formula's value for a draw. It stays a formula if it is irrational."""
-    node = read(formula, values)
+    """Returns a formula's value for a draw. It stays a formula if it is irrational."""
+    node = parse_formula(formula, values)
     if unknown := sorted(variables(node) - values.keys()):
         word = next((w for w in re.findall(r"[^\W\d_]+", formula) if unknown[0] in w), unknown[0])
         fix = suggest(word, values, "Give it a value on a let: line before this, like “a = 1..9”.")
@@ -97,7 +97,7 @@ def compute(formula: str, values: Values) -> Node:
     return node
 
 
-def read(formula: str, values: Values) -> Node:
+def parse_formula(formula: str, values: Values) -> Node:
     try:
         return parse_key(formula, frozenset(values))
     except MathsError as error:
@@ -110,7 +110,7 @@ def _nodes(values: Values) -> dict[str, Node]:
 
 
 def _tidy_number(node: Node) -> Node:
-    """One number: a decimal if the formula had decimals and the result ends, else a fraction."""
+    """Works out one number: a decimal if the formula had decimals and it ends, else a fraction."""
     try:
         value = FLOATS[False].at(node, {})
     except OverflowError:
@@ -128,8 +128,8 @@ def _decimal(value: Exact) -> str:
 
 
 def fill_key(formula: str, values: Values) -> Node:
-    """A key with its parameters worked in, as neat as a teacher would write it."""
-    node = read(formula, values)
+    """Returns a key with its parameters worked in, as neat as a teacher would write it."""
+    node = parse_formula(formula, values)
     return _fill(node, _nodes(values)) if values else node
 
 

@@ -1,4 +1,4 @@
-"""The tutor's own words, what it understands and how it writes numbers, in a course's language."""
+"""Holds the tutor's phrases, the requests it understands and its number format, in one language."""
 
 import re
 import unicodedata
@@ -38,14 +38,14 @@ class Language:
         return self.phrases["language.decimal"] == [","]
 
     def say(self, name: str, **fields: object) -> str:
-        """A phrase's first wording."""
+        """Returns a phrase's first wording."""
         return self.phrases[name][0].format(**fields)
 
     def buttons(self, *names: str) -> list[str]:
         return [self.phrases[f"button.{name}"][0] for name in names]
 
     def request(self, reply: str) -> str | None:
-        """The English for a reply that is one of this language's requests, or a slip from one."""
+        """Returns the English for one of this language's requests, even with a slip in it."""
         if not self.meanings or len(said := folded(reply)) > 80:
             return None
         slips = int(len(said) > 4)
@@ -57,7 +57,7 @@ class Language:
         return any(f" {folded(sign)} " in f" {folded(reply)} " for sign in signs)
 
     def read_numbers(self, reply: str) -> str:
-        """With a decimal point. Digits in a run such as 1,2,3 are a list."""
+        """Gives a reply's numbers a decimal point. Digits in a run such as 1,2,3 are a list."""
         if self.phrases["language.thousands"] == ["."]:
             reply = _DOTTED_THOUSANDS.sub(lambda number: number[0].replace(".", ""), reply)
         return _DECIMAL_COMMA.sub(r"\1.\2", reply) if self.comma else reply

@@ -1,4 +1,4 @@
-"""A question with its numbers drawn: what it says, and which branch a reply takes."""
+"""Draws a question's numbers, and defines what each question type must do once they are drawn."""
 
 import math
 import re
@@ -192,7 +192,7 @@ def _pose(section: Section, pairs: tuple[tuple[str, str], ...], order: tuple[int
 
 
 def _draw_once(section: Section, inherited: Values, source: Random, *, first: bool) -> Values:
-    """Raises `MathsError` if a formula has no value for what was drawn."""
+    """Draws each parameter once. Raises `MathsError` if a formula has no value for the draw."""
     values = dict(inherited)
     fixed = {parameter.name: parameter for parameter in section.first} if first else {}
     for parameter in section.parameters:
@@ -208,7 +208,7 @@ def draw(
     first: bool = False,
     avoid: Collection[str] = (),
 ) -> Values:
-    """Values for which no two branches coincide, and whose answer is not among `avoid`.
+    """Draws values for which no two branches coincide, and whose answer is not among `avoid`.
 
     If there are none it settles for the best found, and raises `MathsError` if none is usable.
     """

@@ -25,7 +25,7 @@ class Drawn(NamedTuple):
 
 
 def rehearse(course: Course, draws: int, progress: Progress = iter) -> Iterator[Drawn | Finding]:
-    """Each section with up to `draws` sets of values, or what stops it from being drawn."""
+    """Yields each section with up to `draws` sets of values, or what stops it from being drawn."""
     source = Random(0)
     try:
         for text in course.welcome:
@@ -51,7 +51,7 @@ def first_draw(course: Course, section: Section, progress: Progress = iter) -> V
 def _play(
     course: Course, start: Section, source: Random, *, first: bool
 ) -> Iterator[Drawn | Finding]:
-    """A section, then all the help that it can lead to, with the values that each would get."""
+    """Yields a section and all the help that it can lead to, each with its values."""
     queue, seen = [Drawn(start, {})], set()
     for section, inherited in queue:
         if first or not section.parameters:
@@ -74,7 +74,7 @@ def _play(
 
 
 def _fault(course: Course, section: Section, inherited: Values, source: Random) -> Finding | None:
-    """The line that fails, if too few draws get past it."""
+    """Returns a finding for the line that fails, if too few draws get past it."""
     file, usable, last = course.lessons[section.lesson].file, 0, None
     for trial in range(_TRIALS if section.parameters else 1):
         values, line = dict(inherited), section.line
@@ -106,8 +106,8 @@ def _fault(course: Course, section: Section, inherited: Values, source: Random) 
     return last
 
 
-def describe(values: Values) -> str:
-    """A draw, as the end of a sentence."""
+def describe_draw(values: Values) -> str:
+    """Describes a draw, as the end of a sentence."""
     return " when " + ", ".join(f"{k} = {v}" for k, v in values.items()) if values else ""
 
 
@@ -115,4 +115,4 @@ def _explain(error: Mistake | MathsError, values: Values) -> tuple[str, str]:
     if isinstance(error, Mistake):
         return error.message, error.fix
     fix = "Change the formula, or the ranges on the let: line."
-    return f"This can't be worked out{describe(values)}: {error}.", fix
+    return f"This can't be worked out{describe_draw(values)}: {error}.", fix

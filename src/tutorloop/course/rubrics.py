@@ -1,4 +1,4 @@
-"""A text question's branches, as classes of answer that a marker can learn."""
+"""Turns a text question's branches into classes of answer that a marker can learn."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ OTHER = "other"  # the last class: any wrong answer that has no branch
 
 
 def class_names(branches: Sequence[Branch]) -> list[str]:
-    """Labels are stored under these. A tag keeps its name when branches are reordered."""
+    """Returns the names that labels are stored under. A tag keeps its name if branches move."""
     seen, names = Counter({OTHER: 1}), []
     for name in (branch.tag or branch.kind for branch in branches):
         seen[name] += 1
@@ -28,7 +28,7 @@ def class_names(branches: Sequence[Branch]) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def rubric_of(posed: Posed, added: tuple[Branch, ...] = ()) -> Rubric:
-    """`added` are a teacher's classes, which follow the author's."""
+    """Returns a question's rubric. `added` are a teacher's classes, which follow the author's."""
     branches = (*posed.question.branches, *added)
     classes = []
     for name, branch in zip(class_names(branches), branches, strict=False):
@@ -41,7 +41,7 @@ def rubric_of(posed: Posed, added: tuple[Branch, ...] = ()) -> Rubric:
 
 @lru_cache(maxsize=1024)
 def sample_of(course: Course, address: str) -> Posed | None:
-    """A text question with one draw, or nothing if the course has no such question."""
+    """Returns a text question with one draw, or None if the course has no such question."""
     section = course.sections.get(address)
     if not (section and section.question and section.question.in_words):
         return None

@@ -1,4 +1,4 @@
-"""A course's skills: which lesson teaches each, and which come first."""
+"""Lists a course's skills, which lesson teaches each, and which come first."""
 
 from functools import lru_cache
 from typing import NamedTuple

@@ -31,7 +31,8 @@ def with_commas(number: str, *, latex: bool) -> str:
     return re.sub(r"(\d+)\.(\d+)", r"\\text{\1,\2}" if latex else r"\1,\2", number)
 
 
-def in_commas(source: str) -> str:
+def ask_for_commas(source: str) -> str:
+    """Marks each `@{…}` to be shown with a decimal comma."""
     return _SLOT.sub(lambda slot: f"@{{{slot[1]}{_COMMA}}}" if slot[2] else slot[0], source)
 
 

@@ -1,4 +1,4 @@
-"""The start and the end of a question."""
+"""Opens and closes questions, and tells their answers."""
 
 from tutorloop import events
 from tutorloop.course import Section
@@ -13,7 +13,7 @@ from tutorloop.policies import FORMATS
 
 
 def ask(turn: Turn, section: Section) -> None:
-    """Put the question, for the first time or after a detour."""
+    """Puts the question, for the first time or after a detour."""
     frame, lead = turn.frame, ""
     if not frame.begun:
         begin(turn, section)
@@ -27,7 +27,7 @@ def ask(turn: Turn, section: Section) -> None:
 
 
 def teach(turn: Turn, step: Section) -> None:
-    """Tell a step instead of asking it."""
+    """Tells a step instead of asking it."""
     begin(turn, step)
     turn.say(posed_now(turn, step).prompt)
     tell(turn, step, "taught", turn.phrase("tell.taught"))
@@ -72,7 +72,7 @@ def is_guided(turn: Turn) -> bool:
 
 
 def open_questions(turn: Turn) -> list[Posed]:
-    """Those that are being asked, and the steps still to come in their problems."""
+    """Returns the questions being asked, and the steps still to come in their problems."""
     frames = ((turn.course.sections.get(frame.at), frame) for frame in turn.state.stack)
     return [
         pose(part, frame.values, frame.order)
@@ -122,11 +122,11 @@ def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
         seconds=round(turn.given.time - frame.asked_at, 3),
     )
     turn.log(closed)
-    pacing.closed(turn, section, frame, outcome, unaided)
+    pacing.after_question(turn, section, frame, outcome, unaided)
     if section.kind == "step" and frame.role == "main" and outcome not in ("taught", "unsure"):
-        tactics.answered(turn, section, unaided=unaided, helped=frame.helped)
+        tactics.count_answer(turn, section, unaided=unaided, helped=frame.helped)
     if turn.lesson.quiz:
-        _file(turn, frame, outcome)
+        _record_in_quiz(turn, frame, outcome)
     elif outcome in ("told", "skipped") and frame.role != "detour":
         root = turn.state.stack[0]
         root.revealed.append(posed.answer)
@@ -147,8 +147,8 @@ def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
             turn.remember(verb, section.address)
 
 
-def _file(turn: Turn, frame: Frame, outcome: events.Outcome) -> None:
-    """Put a quiz question with those already answered, in its old place if it was gone back to."""
+def _record_in_quiz(turn: Turn, frame: Frame, outcome: events.Outcome) -> None:
+    """Adds a quiz question to those answered, in its old place if it was gone back to."""
     answered = turn.state.stack[0].answered
     entry = Frame(frame.at, values=frame.values, order=frame.order, outcome=outcome)
     entry.credit = frame.credit

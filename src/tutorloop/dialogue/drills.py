@@ -1,4 +1,4 @@
-"""Practice and review: a lesson's questions alone, with fresh draws."""
+"""Runs practice and review, which ask a lesson's questions alone, with fresh draws."""
 
 from tutorloop.course import Lesson, Section
 from tutorloop.course.posing import draw, pose
@@ -10,14 +10,14 @@ _REVIEW = 2  # questions at most; one is enough if it is right
 
 
 def pool(lesson: Lesson) -> list[Section]:
-    """What can be drawn afresh if there is any, since a fixed answer is soon remembered."""
+    """Returns the questions to drill. It prefers drawn ones, as a fixed answer is soon learned."""
     asking = [s for s in lesson.path if (s.question or s.steps) and s.when is None]
     varied = [section for section in asking if section.parameters]
     return [] if lesson.quiz else [s for s in varied if s.kind == "check"] or varied or asking
 
 
 def ask_next(turn: Turn, lesson: Lesson) -> bool:
-    """False when there has been enough."""
+    """Asks the next question of a drill. Returns False when there have been enough."""
     frame, record, sections = turn.frame, turn.record, pool(lesson)
     frame.revealed.clear()
     if turn.state.plan.mode == "practice":

@@ -7,18 +7,18 @@ from dataclasses import replace
 from tutorloop.course import Course
 from tutorloop.course.posing import pose
 from tutorloop.dialogue import (
-    asides,
     drills,
     flow,
     guiding,
+    model_wording,
     navigation,
     own_problem,
     pacing,
     pauses,
     questions,
     quiz,
+    side_questions,
     teacher,
-    wording,
 )
 from tutorloop.dialogue.inputs import MAX_REPLY, Input, Jump, Reply, Start, Tutor
 from tutorloop.dialogue.state import Frame, Plan, State
@@ -28,13 +28,13 @@ from tutorloop.events import Event
 
 _DEFAULT_TUTOR = Tutor()
 _WHOLE_COURSE = Plan()
-_INTERRUPTIONS = (own_problem.respond, navigation.respond, quiz.go_back, asides.respond)
+_INTERRUPTIONS = (own_problem.respond, navigation.respond, quiz.go_back, side_questions.respond)
 
 
 def step(
     course: Course, state: State, given: Input, tutor: Tutor = _DEFAULT_TUTOR
 ) -> tuple[State, list[Message], list[Event]]:
-    """Without a model, the same arguments give the same result, and `state` is left as it was."""
+    """Plays one turn, and leaves `state` as it was. Without a model, it is repeatable."""
     _refuse_misuse(course, state, given)
     if isinstance(given, Reply) and course.language.translated:
         given = replace(given, text=_in_english(course, state, given.text))
@@ -60,13 +60,13 @@ def step(
         else:
             pauses.respond(turn, given.text)
     flow.play(turn)
-    wording.apply(turn)
+    model_wording.reword(turn)
     turn.state.turn += 1
     return turn.state, turn.messages, turn.events
 
 
 def _in_english(course: Course, state: State, reply: str) -> str:
-    """A request or a number as the rest of the engine reads it. An answer in words is left."""
+    """Translates a request or a number for the rest of the engine. An answer in words is left."""
     section = course.sections.get(state.stack[-1].at) if state.stack else None
     if section and section.question and not state.writing:
         posed = pose(section, state.stack[-1].values, state.stack[-1].order)

@@ -1,4 +1,4 @@
-"""What the tutor says about an answer."""
+"""Gives the tutor's feedback on an answer."""
 
 from tutorloop.course import Section
 from tutorloop.course.model import Branch, Text
@@ -31,7 +31,7 @@ def _about(turn: Turn, phrase: str, mark: Mark) -> str:
 
 
 def _feedback(turn: Turn, branch: Branch) -> Text | None:
-    """The branch's next words, less any that offer a detour which has been taken."""
+    """Returns the branch's next words, passing over any whose detour has been taken."""
     frame, name = turn.frame, str(branch.line)
     frame.used[name] = count = frame.used.get(name, 0) + 1
     usable = [text for text in branch.feedback if not turn.is_spent(text, frame.values)]
@@ -39,7 +39,7 @@ def _feedback(turn: Turn, branch: Branch) -> Text | None:
     return next(unsaid, usable[-1] if usable else None)
 
 
-def praise(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
+def on_right(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
     frame = turn.frame
     close(turn, section, "solved")
     if branch and branch.feedback:
@@ -53,7 +53,7 @@ def praise(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> N
         turn.say(turn.phrase("working.despite", line=mark.line), "hint")
 
 
-def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
+def on_wrong(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
     frame = turn.frame
     text = _feedback(turn, branch) if branch else None
     if mark.line:
@@ -64,9 +64,9 @@ def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
     elif mark.note and not mark.line and not _is_out(turn, section):
         turn.say(_about(turn, f"note.{mark.note}", mark), "wrong")
         if mark.note == "parts":
-            take_else(turn, section, detours_only=False)
+            say_next_else(turn, section, detours_only=False)
     elif not mark.line:
-        otherwise(turn, section, shrugged=False)
+        else_branch(turn, section, shrugged=False)
         return
     # A detour always leads back to one more try.
     if turn.frame is frame and _is_out(turn, section):
@@ -78,10 +78,10 @@ def _is_out(turn: Turn, section: Section) -> bool:
     return frame.attempts >= limit or frame.attempts + frame.shrugs >= max(limit, _MIN_TRIES)
 
 
-def otherwise(turn: Turn, section: Section, *, shrugged: bool) -> None:
-    """The `else` branch, which every question has."""
+def else_branch(turn: Turn, section: Section, *, shrugged: bool) -> None:
+    """Takes the `else` branch, which every question has."""
     frame, out = turn.frame, _is_out(turn, section)
-    if take_else(turn, section, detours_only=out, shrugged=shrugged):
+    if say_next_else(turn, section, detours_only=out, shrugged=shrugged):
         return
     if out:
         if not shrugged:
@@ -97,7 +97,9 @@ def otherwise(turn: Turn, section: Section, *, shrugged: bool) -> None:
             support.hint(turn, section)
 
 
-def take_else(turn: Turn, section: Section, *, detours_only: bool, shrugged: bool = True) -> bool:
+def say_next_else(
+    turn: Turn, section: Section, *, detours_only: bool, shrugged: bool = True
+) -> bool:
     assert section.question
     frame = turn.frame
     start = frame.used.get("else", 0)

@@ -60,7 +60,7 @@ def _lesson(turn: Turn, lesson: Lesson) -> None:
 
 
 def _retry(turn: Turn, lesson: Lesson) -> bool:
-    """In graded work, a question whose answer was shown can still be earned with new numbers."""
+    """Asks a graded question again with new numbers, if its answer was shown."""
     frame = turn.frame
     owed, frame.owed = frame.owed and turn.state.plan.graded, False
     if owed and frame.retries < MAX_RETRIES and lesson.path[frame.position - 1].parameters:

@@ -1,4 +1,4 @@
-"""A guided word problem: its opening, answers that run ahead, pasted working, and its close."""
+"""Guides a word problem: its opening, answers that run ahead, pasted working, and its close."""
 
 from itertools import pairwise
 
@@ -18,7 +18,7 @@ _UNSTATED = (2, 10, 100)  # numbers that halving, doubling and percentages bring
 
 
 def introduce(turn: Turn, problem: Section) -> None:
-    """Restate the story that was just told, in the student's style."""
+    """Restates the story that was just told, in the student's style."""
     values, styles = turn.frame.values, turn.profile.styles
     story = render("\n\n".join(fill(text.source, values) for text in problem.prose)).text
     steps = [pose(step, values) for step in problem.steps]
@@ -51,14 +51,14 @@ def introduce(turn: Turn, problem: Section) -> None:
 
 
 def _ahead(turn: Turn, section: Section) -> list[Posed]:
-    """The open step, and those after it that everyone is asked."""
+    """Returns the open step, and those after it that everyone is asked."""
     problem = turn.course.sections[turn.state.stack[-2].at]
     later = problem.steps[problem.steps.index(section) + 1 :]
     return [pose(step, turn.frame.values) for step in (section, *(s for s in later if not s.when))]
 
 
-def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section, Mark]:
-    """The step that the reply answers, which is then the open one, and its mark."""
+def find_step(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section, Mark]:
+    """Finds the step that a reply answers, and opens it. Returns it with the reply's mark."""
     story, ahead = render(asking.problem_text(turn)).text, _ahead(turn, section)
     lines, given = steps_in(reply), set(numbers_in(story))
     working = sum(bool(results_in(line)) for line in lines) > 1
@@ -94,7 +94,7 @@ def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section,
 
 
 def _run_ahead(turn: Turn, steps: list[Posed]) -> None:
-    """Close all but the last of these steps, which the student has got past by themselves."""
+    """Closes all but the last of these steps, which the student has got past by themselves."""
     if len(steps) == 1:
         return
     problem, helped = turn.state.stack[-2], turn.frame.helped or turn.frame.attempts > 0
@@ -111,7 +111,7 @@ def _run_ahead(turn: Turn, steps: list[Posed]) -> None:
 
 
 def skip(turn: Turn, section: Section) -> None:
-    """The rest of the problem is left untold, or skipping would be a way to get its answers."""
+    """Skips the whole problem without telling it, or skipping would be a way to get its answers."""
     problem = turn.state.stack[-2]
     turn.observe(section, False)
     for posed in _ahead(turn, section):

@@ -1,4 +1,4 @@
-"""Everything that reaches the engine from outside."""
+"""Defines what the engine is given: a turn's input, and the tutor's learned parts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -49,18 +49,18 @@ class Voice:
 
 
 class Records:
-    """What only a server knows about a conversation. These answers are for one without a server."""
+    """Tells the engine what only a server knows. These defaults are for a chat without one."""
 
     def sheet(self) -> Sheet | None:
-        """The marks before this turn, with any that a teacher has changed."""
+        """Returns the marks before this turn, with any that a teacher has changed."""
         return None
 
     def label(self, posed: Posed, reply: str) -> Judged | None:
-        """What a teacher has said of this wording, where the author's examples say otherwise."""
+        """Returns a teacher's label for this wording, where the author's examples differ."""
         return None
 
     def ease(self, question: str) -> float:
-        """How much easier the class has found it than its skills' others, in log odds."""
+        """Returns how much easier the class has found it than its skills' others, in log odds."""
         return 0
 
     def withholds(self, quiz: str) -> bool:

@@ -31,11 +31,11 @@ class Judged(NamedTuple):
 
 class Marker(Protocol):
     def judge(self, course: Course, posed: Posed, reply: str) -> Judged | None:
-        """Nothing, if it has no view or no time."""
+        """Judges a reply in the student's own words. Returns None if it has no view or no time."""
 
 
 class ExampleMarker:
-    """Goes by the author's examples alone."""
+    """A marker that goes by the author's examples alone."""
 
     def judge(self, course: Course, posed: Posed, reply: str) -> Judged | None:
         if not posed.question.is_open:
@@ -60,7 +60,7 @@ def _first_model(
 
 
 def verdict_of(judgement: Judgement, branches: tuple[Branch, ...]) -> tuple[Verdict, Branch | None]:
-    """Telling a student that they are wrong takes more than being unlike the right answers."""
+    """Turns chances into a verdict. Being unlike the right answers is not enough to be wrong."""
     kinds = [branch.kind == "right" for branch in branches]
     right = judgement.right >= SURE
     ranked = sorted(zip(judgement.chances, kinds, branches, strict=False), key=lambda c: -c[0])
@@ -82,10 +82,7 @@ def judge(
     quiz: bool,
     label: Callable[[Posed, str], Judged | None] = lambda posed, reply: None,
 ) -> tuple[Mark, Branch | None, str]:
-    """The mark, its branch and who gave it.
-
-    `plain` is what the question's keys made of the reply.
-    """
+    """Returns a reply's mark, its branch and who gave it. `plain` is what the keys made of it."""
     mark, branch = plain
     if not posed.question.in_words or mark.verdict == Verdict.NO_ANSWER:
         return *plain, MARKER
@@ -103,7 +100,7 @@ def judge(
 
 
 def _mark_from(judged: Judged, plain: Mark, posed: Posed, reply: str) -> tuple[Mark, Branch | None]:
-    """`plain` is what matching the examples' wording made of the reply."""
+    """Turns a judgement into a mark. `plain` is what matching the examples' wording gave."""
     judgement = judged.judgement
     if not posed.question.is_open and max(judgement.chances) < 1:  # a term takes no guesses
         return plain, None

@@ -13,7 +13,7 @@ _GO_TO = re.compile(r"(?:(?:go|jump|skip) ?to(?: lesson)?|lesson(?= \d+$)) (.{1,
 
 
 def respond(turn: Turn, reply: str) -> bool:
-    """Deal with a reply that is about moving around. False if it is not."""
+    """Shows the map or jumps, if a reply asks for that. Returns False if it does not."""
     course, reply = turn.course, reply.strip().rstrip(".!")
     if found := _GO_TO.fullmatch(reply):
         numbers = {str(number): name for number, name in enumerate(turn.order, 1)}
@@ -44,7 +44,7 @@ def _after_the_end(turn: Turn) -> str:
 
 
 def jump(turn: Turn, name: str) -> None:
-    """The lesson that is left keeps its place, so jumping back carries on with the same numbers."""
+    """Goes to a lesson. The one that is left keeps its place and its numbers."""
     state = turn.state
     if turn.course.lessons[name].quiz and _is_finished(turn, name) and state.plan.graded:
         turn.say(turn.phrase("quiz.once"))
@@ -88,7 +88,7 @@ def finish(turn: Turn) -> None:
 
 
 def _offer_next(turn: Turn) -> None:
-    """Wait at the door of the next unfinished lesson, or end the course."""
+    """Offers the next unfinished lesson and waits, or ends the course."""
     order = turn.order
     at = order.index(turn.lesson.id)
     # Going round again picks up lessons that were jumped over, but not those that were declined.

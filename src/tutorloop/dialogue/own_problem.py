@@ -1,4 +1,4 @@
-"""A problem that the student brings. With no solution to go by, nothing about it is marked."""
+"""Talks through a problem that the student brings. With no solution, nothing is marked."""
 
 import re
 
@@ -13,7 +13,7 @@ _LEAVES = re.compile(r"(?:i'?m )?(?:done|finished|stop|cancel|back(?: to the les
 
 
 def respond(turn: Turn, reply: str) -> bool:
-    """False if the reply is neither such a problem nor about one."""
+    """Handles a student's own problem. Returns False if the reply is neither one nor about one."""
     state, voice = turn.state, turn.tutor.voice
     brought = _BRINGS.fullmatch(reply.strip().replace("’", "'"))
     if not (brought or state.own_problem):

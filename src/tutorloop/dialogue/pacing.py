@@ -1,4 +1,4 @@
-"""How much of a lesson a student gets, what came of that, and making up for what was left out."""
+"""Decides how much of a lesson a student gets, logs the result, and makes up for what it cut."""
 
 from tutorloop import events
 from tutorloop.course import Lesson, Section
@@ -52,7 +52,7 @@ def is_unpractised(root: Frame, frame: Frame, section: Section) -> bool:
 
 
 def practise(turn: Turn, section: Section) -> bool:
-    """On request, one like the open question. False if it has no other draw."""
+    """Asks the open question as practice, with other numbers. Returns False if it has none."""
     answer = pose(section, turn.frame.values, turn.frame.order).answer
     values = dict(draw(section, {}, turn.random, avoid=[answer]))
     differs = pose(section, values).answer != answer
@@ -64,13 +64,10 @@ def practise(turn: Turn, section: Section) -> bool:
     return True
 
 
-def closed(
+def after_question(
     turn: Turn, section: Section, frame: Frame, outcome: events.Outcome, unaided: bool
 ) -> None:
-    """After a question.
-
-    A miss on what the tutor chose not to teach doesn't count against anyone.
-    """
+    """Logs pacing's result for a question, and excuses a miss on what the tutor didn't teach."""
     root = turn.state.stack[0]
     if frame.role != "main" or not root.unscored:
         return
@@ -89,7 +86,7 @@ def closed(
 
 
 def catch_up(turn: Turn) -> bool:
-    """Give the explanation that was left out, now that it has been missed."""
+    """Gives the explanation that was left out, now that it has been missed."""
     owed, turn.frame.owed_teaching = turn.frame.owed_teaching, []
     if owed:
         turn.say(turn.phrase("lesson.catch-up"))

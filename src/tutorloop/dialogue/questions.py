@@ -4,7 +4,7 @@ from tutorloop import events
 from tutorloop.course import Section
 from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
-from tutorloop.dialogue import carrying, feedback, guiding, pacing, support
+from tutorloop.dialogue import carried_errors, feedback, guiding, pacing, support
 from tutorloop.dialogue.asking import (
     close,
     give_up,
@@ -54,7 +54,7 @@ def _was_marked_right(turn: Turn, section: Section) -> bool:
 
 
 def _form_query(turn: Turn, posed: Posed, mark: Mark, reply: str) -> str:
-    """A quiz asks once about an answer that looks unfinished, and takes the next as it is."""
+    """Returns the note with which a quiz asks, only once, about an answer that looks unfinished."""
     if mark.verdict not in (Verdict.CORRECT, Verdict.INCORRECT) or "form" in turn.frame.used:
         return ""
     if note := posed.form_query(reply, problem_text(turn)):
@@ -65,7 +65,7 @@ def _form_query(turn: Turn, posed: Posed, mark: Mark, reply: str) -> str:
 def _guided_answer(
     turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch | None
 ) -> None:
-    step, read = guiding.read(turn, section, reply, mark)
+    step, read = guiding.find_step(turn, section, reply, mark)
     if read is not mark:
         branch = None if read.matched is None else posed_now(turn, step).options[read.matched][0]
     # Or trying sums as another route would be a way to guess for free.
@@ -86,7 +86,7 @@ def _request(turn: Turn, section: Section, intent: Intent) -> None:
         frame.shrugs, frame.helped = frame.shrugs + 1, True
         turn.observe(section, False)
         turn.log_help(section.address, intent)
-        feedback.otherwise(turn, section, shrugged=True)
+        feedback.else_branch(turn, section, shrugged=True)
     elif intent == Intent.REPEAT:
         frame.stalls += 1
         turn.say(posed_now(turn, section).prompt, "question")
@@ -98,7 +98,7 @@ def _request(turn: Turn, section: Section, intent: Intent) -> None:
 
 
 def _hint_instead(turn: Turn, section: Section) -> bool:
-    """A guided step is told only once its ladder has been climbed."""
+    """Gives a hint in place of a guided step's answer. Returns False once the hints are used up."""
     at = len(turn.messages)
     if hinted := support.hint(turn, section):
         turn.messages.insert(at, Message(turn.phrase("guided.not-yet")))
@@ -106,7 +106,7 @@ def _hint_instead(turn: Turn, section: Section) -> bool:
 
 
 def _help(turn: Turn, section: Section, intent: Intent) -> None:
-    """Give the help that was asked for, or else the nearest kind that this question has."""
+    """Gives the help that was asked for, or else the nearest kind that this question has."""
     frame = turn.frame
     if intent == Intent.PRACTISE:
         frame.stalls += 1
@@ -121,7 +121,9 @@ def _help(turn: Turn, section: Section, intent: Intent) -> None:
             return
         turn.say(turn.phrase(f"help.no-{intent}"))
     turn.observe(section, False)
-    if not (support.hint(turn, section) or feedback.take_else(turn, section, detours_only=True)):
+    if not (
+        support.hint(turn, section) or feedback.say_next_else(turn, section, detours_only=True)
+    ):
         frame.stalls += 2
         turn.say(turn.phrase("help.no-hints"))
 
@@ -167,23 +169,23 @@ def _answer(
     elif quiz:
         feedback.in_quiz(turn, section, mark, branch)
     elif right:
-        feedback.praise(turn, section, mark, branch)
+        feedback.on_right(turn, section, mark, branch)
     else:
-        feedback.correct(turn, section, mark, branch)
+        feedback.on_wrong(turn, section, mark, branch)
 
 
 def _reconsider(
     turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch | None
 ) -> Mark:
-    """Some wrong answers cost nothing: an author's `almost`, and an error carried forward."""
+    """Changes a wrong mark that should cost nothing: an `almost`, or an error carried forward."""
     quiz = turn.lesson.quiz
     # Among choices it costs an attempt, or there would be none left to rule out.
     if branch and branch.kind == "almost" and branch.choice is None and not quiz:
         return Mark(Verdict.UNFINISHED, found=mark.found)
     if problem := problem_of(turn):
         posed, errors = posed_now(turn, section), turn.state.stack[-2].errors
-        carried = carrying.is_carried(problem, posed, errors, reply)
-        if value := carrying.wrong_value(posed, mark.reading):
+        carried = carried_errors.is_carried(problem, posed, errors, reply)
+        if value := carried_errors.wrong_value(posed, mark.reading):
             errors[section.id] = value
         if carried:
             # A quiz never gave the right value to use, so the method earns the mark.

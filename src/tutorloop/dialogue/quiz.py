@@ -1,4 +1,4 @@
-"""What is particular to a quiz: going back, running out of time, and handing in."""
+"""Runs what is particular to a quiz: going back, running out of time, and handing in."""
 
 import re
 
@@ -29,7 +29,7 @@ def time_up(turn: Turn) -> None:
 
 
 def reopen(turn: Turn, name: str) -> bool:
-    """Go back into a quiz that ran out of time, if its deadline has moved. False otherwise."""
+    """Reopens a quiz that ran out of time. Returns False unless its deadline has moved."""
     record, closes = turn.state.records.get(name), turn.given.closes
     if not (record and record.finished and record.parked):
         return False
@@ -54,7 +54,7 @@ def withdraw(turn: Turn) -> None:
 
 
 def go_back(turn: Turn, reply: str) -> bool:
-    """Deal with a request for the question before. False if the reply is not one."""
+    """Goes back to the question before, if the reply asks to. Returns False if it does not."""
     if not (turn.lesson.quiz and _BACK.fullmatch(reply.strip(" .!?"))):
         return False
     stack = turn.state.stack

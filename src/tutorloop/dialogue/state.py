@@ -1,4 +1,4 @@
-"""Where a conversation stands. Its size depends on the course, never on the number of turns."""
+"""The state of a conversation. Its size depends on the course, never on the number of turns."""
 
 from typing import Literal
 
@@ -62,7 +62,7 @@ class Record(Struct, omit_defaults=True):
 
 
 class Tally(Struct, array_like=True):
-    """Of the steps that could be asked or told."""
+    """Running counts of the steps that could be asked or told."""
 
     met: int = 0
     asked: int = 0

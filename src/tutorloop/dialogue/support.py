@@ -1,4 +1,4 @@
-"""Help that a student can ask for: a hint, the explanation again, or another example."""
+"""Gives the help that a student can ask for: a hint, the explanation again, or an example."""
 
 from tutorloop.course import Section
 from tutorloop.course.posing import Posed, draw, pose
@@ -12,9 +12,9 @@ _DRAWS = 20  # to find an example in which no answer happens to appear
 
 
 def hint(turn: Turn, section: Section) -> bool:
-    """Give the next rung of help. False if there is none left.
+    """Gives the next hint. Returns False if there is none left.
 
-    A guided problem's last rung is a worked example. For some students that comes first instead.
+    A guided problem's last is a worked example. For some students that comes first instead.
     """
     guided = turn.course.owner_of(section).guided
     first = "example" not in turn.frame.used and "sensory" in turn.profile.styles
@@ -49,7 +49,7 @@ def _written_hint(turn: Turn, section: Section) -> bool:
 
 
 def explain(turn: Turn, section: Section) -> bool:
-    """Say the nearest explanation again, even one that pacing left out. False if there is none."""
+    """Says the nearest explanation, even one that pacing left out. Returns False if none."""
     found = [s for s in turn.course.lessons[section.lesson].path if s.kind == "explain"]
     found = found or [s for s in turn.lesson.path if s.kind == "explain"]
     if not found:
@@ -62,7 +62,7 @@ def explain(turn: Turn, section: Section) -> bool:
 
 
 def repeat_prose(turn: Turn, section: Section) -> None:
-    """Say again what came since the last pause."""
+    """Says again what came since the last pause."""
     texts = section.prose[: turn.frame.position]
     start = max((at + 1 for at, text in enumerate(texts[:-1]) if text.pause), default=0)
     turn.log_help("", "explain")
@@ -71,7 +71,7 @@ def repeat_prose(turn: Turn, section: Section) -> None:
 
 
 def example(turn: Turn, section: Section) -> bool:
-    """An author's example, or else a question worked with other numbers. False if neither."""
+    """Shows an author's example, or the question with other numbers. Returns False if it can't."""
     sections = turn.course.lessons[section.lesson].sections
     written = [other for other in sections if other.kind == "example"]
     seen = turn.state.stack[0].used.get("example", 0)

@@ -1,4 +1,4 @@
-"""Asking or telling a step, and the features that the choice is made on."""
+"""Decides whether to ask or tell a step, and keeps the features that the choice is made on."""
 
 from tutorloop.course import Section
 from tutorloop.dialogue.state import Tally
@@ -7,7 +7,7 @@ from tutorloop.policies import TACTICS
 
 
 def _tallies(turn: Turn, step: Section) -> tuple[Tally, Tally]:
-    """Of all steps, and of those on this one's first skill."""
+    """Returns the tally of all steps, and that of the steps on this one's first skill."""
     tallies = turn.state.tallies
     return tallies.setdefault("", Tally()), tallies.setdefault(step.topics[0], Tally())
 
@@ -17,9 +17,9 @@ def _share(part: int, whole: int) -> float:
 
 
 def decide(turn: Turn, step: Section, number: int) -> str:
-    """The step's frame is on top, over its problem's.
+    """Chooses "ask" or "tell" for a step, whose frame is on top of its problem's.
 
-    `policies.rules.FEATURES` says what these mean.
+    `policies.rules.FEATURES` says what the features mean.
     """
     assert step.question
     (every, own), state, problem = _tallies(turn, step), turn.state, turn.state.stack[-2]
@@ -52,7 +52,7 @@ def decide(turn: Turn, step: Section, number: int) -> str:
     return action
 
 
-def answered(turn: Turn, step: Section, *, unaided: bool, helped: bool) -> None:
+def count_answer(turn: Turn, step: Section, *, unaided: bool, helped: bool) -> None:
     for tally in _tallies(turn, step) if turn.state.tallies else ():
         tally.right, tally.helped = tally.right + unaided, tally.helped + helped
         tally.streak = tally.streak + 1 if unaided else 0

@@ -20,7 +20,7 @@ _DISPUTE = re.compile(
 
 
 def respond(turn: Turn, reply: str) -> bool:
-    """Deal with such a reply, which costs nothing. False if the reply is not one."""
+    """Handles a reply that is meant for a teacher, at no cost. Returns False for any other."""
     state, text = turn.state, reply.strip().replace("’", "'")
     writing, state.writing = state.writing, False
     here = state.stack[-1].at if state.stack and "#" in state.stack[-1].at else ""
@@ -52,7 +52,7 @@ def respond(turn: Turn, reply: str) -> bool:
 
 
 def pass_on(turn: Turn, question: str, text: str, phrase: str) -> None:
-    """Send a student's question to the inbox and say that phrase, or else say that it is full."""
+    """Sends a student's question to the inbox and say that phrase, or else say that it is full."""
     if turn.tutor.records.takes_questions():
         _flag(turn, question, "question", text)
         turn.say(turn.phrase(phrase))

@@ -1,4 +1,4 @@
-"""One turn in the making: what has been said and logged so far."""
+"""Collects what one turn says and logs."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -84,7 +84,7 @@ class Turn:
         return {"time": self.given.time, "course": self.course.version, "lesson": lesson}
 
     def sheet(self) -> Sheet | None:
-        """A class conversation's marks as they stand, with any that a teacher has changed."""
+        """Returns a class conversation's marks so far, with any that a teacher has changed."""
         if sheet := self.tutor.records.sheet():
             for event in self.events:
                 sheet.add(event, self.course)
@@ -108,7 +108,7 @@ class Turn:
         self.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
 
     def phrase(self, name: str, /, **fields: object) -> str:
-        """The tutor's own words. Where there are several wordings, they take turns."""
+        """Returns one of the tutor's phrases. Where there are several wordings, they take turns."""
         wordings, at = self.course.language.phrases[name], 0
         if len(wordings) > 1:
             at = self.state.said.get(name, self.state.seed) % len(wordings)
@@ -121,7 +121,7 @@ class Turn:
             self.state.history.append(fact)
 
     def observe(self, section: Section, correct: bool | None) -> None:
-        """Only the first sign counts, so a right answer after a wrong one never lowers mastery."""
+        """Logs only the first sign of knowledge, so right after wrong never lowers mastery."""
         # Shared help that names no skill is about none.
         if not self.frame.observed and (section.skills or section.lesson in self.course.order):
             self.frame.observed = True
@@ -157,7 +157,7 @@ class Turn:
         return action
 
     def fresh_detours(self, text: Text, values: Values) -> list[str]:
-        """The text's detours that are neither under way nor already taken."""
+        """Returns the text's detours that are neither under way nor already taken."""
         open_now = {frame.at for frame in self.state.stack}
         closed = (address for address in text.detours if address not in open_now)
         return [at for at in closed if self._visit(at, values) not in self.state.detours]
@@ -167,7 +167,7 @@ class Turn:
         return bool(text.detours) and not self.fresh_detours(text, values)
 
     def speak(self, text: Text, values: Values, kind: Kind = "say", lead: str = "") -> None:
-        """Say an author's text, and set off on its detours."""
+        """Says an author's text, and set off on its detours."""
         self.say(f"{lead} {fill(text.source, values)}".strip(), kind)
         addresses = self.fresh_detours(text, values)
         origin = self.frame.at
@@ -180,7 +180,7 @@ class Turn:
                 self.state.stack.append(Frame(address, "detour", drawn))
 
     def _visit(self, address: str, values: Values) -> str:
-        """Help is new again with new numbers. A review of another lesson is not."""
+        """Returns the name of a visit. New numbers make help new again, but not a review."""
         section = self.course.sections.get(address)
         if section and section.kind == "help" and values:
             return f"{address}@{fingerprint(values):x}"

@@ -1,4 +1,4 @@
-"""What an interface needs besides the messages: the kind of reply wanted, buttons and progress."""
+"""Works out what an interface needs besides messages: the control, buttons and progress."""
 
 from typing import Literal
 
@@ -12,7 +12,7 @@ from tutorloop.dialogue.state import State
 
 
 class View(Struct, frozen=True):
-    """It holds nothing that would give a key away."""
+    """What an interface should offer now. It holds nothing that would give a key away."""
 
     wants: Control | Literal["ready", "nothing"]
     answers: list[str]  # replies to offer as buttons

@@ -1,4 +1,4 @@
-"""Small charts as SVG. They suit any theme, and none depends on colour to be read."""
+"""Draws small charts as SVG. They suit any theme, and none depends on colour to be read."""
 
 from collections.abc import Sequence
 from html import escape
@@ -27,7 +27,7 @@ def _stroke(points: Sequence[tuple[float, float]]) -> str:
 
 
 def line(points: Sequence[tuple[str, float]], label: str) -> str:
-    """Shares from 0 to 1, at evenly spaced places along the bottom."""
+    """Draws a line of shares from 0 to 1, at evenly spaced places along the bottom."""
 
     def height(share: float) -> float:
         return _PAD + (1 - share) * (_HEIGHT - _BOTTOM - _PAD)
@@ -45,7 +45,7 @@ def line(points: Sequence[tuple[str, float]], label: str) -> str:
 
 
 def trajectory(steps: Sequence[tuple[float, float, float, bool, float]], label: str) -> str:
-    """After each answer: the estimate, its range, whether it was right, and the estimate before."""
+    """Draws mastery. A step is an estimate, its range, whether it was right, and the one before."""
     width, height, steps = 200, 56, steps[-30:]
     across = [8 + at * min((width - 16) / max(len(steps) - 1, 1), 22) for at in range(len(steps))]
     ups = ([height - 5 - step[part] * (height - 10) for step in steps] for part in (0, 1, 2, 4))
@@ -64,7 +64,7 @@ def trajectory(steps: Sequence[tuple[float, float, float, bool, float]], label: 
 
 
 def bars(rows: Sequence[tuple[str, float]], label: str) -> str:
-    """Values on either side of zero."""
+    """Draws a bar for each value, on either side of zero."""
     left, lowest = 200, min((0, *(value for _, value in rows)))
     scale = (_WIDTH - left - 44) / (max((0, *(value for _, value in rows))) - lowest or 1)
     zero, height = left - lowest * scale, 24 * len(rows) + 4
@@ -84,7 +84,7 @@ def arcs(
     found: Sequence[tuple[int, int, float]],
     label: str,
 ) -> str:
-    """Names down the middle. Declared links are dashed on the left, and found ones on the right."""
+    """Draws links between names: declared ones dashed on the left, and found ones on the right."""
     left, right, height = 95, _WIDTH - 95, 26 * len(names) + 8
     parts = [_text(_WIDTH / 2, 26 * at + 20, name) for at, name in enumerate(names)]
     strongest = max((weight for *_, weight in found), default=1)
@@ -104,7 +104,7 @@ def arcs(
 def intervals(
     rows: Sequence[tuple[str, float, float | None, float | None]], form: str, label: str
 ) -> str:
-    """A dot for each value, on a line for its interval."""
+    """Draws a dot for each value, on a line for its interval."""
     ends = [x for _, *figures in rows for x in figures if x is not None]
     left, lowest, height = 140, min(ends), 26 * len(rows) + 24
     scale = (_WIDTH - left - _PAD) / (max(ends) - lowest or 1)
@@ -121,7 +121,7 @@ def intervals(
 
 
 def shares(rows: Sequence[tuple[str, Sequence[float]]], kinds: Sequence[str], label: str) -> str:
-    """A bar for each row, parted among up to four kinds, which are told apart by their letters."""
+    """Draws a bar for each row, parted among up to four kinds, which letters tell apart."""
     left, top, colours = 150, 40, ("#3644b8", "#5160e0", "#8a4b00", "#595d73")
 
     def box(x: float, y: float, width: float, kind: int) -> str:

@@ -1,4 +1,4 @@
-"""Markdown with LaTeX maths, as safe HTML and as plain text."""
+"""Renders Markdown with LaTeX maths, as safe HTML and as plain text."""
 
 import html
 import re
@@ -52,7 +52,7 @@ class _LatexError(ValueError):
 
 
 def escape(text: str) -> str:
-    """Text that Markdown will show as it is."""
+    """Returns text that Markdown will show as it is."""
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
@@ -61,7 +61,7 @@ def is_remote(address: str) -> bool:
 
 
 def _convert(latex: str) -> Element:
-    """The MathML for a formula. It also refuses what the converter would let pass."""
+    """Converts a formula to MathML. It also refuses what the converter would let pass."""
     bare = re.sub(r"\\[\\{}]", "", latex)
     if bare.count("{") != bare.count("}"):
         raise _LatexError("its braces don't pair up")
@@ -86,7 +86,7 @@ def _convert(latex: str) -> Element:
 
 @lru_cache(maxsize=32768)
 def latex_fault(latex: str) -> str:
-    """Why a formula can't be shown, or nothing if it can."""
+    """Returns why a formula can't be shown, or "" if it can."""
     try:
         _convert(latex)
     except _LatexError as error:
@@ -109,7 +109,7 @@ def render_maths(latex: str, display: bool = False) -> Rendered:
 
 
 def _spell(element: Element) -> str:
-    """MathML on one line, as a student would type it."""
+    """Writes MathML on one line, as a student would type it."""
     tag, parts = element.tag, [_spell(child) for child in element]
     if tag == "mfrac":
         return f"{_grouped(parts[0])}/{_grouped(parts[1])}"

@@ -12,7 +12,7 @@ MARKED = (*JUDGED, "unfinished")  # those of a reply that was read as an answer
 
 
 def regrades_in(log: Log) -> dict[int, events.Regraded]:
-    """The latest for each turn's reply."""
+    """Returns the latest regrade of each turn's reply."""
     return {event.turn: event for _, event in log if isinstance(event, events.Regraded)}
 
 
@@ -26,17 +26,17 @@ def corrected(log: Log) -> Iterator[tuple[int, events.Event]]:
 
 
 def override_in(log: Log) -> float | None:
-    """The teacher's own mark, in the log of one question."""
+    """Returns the teacher's own mark, in the log of one question."""
     given = (event.credit for _, event in reversed(log) if isinstance(event, events.Overridden))
     return next(given, None)
 
 
 def disputed_in(log: Log, turn: int) -> tuple[int, events.Answered]:
-    """The answer that a dispute at that turn is about, in the log of one question."""
+    """Returns the answer that a dispute at that turn is about, in the log of one question."""
     answers = [(at, e) for at, e in log if isinstance(e, events.Answered) and at < turn]
     return [(at, answer) for at, answer in answers if answer.verdict != "no_answer"][-1]
 
 
 def credit_of(verdict: str, credit: float) -> float | None:
-    """From 0 to 1, or None for an answer that is waiting for a mark."""
+    """Returns what a verdict earns, from 0 to 1, or None if it is waiting for a mark."""
     return None if verdict == "unsure" else 1.0 if verdict == "correct" else credit

@@ -1,4 +1,4 @@
-"""What one question has shown of a student's knowledge, once corrections are allowed for."""
+"""Finds what one question has shown of a student's knowledge, allowing for corrections."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Sign:
 
 
 def signs_in_turn(log: Log) -> list[Sign]:
-    """For new events, on questions with nothing earlier that they could change."""
+    """Returns the signs in new events, on questions with nothing earlier that they could change."""
     answers = {turn: e for turn, e in log if isinstance(e, events.Answered)}
     signs = []
     for turn, event in log:
@@ -31,7 +31,7 @@ def signs_in_turn(log: Log) -> list[Sign]:
 
 
 def signs_in_history(history: Log, *, quiz: bool) -> list[Sign]:
-    """From all of one question's events in a conversation."""
+    """Returns the signs in all of one question's events in a conversation."""
     signs = _signs_of_askings(history)
     if quiz:  # a changed answer replaces the one before
         for later in signs[1:]:

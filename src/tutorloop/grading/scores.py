@@ -10,7 +10,7 @@ from tutorloop.grading.sheet import Counting, Line, Sheet
 
 
 def percentage(share: float) -> int:
-    """Halves round up, and only everything shows as 100."""
+    """Rounds a share to a percentage. Halves round up, and only everything shows as 100."""
     return min(int(share * 100 + 0.5), 100 if share > 1 - 1e-9 else 99)
 
 
@@ -20,7 +20,7 @@ class Score(NamedTuple):
 
 
 class Grade(NamedTuple):
-    """All but the last are from 0 to 1."""
+    """A student's results on some lessons. All but the last are from 0 to 1."""
 
     completion: float
     first: float
@@ -36,7 +36,7 @@ def scored(course: Course, lessons: tuple[str, ...]) -> tuple[Section, ...]:
 
 
 def score(sheet: Sheet, questions: Sequence[Section], counting: Counting = "first") -> Score:
-    """Weighted by difficulty. What was not reached, or is waiting for a mark, earns nothing."""
+    """Totals a sheet by difficulty. What was not reached, or waits for a mark, earns nothing."""
     earned, possible, waiting = 0.0, 0, 0
     for question in questions:
         line = sheet.lines.get(question.address)
@@ -52,7 +52,7 @@ def score(sheet: Sheet, questions: Sequence[Section], counting: Counting = "firs
 
 
 def best_possible(sheet: Sheet, questions: Sequence[Section]) -> float:
-    """The first run's score, if every answer that is waiting turns out to be right."""
+    """Returns the first run's score, if every answer that is waiting turns out to be right."""
     hopeful = {name: Line(first=1) if line.waiting else line for name, line in sheet.lines.items()}
     return score(Sheet(hopeful), questions).share
 

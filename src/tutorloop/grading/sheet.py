@@ -1,4 +1,4 @@
-"""A conversation's sheet of marks, with a line for each question."""
+"""Keeps a conversation's sheet of marks, with a line for each question."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -54,7 +54,7 @@ class Line(Struct, omit_defaults=True):
 
     @property
     def complete(self) -> bool:
-        """Part of a mark from a teacher neither solves a question nor undoes solving it."""
+        """Whether it is solved. Part of a mark from a teacher neither solves it nor undoes that."""
         return self.override == 1 or (self.earned and self.override != 0)
 
     @property
@@ -68,17 +68,17 @@ class Line(Struct, omit_defaults=True):
 
     @property
     def right_at_once(self) -> bool | None:
-        """None if the first run has no marked attempt, or the tutor chose to tell the step."""
+        """Whether the very first attempt was right. None if unmarked, or the step was told."""
         credit = self.first if self.override is None else self.override
         return None if credit is None or self.outcome == "taught" else credit >= 1
 
     @property
     def mistakes(self) -> list[Wrong]:
-        """None, if the teacher has found that the student was right."""
+        """Its wrong answers, unless the teacher has found that the student was right."""
         return [] if self.override == 1 else self.wrong
 
     def credit(self, counting: Counting) -> float | None:
-        """None if the question is left out of the score. One that is waiting earns 0 so far."""
+        """Returns what it earns, which is 0 while it waits, or None if it is not scored."""
         if self.override is not None:
             return self.override
         earned: float = getattr(self, counting) or 0.0
@@ -102,7 +102,7 @@ class Sheet(Struct, omit_defaults=True):
         return _DECODER.decode(text or "{}")
 
     def add(self, event: events.Event, course: Course) -> None:
-        """A regrade changes the past, so its line must then be made again with `rebuild`."""
+        """Applies an event. A regrade changes the past, so its line then needs `rebuild`."""
         if isinstance(event, (events.Asked, events.Answered, events.Closed)):
             self._track_struggle(event)
             if event.role != "detour":
@@ -203,7 +203,7 @@ def _first_attempt(line: Line, credit: float | None, run: int) -> None:
 
 
 def rebuild(log: Iterable[tuple[int, events.Event]], course: Course) -> Sheet:
-    """The sheet for a whole log of turns and events, with its regrades applied."""
+    """Returns the sheet for a whole log of turns and events, with its regrades applied."""
     sheet = Sheet()
     for _, event in corrected(list(log)):
         sheet.add(event, course)

@@ -26,7 +26,7 @@ _SEPARATOR = re.compile(r"\s*(?:[,;&+]|\band\b)\s*", re.I)
 
 
 def pick(choices: Sequence[str], reply: str, *, several: bool) -> frozenset[int]:
-    """The positions picked among `choices`, which are plain text. Raises `NotMarkable`."""
+    """Returns the positions picked among `choices`, which are plain text. Raises `NotMarkable`."""
     reply = reply.strip().replace("’", "'")
     found: set[int] = set()
     if several and _SEPARATOR.search(reply):

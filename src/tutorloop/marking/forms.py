@@ -20,7 +20,7 @@ from tutorloop.maths.structure import (
 
 
 def form_fault(key: Key, reply: Node, givens: list[Node], budget: Budget) -> str:
-    """The name of what is wrong with the form, or nothing. `givens` is the question's maths."""
+    """Names what is wrong with the form, or returns "". `givens` is the question's maths."""
     rules = key.rules
     if fault := _rounding_fault(rules, reply):
         return fault
@@ -97,7 +97,7 @@ def _is_isolated(node: Node) -> bool:
 
 
 def _implied_form(key: Node, givens: list[Node], budget: Budget) -> str:
-    """If the question shows the key's value in another form, reaching the key's is the task."""
+    """Returns the key's form, if the question shows its value in another. That is then the task."""
     if is_statement(key) or not variables(key):
         return ""
     factored, expanded = factor_count(key)[0] > 1 or unsigned(key).op == "mul", is_expanded(key)

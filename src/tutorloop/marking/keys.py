@@ -33,7 +33,7 @@ class Rules(Struct, frozen=True):
         return (self.within, self.places, self.figures) != (None, None, None)
 
     def rounded(self, value: Number) -> Decimal:
-        """As schools round: halves go away from zero."""
+        """Rounds as schools do: halves go away from zero."""
         exact = Fraction(value) if type(value) is not float else Fraction(f"{value:.15g}")
         decimal = _WIDE.divide(exact.numerator, exact.denominator)
         if self.places is not None:
@@ -59,7 +59,7 @@ class Key(Struct, frozen=True):
         return same(self.node, reply, self.rules.near if self.rules.approximate else None, budget)
 
     def shown(self) -> Node:
-        """The key as a student should give it."""
+        """Returns the key as a student should give it."""
         return rewrite(self.node, self._round) if self.rules.approximate else self.node
 
     def _round(self, node: Node) -> Node | None:
@@ -81,7 +81,7 @@ class Key(Struct, frozen=True):
 
 @lru_cache(maxsize=16384)
 def parse_key(text: str, parameters: frozenset[str] = frozenset()) -> Node:
-    """In a key, commas part a list unless the whole key is one number, such as `1,234`."""
+    """Parses a key. Its commas part a list unless it is all one number, such as `1,234`."""
     several = ("," in text or "\\" in text) and not _ONE_NUMBER.fullmatch(text)
     text = _NUMBERED_LETTER.sub(r"\1_\2", text)
     return parse(text, ParseContext(several=several, parameters=parameters))

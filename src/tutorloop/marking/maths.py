@@ -61,7 +61,7 @@ def check_maths(expected: str, reply: str, *, units: bool = False) -> Mark:
 def mark_maths(
     rights: Sequence[Key], others: Sequence[Key], reply: str, prompt: str, *, quiz: bool = False
 ) -> Mark:
-    """Mark as a lesson does, where form counts too. `matched` counts through `rights + others`.
+    """Marks as a lesson does, where form counts too. `matched` counts through `rights + others`.
 
     In a `quiz`, whatever can be read is right or wrong, since a second try would be a hint.
     """
@@ -77,7 +77,7 @@ def mark_maths(
 
 
 def form_query(rights: Sequence[Key], reply: str, prompt: str) -> str:
-    """What to ask before a quiz takes a reply, if anything. It is the same for any value."""
+    """Returns the note that a quiz asks before it takes a reply. It is the same for any value."""
     try:
         answer = _read(rights, reply, prompt)
         if all(key.rules.units for key in rights) and not answer.has_units:
@@ -152,14 +152,14 @@ class _Answer:
         self.quantity = quantity(node) if expected.context.units else None
 
     def match_case(self, key: Key) -> None:
-        """Phones capitalise the first letter, so X stands for x unless the key has both."""
+        """Reads X as x unless the key has both, since phones capitalise the first letter."""
         letters = variables(key.node)
         other = {name.swapcase(): variable(name) for name in letters}
         if other and letters.isdisjoint(other) and not self.quantity:
             self.node = substitute(self.node, other)
 
     def _value(self, key: Key, unit_optional: bool) -> Node | None:
-        """The answer as a number of the key's units, if it measures the same kind of thing."""
+        """Returns the answer in the key's units, if it measures the same kind of thing."""
         if not self.quantity:
             return self.node
         if not self.quantity.has_units and (unit_optional or not key.rules.units):
@@ -222,7 +222,7 @@ class _Answer:
         return Mark(verdict, note, "", f"{to_text(size)} {units}".strip(), matched, line)
 
     def _start(self, prompt: str) -> Node | None:
-        """The question's own equation or expression, if the key is what it comes to."""
+        """Returns the question's own equation or expression, if the key is what it comes to."""
         for given in _givens(prompt):
             try:
                 target = self.key.node
@@ -237,7 +237,7 @@ class _Answer:
 
 @lru_cache(maxsize=1024)
 def _givens(prompt: str) -> list[Node]:
-    """The maths that a question shows, and the sides and items of each piece."""
+    """Returns the maths that a question shows, and the sides and items of each piece."""
     texts = [found[1] or found[2] for found in MATHS.finditer(prompt)]
     nodes = []
     for line in render(prompt).text.splitlines():

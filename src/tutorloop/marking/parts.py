@@ -11,7 +11,7 @@ _SEPARATORS = (r"\n", ";", r", +(?:and |then )?| +and +| +then +|->|→|>|<", ",
 
 
 def split_parts(reply: str, count: int, *, lettered: bool) -> list[str]:
-    """In order, or each after its number. With `lettered`, "BAC" is three answers."""
+    """Splits answers given in order, or each after its number. With `lettered`, "BAC" is three."""
     reply = reply.strip()
     _, *pieces = _NUMBERED.split(reply)
     numbered = dict(zip(map(int, pieces[::2]), pieces[1::2], strict=True))

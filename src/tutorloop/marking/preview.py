@@ -19,7 +19,7 @@ class Preview(NamedTuple):
 
 
 def preview(reply: str) -> Preview:
-    """Of working, only the line being typed is read."""
+    """Returns how a reply would be read. Of working, only the line being typed is read."""
     line = LINE_BREAK.split(reply.strip())[-1]
     readings, problem = [], ""
     for expecting in _possibilities(line):

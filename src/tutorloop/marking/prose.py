@@ -68,7 +68,7 @@ def is_bare(text: str, expecting: Expecting) -> bool:
 
 
 def split(text: str, expecting: Expecting) -> list[Piece]:
-    """Plain notation as stretches of maths, words and punctuation, in order."""
+    """Splits plain notation into stretches of maths, words and punctuation, in order."""
     text = " ".join(_without_decoration(text).split())
     text = _ORDINAL.sub("which", symbolic(text, several=not expecting.single))
     text = _exclamations(text, expecting)
@@ -110,7 +110,7 @@ def _without_decoration(text: str) -> str:
 
 
 def _exclamations(text: str, expecting: Expecting) -> str:
-    """Turn the exclamation marks that are not factorials into full stops."""
+    """Turns the exclamation marks that are not factorials into full stops."""
     text = re.sub(r"!{2,}|(?<=[a-zA-Z]{2})!|(?<=[ ?])!(?!=)", ". ", text)
     # With nothing to go on, take (n+1)! and 5!/3! for factorials, and "x = 4!" for excitement.
     likely = re.search(r"\([^,()]*\)!|\b[a-z]!|!.*[-+*/^].*!", text)
@@ -120,7 +120,7 @@ def _exclamations(text: str, expecting: Expecting) -> str:
 
 
 def _drop_units(found: re.Match[str]) -> str:
-    """Where a bare number is wanted, "12 cm" is 12. `5m` might be algebra, so it is kept."""
+    """Drops the cm of "12 cm" where a bare number is wanted. `5m` might be algebra, so it stays."""
     names = re.findall(r"[^\W\d]+", found[2])
     if len(found[2]) == 1 or (len(names) == 1 and len(names[0]) == 1):
         return "" if found[1] and names[0] in LONE_UNITS else found[0]
@@ -129,7 +129,7 @@ def _drop_units(found: re.Match[str]) -> str:
 
 
 def _trimmed(run: str, before_word: bool, after_word: bool = True) -> list[Piece]:
-    """A stretch of maths, less the commas, dashes and brackets that belong to the sentence."""
+    """Returns a stretch of maths, less the sentence's own commas, dashes and brackets."""
     run = run.strip()
     tail: list[Piece] = []
     loose = r"[,;(]|\band|\bor" + ("|-" if before_word else "| -")

@@ -65,7 +65,7 @@ class _PossibleAnswer:
 
     @property
     def aside(self) -> bool:
-        """Part of a label, a request or a question, as in "hint 2" or "why is it 6"."""
+        """Whether it is in a label, a request or a question, as in "hint 2" or "why is it 6"."""
         last, first = "".join(self.before[-1:]), "".join(self.after[:1])
         if last in _LABELS - {"try"} or not _ASKING.isdisjoint(self.clause):
             return True
@@ -78,7 +78,7 @@ class _PossibleAnswer:
 
 
 def find_answer(reply: str, expecting: Expecting) -> Node:
-    """Raises `NotMarkable` if there is no single answer, or `MathsError` if it is unreadable."""
+    """Returns a reply's one answer. Raises `NotMarkable` if none, or `MathsError` if unreadable."""
     return _find_answer(plain(reply).strip(), expecting)
 
 
@@ -166,7 +166,7 @@ def _joint(candidate: _PossibleAnswer) -> bool:
 
 
 def _only(nodes: list[Node]) -> Node:
-    """The answer, if all that were offered are one and the same, as in "1/2 or 0.5"."""
+    """Returns the answer, if all that were offered are one and the same, as in "1/2 or 0.5"."""
     if len(nodes) == 1:
         return nodes[0]
     try:

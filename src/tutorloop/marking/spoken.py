@@ -89,7 +89,7 @@ def _scale(word: str) -> int:
 
 
 def _mend_sign(found: re.Match[str]) -> str:
-    """A misspelt "negative" must not be dropped as just another word."""
+    """Corrects a misspelt "negative" or "minus", which must not be dropped as just another word."""
     word = found[0].lower()
     if OSA.distance(word, "negative") <= 2 and word.startswith(("neg", "nag", "nge", "nig")):
         return "negative"
@@ -101,7 +101,7 @@ def _fraction(found: re.Match[str]) -> str:
 
 
 def _whole(found: re.Match[str]) -> str:
-    """Words that cannot continue a number, as in "two five", start another."""
+    """Writes number words as digits. Those that can't go on, as in "two five", start another."""
     numbers, total, group, room = [], 0, 0, 1000
     for word in re.findall(r"[a-z]+", found[0].lower()):
         if word in _SCALES:
@@ -118,5 +118,5 @@ def _whole(found: re.Match[str]) -> str:
 
 
 def number_words(text: str) -> str:
-    """Whole numbers as digits, and the rest of the prose as it was."""
+    """Writes whole numbers as digits, and leaves the rest of the prose as it was."""
     return _WHOLE.sub(_whole, text)

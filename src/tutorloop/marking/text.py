@@ -25,7 +25,7 @@ _DENIAL = re.compile(r"\b(?:not|no|never|isnt|arent|dont|doesnt|cant|without)\b"
 
 @lru_cache(maxsize=4096)
 def normalise(text: str) -> str:
-    """Without case, punctuation, articles or a lead-in such as "I think it's"."""
+    """Drops case, punctuation, articles and a lead-in such as "I think it's"."""
     text = re.sub(r"['’]", "", unicodedata.normalize("NFKC", text).casefold())
     words = re.findall(r"(?<!\w)-?\d+(?:\.\d+)?|[^\W_]+|[-+*/^=<>](?![^\W\d]{2})", text)
     words = LEAD_IN.sub("", " ".join(words)).split()
@@ -48,7 +48,7 @@ def is_misspelling(said: str, term: str) -> bool:
 def mark_text(
     rights: Sequence[str], others: Sequence[str], reply: str, *, quiz: bool = False
 ) -> Mark:
-    """`matched` counts through `rights + others`."""
+    """Marks a reply against example wordings. `matched` counts through `rights + others`."""
     said = normalise(reply)
     if not said:
         return Mark(Verdict.NO_ANSWER)
@@ -74,7 +74,7 @@ def mark_text(
 
 
 def mark_exactly(rights: Sequence[str], others: Sequence[str], reply: str, *, case: bool) -> Mark:
-    """For keys such as C++ or CO. Only spacing, quotation marks and a lead-in are let go."""
+    """Marks against keys such as C++ or CO, ignoring only spacing, quotes and a lead-in."""
 
     def bare(text: str) -> str:
         text = " ".join(re.sub("[\"“”'‘’]", "", unicodedata.normalize("NFC", text)).split())
@@ -90,12 +90,12 @@ def mark_exactly(rights: Sequence[str], others: Sequence[str], reply: str, *, ca
 
 
 def _loosely(normalised: str) -> str:
-    """Plurals and spacing make no difference."""
+    """Drops plurals and spacing."""
     words = _plain_change(normalised).split()
     return "".join(word.removesuffix("s") if len(word) > 3 else word for word in words)
 
 
 def _plain_change(normalised: str) -> str:
-    """ "It will go up" is "increase"."""
+    """Rewrites "it will go up" as "increase", and the like."""
     found = _CHANGE.fullmatch(normalised)
     return (found.lastgroup or "") if found else normalised

@@ -1,4 +1,4 @@
-"""What marking concludes."""
+"""The verdicts that marking gives, and the mark that carries one."""
 
 from enum import StrEnum
 
@@ -41,7 +41,7 @@ class Mark(Struct, frozen=True):
 
 
 class NotMarkable(Exception):
-    """A reply holds no single answer. It costs no attempt."""
+    """Raised for a reply that holds no single answer. It costs no attempt."""
 
     def __init__(self, verdict: Verdict, note: str = "", detail: str = "") -> None:
         self.mark = Mark(verdict, note, detail)

@@ -60,7 +60,7 @@ def final_answer(lines: list[WorkingLine], expecting: Expecting, budget: Budget)
 
 
 def without_units(lines: list[WorkingLine], units: str) -> list[WorkingLine]:
-    """Each quantity as a number: of `units` if it is of that kind. Formulas are left out."""
+    """Makes each quantity a number: of `units` if it is of that kind. Formulas are left out."""
 
     def plain_number(node: Node) -> Node:
         measured = quantity(node)
@@ -82,7 +82,7 @@ def without_units(lines: list[WorkingLine], units: str) -> list[WorkingLine]:
 def first_break(
     lines: list[WorkingLine], start: Node | None, key: Node, budget: Budget
 ) -> int | None:
-    """`start` is the question's own equation or expression, if the working should begin there."""
+    """Returns the first line that doesn't follow, from the question's own `start` if it has one."""
     earlier = [start] if start else []
     cases = is_several(key) and sum(bool(solved(line.node)) for line in lines) > 1
     for line in lines:

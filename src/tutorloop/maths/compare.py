@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tutorloop.maths.evaluate import Number, constant
 from tutorloop.maths.nodes import STRUCTURES, Budget, Node, relation, variable, variables, walk
-from tutorloop.maths.sequences import as_sequence, opaque, same_sequence
+from tutorloop.maths.sequences import as_sequence, same_sequence, terms_as_letters
 from tutorloop.maths.shapes import (
     as_logic,
     is_region,
@@ -26,7 +26,7 @@ _MEMBER = variable("member")
 def same(
     key: Node, reply: Node, near: Tolerance | None = None, budget: Budget | None = None
 ) -> bool:
-    """Raises `MathsError` if the two cannot be compared within the limits on work."""
+    """Whether a reply equals a key. Raises `MathsError` if comparing them takes too much work."""
     if key == reply:
         return True
     comparison = _Comparison(near, budget or Budget())
@@ -40,12 +40,12 @@ def same(
             return same_sequence(left, right, comparison.budget)
         if (left and left.recursive and left.starts) or (right and right.starts):
             return False
-        key, reply = opaque(key), opaque(reply)
+        key, reply = terms_as_letters(key), terms_as_letters(reply)
     return comparison.answers(key, reply)
 
 
 def conclusion(node: Node, budget: Budget) -> Node:
-    """What a run of equals signs arrives at: 7 for `3+4 = 7`, and `x = 7` for `x = 3+4 = 7`."""
+    """Returns what equals signs arrive at: 7 for `3+4 = 7`, and `x = 7` for `x = 3+4 = 7`."""
     if node.op != "rel" or set(node.text) - {"=", " "}:
         return node
     first, before, last = node.args[0], node.args[-2], node.args[-1]

@@ -36,7 +36,7 @@ class Arithmetic:
         self.precise = isinstance(library, mpmath.MPContext)
 
     def at(self, node: Node, point: Point) -> Number:
-        """The value of `node`. Raises `Undefined`, `TooLarge`, `Inexact` or `OverflowError`."""
+        """Evaluates `node`. Raises `Undefined`, `TooLarge`, `Inexact` or `OverflowError`."""
         try:
             return self._value(node, point)
         except ZeroDivisionError:
@@ -189,7 +189,7 @@ def _bounded(value: Number) -> Number:
 
 
 def snapped_sum(a: Number, b: Number) -> Number:
-    """Zero where floats cancel but for rounding, which would otherwise pass for a real value."""
+    """Adds, giving zero where floats cancel but for rounding, which would pass for a value."""
     total = a + b
     return 0 if type(total) in (float, complex) and abs(total) < 1e-12 * abs(a) else total
 
@@ -203,7 +203,7 @@ def divide(top: Number, bottom: Number) -> Number:
 
 
 def exact_root(value: Exact, degree: int) -> Exact | None:
-    """The rational number whose `degree`-th power is `value`, if there is a positive one."""
+    """Returns the positive rational whose `degree`-th power is `value`, if there is one."""
     if value <= 0 or degree > 64 or max(value.numerator, value.denominator) > 1e30:
         return None
     top, bottom = (round(part ** (1 / degree)) for part in (value.numerator, value.denominator))
@@ -230,7 +230,7 @@ PRECISE, VERY_PRECISE = (
 
 
 def constant(node: Node) -> Number | None:
-    """The real value of an expression without letters: exact if it can be, else a float."""
+    """Returns the real value of an expression without letters: exact if it can be, else a float."""
     try:
         value = FLOATS[False].at(node, {})
     except (KeyError, Undefined, OverflowError):

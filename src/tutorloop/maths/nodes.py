@@ -13,11 +13,11 @@ class MathsError(ValueError):
 
 
 class TooLarge(MathsError):
-    """Past a limit on size or work."""
+    """Maths that is past a limit on size or work."""
 
 
 class Undefined(MathsError):
-    """Has no value, such as 1/0."""
+    """Maths that has no value, such as 1/0."""
 
 
 class Node(Struct, frozen=True, gc=False):
@@ -52,7 +52,7 @@ IMAGINARY_UNIT = Node("const", (), "i")
 
 
 def number(value: Exact) -> Node:
-    """A rational number as people write it: a whole number or a fraction, with its sign."""
+    """Returns a rational as people write it: a whole number or a fraction, with its sign."""
     if value < 0:
         return Node("neg", (number(-value),))
     if value.denominator != 1:
@@ -85,7 +85,7 @@ def variables(*roots: Node) -> set[str]:
 
 
 def rewrite(node: Node, change: Callable[[Node], Node | None]) -> Node:
-    """Replace each outermost node for which `change` returns something."""
+    """Replaces each outermost node for which `change` returns something."""
     changed = change(node)
     if changed is not None:
         return changed
@@ -99,7 +99,7 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
 
 
 def long_arithmetic(nodes: list[Node]) -> int:
-    """The extra work, in a budget's units, of the nodes that may make numbers of many digits."""
+    """Returns the extra work, in a budget's units, of nodes that may make very long numbers."""
     costs = {"factorial": 40, "binomial": 250}
     return sum(
         costs.get(node.text, 0) if node.op == "call" else 60 * (not 0 < node.args[1].value < 20)

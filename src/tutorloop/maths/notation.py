@@ -65,7 +65,7 @@ def refuse_if_long(text: str) -> None:
 
 
 def plain(text: str) -> str:
-    """The text with LaTeX commands and look-alike characters replaced. Safe to apply twice."""
+    """Replaces LaTeX commands and look-alike characters. It is safe to apply twice."""
     refuse_if_long(text)
     if not text.isascii():
         text = _SUPERSCRIPT.sub(lambda found: f"^({found[0]})", text)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tutorloop.maths.nodes import STRUCTURES, SUBSCRIPT, MathsError, Node, TooLarge, number, rewrite
 from tutorloop.maths.notation import plain
-from tutorloop.maths.tokens import END, TRIG, ParseContext, Token, settle, tokenize
+from tutorloop.maths.tokens import END, TRIG, ParseContext, Token, resolve_spellings, tokenize
 
 MAX_DEPTH = 60
 MAX_DIGITS = 400
@@ -31,8 +31,8 @@ _NO_CONTEXT = ParseContext()
 
 
 def parse(text: str, context: ParseContext = _NO_CONTEXT) -> Node:
-    """Read plain text, Unicode or LaTeX. Raises `MathsError`, saying what could not be read."""
-    text = settle(plain(text), context)
+    """Reads plain text, Unicode or LaTeX. Raises `MathsError`, saying what could not be read."""
+    text = resolve_spellings(plain(text), context)
     tokens = tokenize(text, context)
     parser = _Parser(tokens, _functions(text, tokens, context))
     node = parser.expression(0)
@@ -42,7 +42,7 @@ def parse(text: str, context: ParseContext = _NO_CONTEXT) -> Node:
 
 
 def _functions(text: str, tokens: list[Token], context: ParseContext) -> frozenset[str]:
-    """The letters that name a function or sequence: `f(x)` applies but `x(x+1)` multiplies."""
+    """Returns the letters that name a function or sequence: `f(x)` applies, `x(x+1)` multiplies."""
     if "(" not in text or context.units:
         return context.functions
     defined = set(_DEFINED.findall(text)) if "=" in text else set()
@@ -90,7 +90,7 @@ class _Parser:
         return MathsError(f"something is missing after the “{self.peek(-1)[1]}”")
 
     def expression(self, floor: int) -> Node:
-        """Read as far as the operators bind tighter than `floor`."""
+        """Reads as far as the operators bind tighter than `floor`."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise TooLarge("it is nested too deeply")
@@ -195,7 +195,7 @@ class _Parser:
         raise self.unexpected()
 
     def after_whole_number(self, whole: Node) -> Node:
-        """`2\\frac{1}{2}` is a mixed number, but `4\\frac{x}{4}` and `4\\frac{3}{2}` multiply."""
+        """Reads `2\\frac{1}{2}` as mixed, but not `4\\frac{x}{4}` or `4\\frac{3}{2}`."""
         top, bottom = self.peek(2)[1], self.peek(5)[1]
         proper = top.isdecimal() and bottom.isdecimal() and int(top) < int(bottom)
         if proper and whole.text.isdecimal() and self.peek(3)[0] == self.peek(6)[0] == "}":
@@ -203,7 +203,7 @@ class _Parser:
         return whole
 
     def atom(self) -> Node:
-        """One subscript or LaTeX argument: a group, a number or a letter."""
+        """Reads one subscript or LaTeX argument: a group, a number or a letter."""
         if self.kind in ("{", "("):
             return _value(self.enclosed("}" if self.kind == "{" else ")")[0])
         if self.kind in ("var", "const"):
@@ -280,7 +280,7 @@ class _Parser:
         return Node("pow", (node, exponent)) if exponent else node
 
     def base(self, name: str) -> tuple[Node, ...]:
-        """The 3 of `sqrt[3]{x}`, `log_3(x)` or `log3(x)`."""
+        """Reads the 3 of `sqrt[3]{x}`, `log_3(x)` or `log3(x)`."""
         if name == "sqrt" and self.kind == "[":
             return (_value(self.enclosed("]")[0]),)
         if name == "log" and self.kind == "_":
@@ -291,7 +291,7 @@ class _Parser:
         return ()
 
     def bare_argument(self, name: str) -> Node:
-        """`sin 2x` takes the whole product, but `√2x` takes only the 2."""
+        """Reads an argument without brackets: all of `2x` in `sin 2x`, but only the 2 in `√2x`."""
         if self.kind == "{":
             return self.atom()
         factors = [self.value(_PRODUCT)]

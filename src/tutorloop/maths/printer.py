@@ -18,7 +18,7 @@ _LATEX = {
 
 
 def to_text(node: Node) -> str:
-    """Text that `parse` reads back to the same value."""
+    """Writes text that `parse` reads back to the same value."""
     return _Printer(latex=False).write(node)
 
 
@@ -40,7 +40,7 @@ class _Printer:
         return opener + inner + closer
 
     def part(self, node: Node, level: int, *, signed: bool = True) -> str:
-        """The node as an operand that must bind at least as tightly as `level`."""
+        """Writes the node as an operand that must bind at least as tightly as `level`."""
         text = self.write(node)
         if _LEVELS.get(node.op, _ATOM) < level or not (signed or _is_unsigned(node)):
             return self.around("(", text, ")")
@@ -112,7 +112,7 @@ class _Printer:
         return text
 
     def call(self, node: Node) -> str:
-        """Each argument is written once, or nested calls would take exponential time."""
+        """Writes a call, and each argument only once, or nesting would take exponential time."""
         name = node.text
         if name == "factorial":
             return self.part(node.args[0], _ATOM + (node.args[0].text == name)) + "!"

@@ -87,7 +87,7 @@ class Rational:
 
 
 def _weight(coefficients: Polynomial) -> int:
-    """What an operation on such coefficients costs: fractions are slow, and long ones slower."""
+    """Returns the cost of working with such coefficients: fractions are slow, long ones slower."""
     exact = [term for term in coefficients if type(term) in EXACT_TYPES]
     bits = max(((abs(x.numerator) | x.denominator).bit_length() for x in exact), default=0)
     return (16 if any(type(term) is Fraction for term in exact) else 3) * (1 + (bits // 400) ** 2)
@@ -103,7 +103,7 @@ def _plus(left: Polynomial, right: Polynomial) -> Polynomial:
 def as_rational(
     node: Node, unknown: str, point: Point, budget: Budget, imaginary: bool = False
 ) -> Rational | None:
-    """The expression as a ratio of polynomials in `unknown`, if it is one. May be `Undefined`."""
+    """Returns it as a ratio of polynomials in `unknown`, if it is one. May raise `Undefined`."""
     start = Rational([0, 1], [1], budget)
     try:
         return start._lift(SNAPPED[imaginary].at(node, {**point, unknown: start}))
@@ -129,7 +129,7 @@ def common_factor(left: Polynomial, right: Polynomial, budget: Budget) -> Polyno
 
 
 def polynomial_roots(coefficients: Polynomial, budget: Budget) -> list[Number]:
-    """Every root, with real ones as real numbers."""
+    """Returns every root, with real ones as real numbers."""
     if len(coefficients) > 3:
         # A repeated root would come out as a cloud of near misses, so divide the repeats out.
         slope = [power * term for power, term in enumerate(coefficients)][1:]
@@ -163,7 +163,7 @@ def _quadratic_roots(c: Number, b: Number, a: Number) -> list[Number]:
 
 
 def landmarks(node: Node, unknown: str, point: Point, budget: Budget) -> list[Number]:
-    """The real zeros of inner polynomials, where the expression may turn, touch zero or end."""
+    """Returns the real zeros of inner polynomials, where it may turn, touch zero or end."""
     inner = {arg for part in walk(node) if part.op not in ("add", "neg") for arg in part.args}
     found = []
     for part in inner:
@@ -178,7 +178,7 @@ def landmarks(node: Node, unknown: str, point: Point, budget: Budget) -> list[Nu
 
 
 def crossings(function: Callable[[float], float | None], extra: list[Number]) -> list[float]:
-    """Where a function of one real number changes sign, found by scanning and then narrowing."""
+    """Finds where a function of one real number changes sign, by scanning and then narrowing."""
     near = (x + side * (abs(x) + 1) * 1e-7 for x in map(float, extra) for side in (-1, 1))
     samples = [(x, function(x)) for x in sorted({*_GRID, *near})]
     brackets = [
@@ -195,7 +195,7 @@ def crossings(function: Callable[[float], float | None], extra: list[Number]) ->
 def _narrow(
     function: Callable[[float], float | None], a: float, b: float, at_a: float, at_b: float
 ) -> float | None:
-    """The Illinois method. Gives nothing for a jump or a pole, where the sign also changes."""
+    """Finds a zero by the Illinois method. Returns None if the sign changes at a jump or pole."""
     start = min(abs(at_a), abs(at_b))
     for step in range(80):
         x = (a + b) / 2 if step % 3 == 2 else (a * at_b - b * at_a) / (at_b - at_a)
@@ -213,7 +213,7 @@ def _narrow(
 
 
 def real_value(node: Node, point: Point) -> float | None:
-    """The value as a finite float, or nothing where there is none."""
+    """Returns the value as a finite float, or None where there is none."""
     try:
         value = float(SNAPPED[False].at(node, point))
     except (Undefined, OverflowError, TooLarge, TypeError):

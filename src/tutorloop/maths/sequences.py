@@ -1,4 +1,4 @@
-"""Explicit and recursive definitions of a sequence, compared by their terms."""
+"""Compares explicit and recursive definitions of a sequence, by their terms."""
 
 from msgspec import Struct
 
@@ -20,7 +20,7 @@ _TERMS_COMPARED = 7
 
 
 class Sequence(Struct, frozen=True):
-    """`name(index + shift) = rule`, after the starting terms."""
+    """A definition `name(index + shift) = rule`, which holds after the starting terms."""
 
     name: str
     index: str
@@ -36,7 +36,7 @@ class Sequence(Struct, frozen=True):
         return node.op == "apply" and node.text == self.name and len(node.args) == 1
 
     def terms(self, first: int, last: int, budget: Budget) -> list[Node] | None:
-        """Terms `first` to `last`, or nothing if the definition does not give them all."""
+        """Returns terms `first` to `last`, or None if the definition does not give them all."""
         known = dict(self.starts)
         begin = min(known, default=first) if self.recursive else first
         budget.spend(10 * max(last - begin, 0))
@@ -65,7 +65,7 @@ def _whole(node: Node) -> int | None:
 
 
 def as_sequence(node: Node) -> Sequence | None:
-    """The sequence that `node` defines, such as `a(1) = 3, a(n) = a(n-1) + 2`."""
+    """Returns the sequence that `node` defines, such as `a(1) = 3, a(n) = a(n-1) + 2`."""
     starts: dict[int, Node] = {}
     rules, names = [], set()
     for part in node.args if node.op in ("list", "and") else (node,):
@@ -93,7 +93,7 @@ def as_sequence(node: Node) -> Sequence | None:
 
 
 def same_sequence(key: Sequence, reply: Sequence, budget: Budget) -> bool:
-    """The letters chosen for the sequence and its index do not matter."""
+    """Whether two definitions give the same terms, whatever letters they use."""
     if not (key.starts or reply.starts):
         return same_value(_general_term(key), _general_term(reply), budget)
     first = min(key.starts, default=1)
@@ -101,24 +101,26 @@ def same_sequence(key: Sequence, reply: Sequence, budget: Budget) -> bool:
     left, right = key.terms(first, last, budget), reply.terms(first, last, budget)
     if left is None or right is None:
         return False
-    pairs = zip(map(opaque, left), map(opaque, right), strict=True)
+    pairs = zip(map(terms_as_letters, left), map(terms_as_letters, right), strict=True)
     return all(same_value(a, b, budget) for a, b in pairs)
 
 
 def _general_term(sequence: Sequence) -> Node:
     index = minus(variable("n"), number(sequence.shift))
     rule = substitute(sequence.rule, {sequence.index: index})
-    return opaque(rewrite(rule, lambda n: Node(n.op, n.args, "") if sequence.is_term(n) else None))
+    return terms_as_letters(
+        rewrite(rule, lambda n: Node(n.op, n.args, "") if sequence.is_term(n) else None)
+    )
 
 
-def opaque(node: Node) -> Node:
-    """Make each `f(x)` or `a_n` a letter of its own, shared by those with equal arguments."""
+def terms_as_letters(node: Node) -> Node:
+    """Makes each `f(x)` or `a_n` a letter of its own, shared by those with equal arguments."""
 
     def letter(part: Node) -> Node | None:
         if part.op != "apply":
             return None
         marks = []
-        for arg in map(opaque, part.args):
+        for arg in map(terms_as_letters, part.args):
             point = {name: number(1009 + sum(map(ord, name)) ** 2) for name in variables(arg)}
             value = constant(substitute(arg, point))
             marks.append(repr(arg) if value is None else str(value))

@@ -1,4 +1,4 @@
-"""The kinds of answer, and how one kind reads as another: `x = 2 or 3` as `{2, 3}`, and so on."""
+"""Tells kinds of answer apart, and reads one as another: `x = 2 or 3` as `{2, 3}`, and so on."""
 
 from itertools import product
 
@@ -31,7 +31,7 @@ def is_several(node: Node) -> bool:
 
 
 def signs_taken(node: Node) -> list[Node]:
-    """The values that ± stands for. The signs are independent, unless a ∓ pairs them."""
+    """Returns the values that ± stands for. The signs are independent, unless a ∓ pairs them."""
     signs = [part.text for part in walk(node) if part.op == "pm"]
     if not signs:
         return [node]
@@ -53,13 +53,13 @@ def _take(node: Node, choices: list[str]) -> Node:
 
 
 def items(node: Node) -> list[Node]:
-    """The values of a finite collection, or the value itself."""
+    """Returns the values of a finite collection, or the value itself."""
     parts = node.args if node.op in ("set", *_JOINED) else (node,)
     return [value for part in parts for value in signs_taken(part)]
 
 
 def solved(node: Node) -> tuple[Node, Node] | None:
-    """The subject and its value, for `x = 3`, `x = 2 or 3`, `x = 1, y = 2` and the like."""
+    """Returns the subject and its value, for `x = 3`, `x = 2 or 3`, `x = 1, y = 2` and the like."""
     if node.op == "rel":
         return _solved_relation(node)
     if node.op not in _JOINED or not (first := solved(node.args[0])):
@@ -81,7 +81,7 @@ def solved(node: Node) -> tuple[Node, Node] | None:
 
 
 def solved_value(node: Node) -> Node:
-    """The 3 of `x = 3`. Anything that is not solved stays as it is."""
+    """Returns the 3 of `x = 3`. Anything that is not solved stays as it is."""
     pair = solved(node)
     return pair[1] if pair else node
 
@@ -98,7 +98,7 @@ def _solved_relation(node: Node) -> tuple[Node, Node] | None:
 
 
 def as_logic(node: Node) -> Node:
-    """A statement as two-sided relations joined by `and` and `or`."""
+    """Returns a statement as two-sided relations joined by `and` and `or`."""
     if node.op != "rel":
         pair = solved(node) if node.op != "and" or node.args[-1].op != "rel" else None
         if pair and pair[1].op == "or":
@@ -134,7 +134,7 @@ def is_region(node: Node) -> bool:
 
 
 def membership(subject: Node, region: Node) -> Node:
-    """The statement that `subject` lies in a set, an interval or a union of them."""
+    """Returns the statement that `subject` lies in a set, an interval or a union of them."""
     if subject.op in STRUCTURES or (region.op in STRUCTURES and not is_region(region)):
         raise MathsError("I expected a set or an interval")
     if region.op == "brackets":

@@ -23,14 +23,14 @@ from tutorloop.maths.nodes import (
 )
 from tutorloop.maths.roots import as_rational, crossings, landmarks, polynomial_roots, real_value
 from tutorloop.maths.systems import ordinary_point, solutions
-from tutorloop.maths.values import generic, probe_points
+from tutorloop.maths.values import generic_value, probe_points
 
 _ALLOWED = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
 def same_solutions(left: Node, right: Node, budget: Budget) -> bool:
-    """Both are two-sided relations joined by `and` and `or`."""
+    """Whether two statements, each of two-sided relations joined by `and` and `or`, agree."""
     if _alike(left, right, budget):
         return True
     trial = _Trial(left, right, budget)
@@ -52,7 +52,7 @@ def implies(left: Node, right: Node, budget: Budget) -> bool:
 
 
 def _alike(left: Node, right: Node, budget: Budget) -> bool:
-    """The usual case, settled quickly: the same relations, in any order and times any number."""
+    """Whether they are the same relations, in any order and times any number. It is quick."""
     if left.op != right.op:
         return False
     if left.op == "rel":
@@ -75,7 +75,7 @@ def _proportional(left: Node, right: Node, budget: Budget) -> bool:
     try:
         pairs = []
         for which in (0, 1):
-            point = {name: generic(name, which) for name in names}
+            point = {name: generic_value(name, which) for name in names}
             sides = (left.args, right.args)
             pairs.append([EXACT.at(a, point) - EXACT.at(b, point) for a, b in sides])
         tolerance: Number = 0
@@ -133,7 +133,7 @@ class _Line:
         return real_value(self.gap, {**self.base, self.unknown: x})
 
     def sign(self, x: Number) -> int | None:
-        """Of the left side less the right: nothing if undefined, and 2 if not real."""
+        """Returns the sign of the left side less the right: None if undefined, 2 if not real."""
         self.trial.budget.spend(self.size + 4 * len(self.zeros))
         if any(_coincide(x, pole) for pole in self.poles):
             return None
@@ -169,7 +169,7 @@ class _Trial:
         self.scanned = False
 
     def agree(self) -> bool | None:
-        """`None` if neither statement was ever true."""
+        """Whether the statements agree at every place tried. None if neither was ever true."""
         seen = None
         for a, b in self.truths():
             if a != b:
@@ -178,7 +178,7 @@ class _Trial:
         return seen
 
     def truths(self) -> Iterator[tuple[bool, bool]]:
-        """What the two statements say at each place tried."""
+        """Yields what the two statements say at each place tried."""
         try:
             for base, unknown in self._directions():
                 lines = [_Line(relation, unknown, base, self) for relation in self.relations]
@@ -209,7 +209,7 @@ class _Trial:
         return all(parts) if statement.op == "and" else any(parts)
 
     def _directions(self) -> Iterator[tuple[Point, str]]:
-        """The lines to look along: a point on each, and the letter that varies."""
+        """Yields the lines to look along: a point on each, and the letter that varies."""
         first = ordinary_point(self.names, 0)
         yield from product([first], self.names)
         if len(self.names) == 1:
@@ -227,7 +227,7 @@ class _Trial:
                         yield point, self.names[0]
 
     def _centres(self, base: Point) -> Iterator[Point]:
-        """A small circle meets no ordinary line, but its imaginary roots show where it is."""
+        """Yields the centres of circles too small to meet a line, from their imaginary roots."""
         for relation in self.relations:
             centre = dict(base)
             for name in self.names:
@@ -238,7 +238,7 @@ class _Trial:
                 yield centre
 
     def _corners(self, base: Point) -> Iterator[Point]:
-        """Points of the boxes marked out by inequalities in a single letter."""
+        """Yields points of the boxes marked out by inequalities in a single letter."""
         options = []
         for name in self.names:
             own = [r for r in self.relations if r.text != "=" and variables(r) == {name}]

@@ -17,7 +17,7 @@ def unsigned(node: Node) -> Node:
 
 
 def signature(node: Node) -> str:
-    """Equal for expressions that differ only in order, or in where a minus sign stands."""
+    """Returns text that is equal for expressions that differ only in order or a minus's place."""
     negative, text = _signed_signature(node)
     return "-" + text if negative else text
 
@@ -48,7 +48,7 @@ def _factors(node: Node) -> list[Node]:
 
 
 def _is_number(node: Node) -> bool:
-    """A plain number or fraction."""
+    """Whether it is a plain number or fraction."""
     node = unsigned(node)
     return node.op in ("num", "mixed") or (node.op == "div" and all(map(_is_number, node.args)))
 
@@ -58,7 +58,7 @@ def _base(factor: Node) -> Node:
 
 
 def _letters_of(term: Node) -> list[str]:
-    """What makes terms alike: everything but their coefficients."""
+    """Returns what makes terms alike: everything but their coefficients."""
     term = unsigned(term)
     if term.op == "div" and not _is_number(term):
         return [*_letters_of(term.args[0]), *(f"/{part}" for part in _letters_of(term.args[1]))]
@@ -68,7 +68,7 @@ def _letters_of(term: Node) -> list[str]:
 
 
 def _content(node: Node) -> int:
-    """The largest whole number that visibly divides every term."""
+    """Returns the largest whole number that visibly divides every term."""
     node = unsigned(node)
     if node.op in ("add", "mul"):
         parts = map(_content, node.args)
@@ -77,7 +77,7 @@ def _content(node: Node) -> int:
 
 
 def factor_count(node: Node) -> tuple[int, int]:
-    """Greater when more fully factored: the factors, then less the numbers left in brackets."""
+    """Ranks how fully it is factored: by its factors, then by the numbers left in brackets."""
     count = left_in = 0
     for factor in _factors(node):
         if factor.op == "div":
@@ -100,13 +100,13 @@ def is_expanded(node: Node) -> bool:
 
 
 def is_lowest_terms(node: Node, budget: Budget) -> bool:
-    """Whole numbers and fractions that cannot be cancelled, and no decimals."""
+    """Whether it has only whole numbers and fractions that can't be cancelled, and no decimals."""
     decimal = any(part.op == "percent" or "." in part.text for part in walk(node))
     return not decimal and work_left(node, budget) == 0
 
 
 def work_left(node: Node, budget: Budget) -> int:
-    """How many things a teacher would still expect done, such as 3+4, 2/4 or x·x."""
+    """Counts the things that a teacher would still expect done, such as 3+4, 2/4 or x·x."""
     total, scientific = 0, set()
     for part in walk(node):
         args = part.args
@@ -131,7 +131,7 @@ def work_left(node: Node, budget: Budget) -> int:
 
 
 def _is_loose_term(term: Node) -> bool:
-    """Brackets that could be multiplied out and collected with the other terms."""
+    """Whether it has brackets that could be multiplied out and collected with the other terms."""
     return any(factor.op == "add" for factor in _factors(term))
 
 

@@ -26,20 +26,20 @@ _ORDINARY: tuple[list[Number], ...] = (
 
 
 def ordinary_point(names: list[str], which: int) -> dict[str, Number]:
-    """Values that no question is likely to treat as special."""
+    """Returns values that no question is likely to treat as special."""
     values = _ORDINARY[which]
     return {name: values[at % 6] + at // 6 for at, name in enumerate(names)}
 
 
 def solutions(statement: Node, names: list[str], budget: Budget, imaginary: bool) -> list[Point]:
-    """Each isolated solution of the statement's equations, and a sample of any others."""
+    """Returns each isolated solution of the statement's equations, and a sample of any others."""
     solver = _Solver(names, budget, imaginary)
     systems = (gaps for gaps in _systems(statement, budget) if len(gaps) > 1)
     return [{**solver.ordinary, **found} for gaps in systems for found in solver.solve(gaps, {})]
 
 
 def _systems(statement: Node, budget: Budget) -> list[list[Node]]:
-    """The alternatives that `or` offers, each as a list of expressions that must be zero."""
+    """Returns the alternatives that `or` offers, each as expressions that must be zero."""
     if statement.op == "rel":
         return [[minus(*statement.args)] if statement.text == "=" else []]
     parts = [_systems(part, budget) for part in statement.args]
@@ -58,7 +58,7 @@ class _Solver:
         self.budget, self.imaginary = budget, imaginary
 
     def solve(self, gaps: list[Node], known: Point, *, reduced: bool = False) -> Iterator[Point]:
-        """Candidates for the points where every gap is zero. The caller tests them."""
+        """Yields candidates for the points where every gap is zero. The caller tests them."""
         self.budget.spend(10 * len(walk(*gaps)))
         free = {gap: sorted(variables(gap) - known.keys()) for gap in gaps}
         gaps = sorted((gap for gap in gaps if free[gap]), key=lambda gap: len(free[gap]))
@@ -77,7 +77,7 @@ class _Solver:
             raise TooLarge("I can't solve those equations to check them")
 
     def _polynomial(self, gap: Node, name: str, known: Point) -> list[Number] | None:
-        """The numerator's coefficients in `name`, with ordinary values for the other letters."""
+        """Returns the numerator's coefficients in `name`, with other letters' values ordinary."""
         self.budget.spend(10 * len(walk(gap)))
         try:
             point = {**self.ordinary, **known}
@@ -124,7 +124,7 @@ class _Solver:
             yield from self.solve([slope, at_zero, *others], known, reduced=True)
 
     def _steady(self, node: Node, known: Point) -> Number | None:
-        """The exact value of an expression in which the letters cancel."""
+        """Returns the exact value of an expression in which the letters cancel."""
         points = ({**ordinary_point(list(self.ordinary), which), **known} for which in (0, 2))
         try:
             a, b = (FLOATS[self.imaginary].at(node, point) for point in points)
@@ -135,7 +135,7 @@ class _Solver:
     def _reduce(
         self, gaps: list[Node], free: dict[Node, list[str]], known: Point
     ) -> list[Node] | None:
-        """Cancel the highest power of a letter between two equations."""
+        """Cancels the highest power of a letter between two equations."""
         for first, second in combinations(gaps, 2):
             for name, other in permutations(free[first], 2):
                 a, b = (self._polynomial(gap, name, known) for gap in (first, second))

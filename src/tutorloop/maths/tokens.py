@@ -113,8 +113,8 @@ def _pattern(parameters: frozenset[str], units: bool) -> re.Pattern[str]:
     return re.compile(rf"{_MIXED}|{_NUMBER}|{own}{names}|\*\*|[<>!=]=|=<|<>|=/=|\+/-|&&|\\frac|\S")
 
 
-def settle(text: str, context: ParseContext) -> str:
-    """Rewrite the spellings whose meaning depends on what is expected."""
+def resolve_spellings(text: str, context: ParseContext) -> str:
+    """Rewrites the spellings whose meaning depends on what is expected."""
     text = text.strip()
     if ";" in text and (matrix := _ROWS.fullmatch(text)):
         text = f"[[{matrix[1].replace(';', '], [')}]]"
@@ -137,13 +137,15 @@ def settle(text: str, context: ParseContext) -> str:
     if not (context.parameters or context.units) and (found := _DIGIT_AFTER_LETTER.search(text)):
         letter, digits = found.groups()
         if letter not in context.variables and text[found.end() :].lstrip().startswith("="):
-            return settle(text.replace(found[0], f"{letter}_{digits}"), context)  # a5 = 14
+            return resolve_spellings(
+                text.replace(found[0], f"{letter}_{digits}"), context
+            )  # a5 = 14
         raise MathsError(f"“{found[0]}” could be {letter}^{digits} or {digits}{letter}")
     return text
 
 
 def _join_commas(text: str, several: bool) -> str:
-    """Make one number of `1,234` and `1,5`, except in brackets or where commas part a list."""
+    """Makes one number of `1,234` and `1,5`, except in brackets or where commas part a list."""
     depth = 0
 
     def join(found: re.Match[str]) -> str:
@@ -163,7 +165,7 @@ def _join_commas(text: str, several: bool) -> str:
 
 
 def _restore_subscripts(text: str, name: str) -> str:
-    """Students type a sequence's terms as `a1`, `an` and `an-1`."""
+    """Rewrites a sequence's terms that are typed as `a1`, `an` and `an-1`."""
     text = re.sub(rf"(?<![a-zA-Z]){name}(\d+|n)(?![a-zA-Z])", rf"{name}_\1", text)
     # `a_n = a_n-1 + 2` would be circular, so the -1 belongs in the subscript.
     if re.search(rf"{name}_n\s*=.*{name}_n-\d", text):

@@ -78,7 +78,7 @@ class Quantity(Struct, frozen=True):
 
 
 def _spellings() -> dict[str, tuple[int, str]]:
-    """Each way to write a unit, with the power of ten of its prefix and its table row."""
+    """Returns each way to write a unit, with the power of ten of its prefix and its table row."""
     found = {}
     for row in _METRIC:
         for prefixes, power in _PREFIXES.items():
@@ -102,7 +102,7 @@ for _name in _UNITS:
 
 
 def _find(name: str) -> tuple[int, str] | None:
-    """Letter case matters only where it tells units apart, as in mJ and MJ."""
+    """Looks up a unit. Letter case matters only where it tells units apart, as in mJ and MJ."""
     if name in _UNITS:
         return _UNITS[name]
     options = _FOLDED.get(name.lower(), set())
@@ -130,7 +130,7 @@ def _unit(name: str) -> Quantity:
 
 
 def parse_quantity(text: str) -> Node:
-    """The tree of a quantity as written, in which each unit is a variable."""
+    """Returns the tree of a quantity as written, in which each unit is a variable."""
     text = plain(text)
     for pattern, replacement in _SPELLINGS:
         text = pattern.sub(replacement, text)
@@ -149,7 +149,7 @@ def quantity(written: str | Node) -> Quantity:
 
 
 def in_units(value: Quantity, units: str) -> Node:
-    """The number of `units` that make up a quantity of the same dimension."""
+    """Returns the number of `units` that make up a quantity of the same dimension."""
     zero, one = (quantity(f"{count} {units}").size for count in (0, 1))
     above, step = (minus(size, zero) for size in (value.size, one))
     return Node("div", (above, step))
@@ -194,7 +194,7 @@ def _dimension(node: Node) -> Dimension:
 
 
 def split_units(written: str | Node) -> tuple[Node, str]:
-    """A quantity such as `9.8 m/s^2`, as its number and its units."""
+    """Splits a quantity such as `9.8 m/s^2` into its number and its units."""
     node = parse_quantity(written) if isinstance(written, str) else written
     whole = quantity(node)
     if not whole.has_units:

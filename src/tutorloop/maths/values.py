@@ -28,14 +28,14 @@ from tutorloop.maths.roots import landmarks
 
 
 @lru_cache(maxsize=1024)
-def generic(name: str, which: int = 0) -> int:
-    """A large whole number for a letter. Different polynomials all but never agree there."""
+def generic_value(name: str, which: int = 0) -> int:
+    """Returns a large whole number for a letter, where unequal polynomials hardly ever agree."""
     return random.Random(f"{name}:{which}").randrange(2**30, 2**31)
 
 
 @lru_cache(maxsize=64)
 def _probes(count: int) -> list[list[Number]]:
-    """Values for `count` letters: every mix of signs, small and large, and whole numbers."""
+    """Returns values for `count` letters: every mix of signs, small and large, and whole ones."""
     source = random.Random(count)
     rows: list[list[Number]] = [
         [source.uniform(0.2, 3) * (-1) ** (row >> column % 3) for column in range(count)]
@@ -55,10 +55,10 @@ def probe_points(names: list[str]) -> Iterator[Point]:
 
 
 def same_value(left: Node, right: Node, budget: Budget, nodes: list[Node] | None = None) -> bool:
-    """`nodes` is every node of the two, if the caller has walked them already."""
+    """Whether two expressions have the same value. `nodes` is all of theirs, if already walked."""
     nodes = nodes or walk(left, right)
     budget.spend(len(nodes))
-    point = {node.text: generic(node.text) for node in nodes if node.op == "var"}
+    point = {node.text: generic_value(node.text) for node in nodes if node.op == "var"}
     try:
         return bool(EXACT.at(left, point) == EXACT.at(right, point))
     except Undefined:
@@ -87,7 +87,7 @@ class _Pair:
         self.refusal: TooLarge | None = None
 
     def agree_everywhere(self, names: list[str], imaginary: bool) -> bool | None:
-        """`None` if too few points could be compared."""
+        """Whether they agree at every point tried. None if too few could be compared."""
         agreed = 0
         for point in self._points(names):
             try:
@@ -132,7 +132,7 @@ class _Pair:
         return self._agree_precisely(point, imaginary)
 
     def _agree_precisely(self, point: Point, imaginary: bool) -> bool:
-        """A gap that is only rounding shrinks when the precision doubles; a real one stays."""
+        """Whether any gap is only rounding, which shrinks when the precision doubles."""
         gaps = []
         for arithmetic in (PRECISE[imaginary], VERY_PRECISE[imaginary]):
             self.budget.spend(8 * self.size)

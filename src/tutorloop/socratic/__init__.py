@@ -1,4 +1,4 @@
-"""Guiding without giving the answer: a student's working and profile, and a model's guard."""
+"""Guides without giving the answer: reads a student's working and profile, and guards a model."""
 
 from tutorloop.socratic.working import first_wrong_step
 

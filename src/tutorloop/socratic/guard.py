@@ -44,10 +44,7 @@ _MATHS = re.compile(
 
 
 def reveals(text: str, secret: float, public: str) -> bool:
-    """`public` is what the student already has.
-
-    A number that is in it may be quoted, but not asserted.
-    """
+    """Whether the text gives a number away. One that is in `public` may be quoted, not asserted."""
     said, known = plain(text), plain(public)
     if secret in sums_in(text) and secret not in sums_in(public):
         return True
@@ -62,7 +59,7 @@ def reveals(text: str, secret: float, public: str) -> bool:
 
 
 def writes_maths(text: str, public: str) -> bool:
-    """Any formula that the student does not have yet, for answers that are not plain numbers."""
+    """Whether it has a formula that is not in `public`, for answers that are not plain numbers."""
     return any(found not in plain(public) for found in _MATHS.findall(plain(text)))
 
 
@@ -75,7 +72,7 @@ def is_unsuitable(text: str) -> bool:
 def objection(
     text: str, secrets: Collection[float], public: str, verdict: str, said: str = ""
 ) -> str:
-    """Why the text can't be shown, or nothing.
+    """Returns why the text can't be shown, or "" if it can.
 
     `verdict` is the engine's on the latest reply. The numbers in `said` may be used too.
     """

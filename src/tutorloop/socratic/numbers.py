@@ -40,7 +40,7 @@ class Calculation(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        """Allowing for rounding, and for a share that is given as a percentage."""
+        """Whether it is right, allowing for rounding and for a share given as a percentage."""
         values = (self.value, self.value * 100)
         if not self.places and self.value % 1 == 0:  # there is nothing to round
             return self.stated in values
@@ -49,7 +49,7 @@ class Calculation(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
-    """In lower case, with numbers as digits and operations as signs."""
+    """Returns the text in lower case, with numbers as digits and operations as signs."""
     text = unicodedata.normalize("NFKC", text[:MAX_TEXT].replace("½", " 1/2"))
     text = text.casefold().replace("⁄", "/")
     text = "".join(str(unicodedata.decimal(c, c)) for c in text if unicodedata.category(c) != "Cf")
@@ -73,7 +73,7 @@ def numbers_in(text: str) -> list[float]:
 
 
 def quantities_in(story: str) -> list[str]:
-    """Its figures as written, each with the word that it counts."""
+    """Returns a story's figures as written, each with the word that it counts."""
     small = (
         "a an and are as at by each every for from if in into is it more of on or per so than that"
         " the then to was were when with"
@@ -87,12 +87,12 @@ def quantities_in(story: str) -> list[str]:
 
 
 def sums_in(text: str) -> list[float]:
-    """The values of expressions such as 9 × 2, whether or not it works them out."""
+    """Returns the values of expressions such as 9 × 2, whether or not it works them out."""
     return [value for value in map(value_of, re.findall(_SUM, _bare(text))) if value is not None]
 
 
 def _bare(text: str) -> str:
-    """Without the units inside a sum, as in "3 boxes * 4 pens = 12"."""
+    """Drops the units inside a sum, as in "3 boxes * 4 pens = 12"."""
     return re.sub(rf"(?<=\d){_UNIT}(?= ?[-+*/=] ?\(?[\d.])", "", plain(text))
 
 
@@ -101,7 +101,7 @@ def has_false_sum(text: str) -> bool:
 
 
 def calculations_in(text: str) -> Iterator[Calculation]:
-    """Those that stand whole, so not the "2 + 1 = 9" of "x * 2 + 1 = 9" or of "2 + 1 = 9 - 6"."""
+    """Yields whole calculations, so not the "2 + 1 = 9" of "x * 2 + 1 = 9" or "2 + 1 = 9 - 6"."""
     text = _bare(text)
     for found in re.finditer(rf"({_SUM}) ?(?:=|is|makes|gives) ?(-?{_NUMBER})", text):
         before, after = text[: found.start()][-12:].rstrip(), text[found.end() :][:4]

@@ -1,7 +1,4 @@
-"""What a model is told.
-
-Tutoring and training share it, so that an adapter meets what it learned on.
-"""
+"""Writes a model's prompts, for tutoring and training alike, so an adapter meets what it knows."""
 
 from collections.abc import Sequence
 
@@ -23,10 +20,7 @@ def tutor(problem: str, about: str, *, socratic: bool = True, more: str = "") ->
 def conversation(
     system: str, turns: Sequence[tuple[str, str]], speaker: str = "tutor"
 ) -> list[Message]:
-    """From the side of `speaker`.
-
-    Many models need the roles to alternate, starting with the user.
-    """
+    """Returns a chat from the side of `speaker`. Many models need the user first, then turns."""
     messages = [{"role": "system", "content": system}, {"role": "user", "content": ""}]
     for who, text in turns:
         role = "assistant" if who == speaker else "user"

@@ -15,16 +15,13 @@ def steps_in(working: str) -> list[str]:
 
 
 def results_in(step: str) -> list[float]:
-    """The numbers that stand alone after an equals sign."""
+    """Returns the numbers that stand alone after an equals sign."""
     results = re.findall(r"= ?-?(\d+(?:\.\d+)?)(?![\d.]*\d| ?[-+*/^(]|[a-z]\b)", plain(step))
     return list(map(float, results))
 
 
 def ends_at(answer: float, steps: Sequence[str], given: set[float]) -> bool:
-    """Whether the last step to reach anything reaches the answer.
-
-    A closing remark is passed over.
-    """
+    """Whether the last step to reach anything reaches the answer, passing over a closing remark."""
     for step in reversed(steps):
         for sentence in reversed(re.split(r"(?<=[.!?])\s+", step)):
             numbers = results_in(sentence)[-1:] or numbers_in(sentence)
@@ -38,7 +35,7 @@ def ends_at(answer: float, steps: Sequence[str], given: set[float]) -> bool:
 
 
 def first_wrong_step(problem: str, reference: str, steps: Sequence[str]) -> int | None:
-    """Counted from 0. Nothing, if the working is sound and reaches the reference's last number.
+    """Returns the first wrong step, from 0, or None if sound working reaches the reference's end.
 
     Working that is sound but stops short or answers something else is wrong after its last result.
     """
@@ -55,7 +52,7 @@ def first_wrong_step(problem: str, reference: str, steps: Sequence[str]) -> int 
 
 
 def _first_stray(steps: Sequence[str], given: set[float], reference: str) -> int:
-    """The first step to arrive at a number that is on no route to the reference's numbers."""
+    """Returns the first step to reach a number that is on no route to the reference's numbers."""
     reached = {*numbers_in(reference), *sums_in(reference)}
     # Working out a number that the story happens to give is no sign of being on the way.
     known, fair, last = given | reached, reached - (given - set(results_in(reference))), -1

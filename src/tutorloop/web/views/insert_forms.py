@@ -25,7 +25,7 @@ def _box(label: Any, hint: Any = "", *, rows: int = 2, optional: bool = False) -
 
 
 def _place(label: Any, offers: str) -> forms.CharField:
-    """The page fills in the choices, from the text as it then is."""
+    """Returns a menu whose choices the page fills in, from the text as it then is."""
     widget = forms.Select({"data-offers": offers})
     return forms.CharField(label=label, required=False, widget=widget)
 

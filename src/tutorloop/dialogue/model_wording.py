@@ -34,8 +34,8 @@ _RULES = "Write plain text, and use no number that has not been given."
 _KEPT = 0.3  # of a message's words, in a small model's rewording
 
 
-def apply(turn: Turn) -> None:
-    """At most one call a turn."""
+def reword(turn: Turn) -> None:
+    """Has the language model word one of the turn's messages. It is called at most once a turn."""
     voice, posed = turn.tutor.voice, open_questions(turn) if turn.tutor.voice else []
     if voice is None or not isinstance(turn.given, Reply) or _is_off_limits(turn, posed):
         return
@@ -67,7 +67,7 @@ def apply(turn: Turn) -> None:
 
 
 def _is_off_limits(turn: Turn, posed: list[Posed]) -> bool:
-    """An answer in words or a choice can be given away in more ways than a guard could check."""
+    """Whether the model must keep out. A guard can't catch every way to give words away."""
     lessons = {turn.stamp["lesson"], *(event.lesson for event in turn.events)}
     quiz = any(turn.course.lessons[name].quiz for name in lessons if name)
     if not turn.course.language.is_english:  # which is all that the guard reads
@@ -77,12 +77,12 @@ def _is_off_limits(turn: Turn, posed: list[Posed]) -> bool:
 
 
 def _is_prose(message: Message) -> bool:
-    """A picture, a formula or a student's quoted working would be lost in rewording."""
+    """Whether it has no picture, formula or quoted working, which rewording would lose."""
     return not re.search(r"!\[|(?<!\\)\$[^\d\s]|^>", message.markdown, re.M)
 
 
 def _story(turn: Turn, posed: list[Posed]) -> str:
-    """What the student has been asked, without the steps that are still to come."""
+    """Returns what the student has been asked, without the steps that are still to come."""
     frames = [(turn.course.sections.get(frame.at), frame) for frame in turn.state.stack]
     texts = [fill(t.source, frame.values) for s, frame in frames if s and s.steps for t in s.prose]
     texts += [part.prompt for part in posed if any(part.section is s for s, _ in frames)]

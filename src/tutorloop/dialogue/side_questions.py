@@ -33,7 +33,7 @@ _POLAR = re.compile(rf"{_LEAD}{_AUXILIARY} .*\?", re.I)
 
 
 def respond(turn: Turn, reply: str) -> bool:
-    """Deal with such a question, which costs nothing. False if the reply is not one."""
+    """Answers a student's own question, at no cost. Returns False if the reply is not one."""
     text = " ".join(reply.replace("’", "'").split())
     asking = bool(turn.section and turn.section.question)
     named = _DEFINE.fullmatch(text) if len(text) < 120 else None
@@ -74,7 +74,7 @@ def respond(turn: Turn, reply: str) -> bool:
 
 
 def _is_something_else(text: str) -> bool:
-    """A request such as "what's the answer?", or a sum. The key must have no say in this."""
+    """Whether it is a sum, or a request such as "what's the answer?". The key has no say in it."""
     return bool(intent_of(text)) or not any(len(t) > 1 and t.isalpha() for t in terms_in(text))
 
 

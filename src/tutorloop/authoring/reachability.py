@@ -8,7 +8,7 @@ from tutorloop.course.language import english
 
 
 def unreachable(course: Course, only: str = "") -> list[Finding]:
-    """With `only`, for that file. The rest of the course is walked only to clear a doubt."""
+    """Finds what can't play. With `only`, other files are walked just to clear a doubt."""
     lessons = [lesson for lesson in course.lessons.values() if only in ("", lesson.file)]
     found = list(_unreachable(course, lessons))
     doubted = only and any(finding.message.startswith("Unreachable") for finding in found)
@@ -46,7 +46,7 @@ def _unreachable(course: Course, lessons: list[Lesson]) -> Iterator[Finding]:
 
 
 def _never(tests: tuple[Test, ...], section: Section, lesson: Lesson, tags: set[str]) -> str:
-    """Why the tests can't all pass, or nothing if they can."""
+    """Returns why the tests can't all pass, or "" if they can."""
     earlier = [other for other in lesson.all_sections() if other.line < section.line]
     later = {s.address for s in lesson.all_sections() if not s.on_request}
     later -= {other.address for other in earlier}

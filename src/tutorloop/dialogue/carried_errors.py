@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from tutorloop.course import Section
-from tutorloop.course.parameters import Values, read
+from tutorloop.course.parameters import Values, parse_formula
 from tutorloop.course.posing import Posed
 from tutorloop.marking import Verdict
 from tutorloop.marking.keys import Key, parse_key
@@ -18,7 +18,7 @@ from tutorloop.maths.units import in_units, quantity
 
 
 def wrong_value(posed: Posed, reading: str) -> str | None:
-    """A wrong answer as a plain number in the key's units, if it is one."""
+    """Returns a wrong answer as a plain number in the key's units, if it is one."""
     if not posed.keys:
         return None
     units = posed.keys[0].rules.units
@@ -47,13 +47,13 @@ def is_carried(problem: Section, posed: Posed, errors: Mapping[str, str], reply:
 
 
 def _formula(problem: Section, step: Section, values: Values) -> Node:
-    """A step's key in terms of the drawn numbers alone, so one key can be found inside another."""
+    """Returns a step's key in the drawn numbers alone, so one key can be found inside another."""
     assert step.question
     named: dict[str, Node] = {}
     for parameter in problem.parameters:
         if parameter.is_formula:
-            formula = substitute(read(parameter.options[0].low, values), named)
+            formula = substitute(parse_formula(parameter.options[0].low, values), named)
             if formula.args:
                 named[parameter.name] = formula
-    key = substitute(read(step.question.branches[0].keys[0], values), named)
+    key = substitute(parse_formula(step.question.branches[0].keys[0], values), named)
     return solved_value(key)
