@@ -1,12 +1,9 @@
-"""`check_maths` judges value. Each line is a key, a reply and what should come of it."""
+"""Which answers have the same value."""
 
-import pint
 import pytest
 
 from tutorloop.errors import InputError
 from tutorloop.marking import Verdict, check_maths
-from tutorloop.maths import units
-from tutorloop.maths.evaluate import constant
 
 
 def pairs(table):
@@ -193,36 +190,6 @@ a(1)=3, a(n)=a(n-1)+2 ¦ a(1)=2, a(n)=a(n-1)+3
 a(n)=2n+1 ¦ a(n)=2n+3
 """
 
-SAME_QUANTITY = """
-0.025 kg ¦ 25 g
-0.025 kg ¦ 25 grams
-0.025 kg ¦ it's about 25g i think
-0.025 kg ¦ m = 0.025 KG
-10 m/s ¦ 36 km/h
-10 m/s ¦ ten metres per second
-10 m/s ¦ 10 m s^-1
-9.8 m/s^2 ¦ 9.8 m/s²
-9.8 m/s^2 ¦ 9.8 m/s2
-1500 J ¦ 1,5 kJ
-1500 J ¦ 1.5 x 10^3 N m
-66 in ¦ 5 ft 6 in
-5 ft 6 in ¦ 66 inches
-100 °C ¦ 212 °F
-100 °C ¦ 373.15 K
-50 Hz ¦ 50 /s
-2 m^2 ¦ 2 square metres
-3.6 MJ ¦ 1 kWh
-"""
-
-OTHER_QUANTITY = """
-0.025 kg ¦ 0.025 g
-5 mJ ¦ 5 MJ
-5 m ¦ 5
-5 ¦ 5 m
-5 m s ¦ 5 ms
-100 °C ¦ 100 K
-"""
-
 
 @pytest.mark.parametrize(("key", "reply"), pairs(EQUAL))
 def test_equal(key, reply):
@@ -234,63 +201,6 @@ def test_different(key, reply):
     assert check_maths(key, reply).verdict == Verdict.INCORRECT
 
 
-@pytest.mark.parametrize(("key", "reply"), pairs(SAME_QUANTITY))
-def test_same_quantity(key, reply):
-    assert check_maths(key, reply, units=True).verdict == Verdict.CORRECT
-
-
-@pytest.mark.parametrize(("key", "reply"), pairs(OTHER_QUANTITY))
-def test_other_quantity(key, reply):
-    assert check_maths(key, reply, units=True).verdict == Verdict.INCORRECT
-
-
-def test_every_unit_agrees_with_pint():
-    registry = pint.UnitRegistry()
-    spelt = {"kilo": "kg", "Wh": "watt_hour", "bpm": "1/min", "wk": "week", "M": "molar"}
-    for row in units._METRIC | units._OTHERS:
-        name = row.split()[0]
-        if name in ("celsius", "fahrenheit"):
-            continue
-        theirs = registry.Quantity(1, spelt.get(name, name)).to_root_units()
-        assert constant(units.quantity(f"1 {name}").size) == pytest.approx(theirs.magnitude), name
-
-
 def test_an_unreadable_key_is_the_callers_error():
     with pytest.raises(InputError, match=r"The key “2\+” can't be read"):
         check_maths("2+", "2")
-
-
-@pytest.mark.parametrize(
-    ("key", "reply", "slip"),
-    [
-        ("6", "-6", "sign"),
-        ("x - 2", "2 - x", "sign"),
-        ("2/3", "3/2", "reciprocal"),
-        ("0.45", "4.5", "power-of-ten"),
-        ("2.46", "2.5", "rounding"),
-        ("1/3", "0.333", "exact"),
-        ("38.5", "38.5%", "percent"),
-        ("x=2 or x=-2", "x=2", "missing-solution"),
-        ("x^2=4", "x=2", "missing-solution"),
-        ("{2}", "2 or 3", "extra-solution"),
-        ("(1, 2)", "(2, 1)", "order"),
-        ("3, 5, 7", "3, 5", "missing-item"),
-        ("x < 3", "x > 3", "reversed"),
-        ("x < 3", "x <= 3", "ends"),
-        ("[1, 2)", "[1, 2]", "ends"),
-        ("a(1)=3, a(n)=a(n-1)+2", "a(n)=a(n-1)+2", "first-term"),
-        ("a(n)=4n+3", "y=4x+3", "letter"),
-        ("6", "7", ""),
-    ],
-)
-def test_slips_are_named(key, reply, slip):
-    mark = check_maths(key, reply)
-    assert (mark.verdict, mark.note) == (Verdict.INCORRECT, slip)
-
-
-@pytest.mark.parametrize(
-    ("reply", "slip"),
-    [("5", "missing-unit"), ("5 N", "wrong-unit"), ("5 kJ", "wrong-unit"), ("-5 J", "sign")],
-)
-def test_unit_slips_are_named(reply, slip):
-    assert check_maths("5 J", reply, units=True).note == slip

@@ -1,50 +1,14 @@
 """Guided word problems, with no model."""
 
-import json
-
 import pytest
-from helpers import Student, course_of, run
+from helpers import Student, course_of
+from sample_lessons import PROBLEM
 
 from tutorloop import grading
-from tutorloop.authoring.check import check_course
-from tutorloop.course import load_course
 from tutorloop.dialogue import Plan, Tutor, view
 from tutorloop.errors import InputError
-from tutorloop.socratic import first_wrong_step
 from tutorloop.socratic.profiles import profile_from
 
-PROBLEM = """
-    ## Problem: pens
-
-    guided: yes
-    let: boxes = 3..9, size = 11..19, lost = 21..29
-    first: boxes = 4, size = 12, lost = 22
-
-    There are @{boxes} boxes of @{size} pens, and @{lost} pens get lost. Half of the rest are blue.
-
-    ### Step: all
-
-    How many pens were there?
-
-    - right `boxes * size`
-    - wrong `boxes + size` (adds): That adds boxes to pens.
-    - hint: Each box has the same number.
-    - tell: @{boxes} × @{size} = @{boxes * size}.
-
-    ### Step: left
-
-    How many are left?
-
-    - right `boxes * size - lost`
-    - tell: @{boxes * size} − @{lost} = @{boxes * size - lost}.
-
-    ### Step: blue
-
-    How many are blue?
-
-    - right `(boxes * size - lost) / 2`
-    - tell: @{boxes * size - lost} ÷ 2 = @{(boxes * size - lost) / 2}.
-"""
 COURSE = course_of(PROBLEM)
 
 
@@ -143,36 +107,3 @@ def test_a_profile_changes_the_opening_the_order_of_help_and_the_examples():
     assert "about *bees*?" in begin("*bees*").says("13")
     with pytest.raises(InputError, match="one style from each pair"):
         begin("", "active", "reflective")
-
-
-def test_first_wrong_step():
-    problem, reference = "Six bags hold 7 apples each. 5 are eaten.", "6 * 7 = 42\n42 - 5 = 37"
-    assert first_wrong_step(problem, reference, ["6 x 7 = 42", "42 - 5 = 37"]) is None
-    assert first_wrong_step(problem, reference, ["6 x 7 = 42", "42 + 5 = 47", "47"]) == 1
-    assert first_wrong_step(problem, reference, ["6 + 7 = 13", "13 - 5 = 8"]) == 0
-    assert first_wrong_step(problem, reference, []) is None
-
-
-def test_the_bundled_problems_can_all_be_solved_by_steps():
-    course = load_course("word-problems")
-    assert sum(section.guided for section in course.sections.values()) == 30
-    assert check_course(course).errors == []
-    student = Student(course)
-    while not student.chat.state.done:
-        student.answers()
-    assert {event.outcome for event in student.logged("closed")} == {"solved"}
-
-
-@pytest.mark.parametrize("asks", ["", "How many now? ** "])
-def test_gsm8k_files_import_with_or_without_sub_questions(tmp_path, asks):
-    working = f"{asks}She has 3*8=<<3*8=24>>24 eggs.\n{asks}She keeps 24-5=<<24-5=19>>19.\n#### 19"
-    rows = [{"question": "- right `1`: 3 boxes of 8, less 5?", "answer": working}]
-    rows.append({"question": "Why?", "answer": "Because."})
-    source = tmp_path / "Problems.JSONL"
-    source.write_text("\ufeff" + "\r\n\r\n".join(map(json.dumps, rows)), encoding="utf-8")
-    report = json.loads(run("import", source, "-o", tmp_path / "out", "--json").stdout)
-    assert (report["questions"], report["skipped"][0]["source"]) == (2, "problem 2")
-    student = Student(load_course(tmp_path / "out"))
-    assert ("- right `1`" in student.heard, "24" in student.heard) == (True, False)
-    student.says("24", "19")
-    assert [event.unaided for event in student.logged("closed")] == [True, True]

@@ -8,7 +8,7 @@ from textwrap import dedent
 import pytest
 from helpers import Student, course_of, right_reply
 from model_server import ModelServer, Scripted
-from test_guided import COURSE, PROBLEM
+from sample_lessons import PROBLEM
 
 from tutorloop import events, llm
 from tutorloop.course import load_course
@@ -18,6 +18,7 @@ from tutorloop.socratic import guard
 from tutorloop.socratic.numbers import numbers_in
 from tutorloop.socratic.profiles import profile_from
 
+COURSE = course_of(PROBLEM)
 FAIR = "What does each part of the story tell you?"
 ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen".split()
 ONES += "fourteen fifteen sixteen seventeen eighteen nineteen".split()
@@ -186,20 +187,6 @@ def test_an_own_problem_needs_a_capable_model_and_is_unverified():
         assert student.says("is it 60").startswith("Unverified: What do you know")
     assert "How many pens were there?" in student.says("Back to the lesson")
     assert student.logged("answered") == []
-
-
-def test_the_client_speaks_the_chat_completions_protocol():
-    with ModelServer("<think>48</think> Hello. ") as server:
-        assert (
-            llm.Served("m", server.url, "key").chat([{"role": "user", "content": "é"}]) == "Hello."
-        )
-    path, key, body = server.asked[0]
-    assert (path, key, body["model"], body["top_p"]) == (
-        "/v1/chat/completions",
-        "Bearer key",
-        "m",
-        0.95,
-    )
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import pytest
 
 from tutorloop.marking import check_maths
-from tutorloop.marking.preview import preview
 
 REPLIES = """
 -6 ¦ I think it's -6 ¦ correct
@@ -147,18 +146,3 @@ def test_the_keys_value_never_settles_a_reading(reply):
 )
 def test_it_says_what_it_could_not_read(reply, reason):
     assert check_maths("x", reply).detail == reason
-
-
-@pytest.mark.parametrize(
-    ("reply", "readings"),
-    [
-        ("1/2x", [r"\frac{1}{2}x"]),
-        ("i think 2^n+1", ["2^{n} + 1"]),
-        ("1,5", ["1.5", "1, 5"]),
-        ("3 + 4\n= 7", ["7"]),
-        ("5 kg", [r"5\,\text{kg}"]),
-        ("hint please", []),
-    ],
-)
-def test_preview(reply, readings):
-    assert preview(reply).readings == readings

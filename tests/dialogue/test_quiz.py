@@ -149,3 +149,16 @@ def test_a_changed_quiz_answer_is_no_longer_a_mistake():
     student.says("1", "back", "7")
     sheet = grading.rebuild(enumerate(student.chat.events), student.chat.course)
     assert sheet.lines["lesson#q"].mistakes == []
+
+
+def test_a_quiz_gives_nothing_away_until_the_end():
+    quiz = (
+        "---\nkind: quiz\n---\n## Question: a\n1 + 1?\n- right `2`\n- wrong `3`: No!\n- hint: Two"
+    )
+    student = Student(course_of(quiz + "\n## Question: b\n2 + 2?\n- right `4`"))
+    assert "can't help during the quiz" in student.says("hint")
+    assert [message.kind for message in student.chat.reply("3")] == ["say", "question"]
+    assert (
+        "You got 1 out of 2. That's 50%.\nLet's go over the others.\n1 + 1?\nThe answer is 2."
+        in student.says("4")
+    )
