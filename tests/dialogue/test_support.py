@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import Student, course_of
-from sample_lessons import SUM
+from sample_lessons import PROBLEM, SUM
 
 
 def test_hints_climb_and_a_hinted_answer_is_not_unaided():
@@ -33,3 +33,10 @@ def test_an_authors_example_comes_first():
     assert "1 + 1 = 2" not in student.heard
     assert "1 + 1 = 2" in student.says("example")
     assert "It is " in student.says("example")
+
+
+def test_asking_to_practise_a_step_gets_an_example():
+    student = Student(course_of(PROBLEM))
+    student.says("practise")
+    assert [event.help for event in student.logged("helped")] == ["example"]
+    assert student.at == "lesson#all"

@@ -54,7 +54,7 @@ def is_unpractised(root: Frame, frame: Frame, section: Section) -> bool:
 def practise(turn: Turn, section: Section) -> bool:
     """Asks the open question as practice, with other numbers. Returns False if it has none."""
     answer = pose(section, turn.frame.values, turn.frame.order).answer
-    values = dict(draw(section, {}, turn.random, avoid=[answer]))
+    values = dict(draw(section, turn.frame.values, turn.random, avoid=[answer]))
     differs = pose(section, values).answer != answer
     if not (turn.frame.role == "main" and can_practise(section) and differs):
         return False
