@@ -4,7 +4,7 @@ import pytest
 from helpers import Student, run, write_course
 
 from tutorloop.course import build_course, load_course
-from tutorloop.course.language import TEMPLATE
+from tutorloop.course.language import template
 from tutorloop.dialogue import view
 
 LESSON = """## Question: moitie
@@ -85,4 +85,4 @@ def test_mistakes_have_their_line(text, line, message):
 def test_the_command_writes_a_file_that_passes_and_never_overwrites(tmp_path):
     folder = write_course(tmp_path / "c", LESSON)
     assert (run("translate", folder).returncode, run("translate", folder).returncode) == (0, 1)
-    assert load_course(folder).files["language.toml"] == TEMPLATE
+    assert load_course(folder).files["language.toml"] == template()

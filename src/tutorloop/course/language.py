@@ -5,16 +5,15 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
-from pathlib import Path
 from string import Formatter
 from typing import Any
 
 from tutorloop.course.findings import Finding, suggest
-from tutorloop.course.phrases import Language, folded
+from tutorloop.course.phrases import OWN_PHRASES, Language, folded
 from tutorloop.course.question_type import question_types
 
 FILE = "language.toml"
-TEMPLATE = Path(__file__).with_name(FILE).read_text(encoding="utf-8")
+TEMPLATE = OWN_PHRASES
 
 
 def _entries(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -26,7 +25,7 @@ def _entries(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 @cache
 def template() -> str:
     """Returns the English file, with the phrases that the question types bring."""
-    text = TEMPLATE
+    text = OWN_PHRASES
     for name, kind in question_types().items():
         added = {"note": kind.notes, "question": {name: kind.instruction}}
         for group, phrases in added.items():

@@ -6,6 +6,7 @@ A type is a `QuestionType`, and a subclass of `posing.Posed` that puts and marks
 import logging
 import pkgutil
 import re
+import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -15,6 +16,7 @@ from typing import Any, Literal, NamedTuple
 from tutorloop.course.findings import Mistake, suggest
 from tutorloop.course.model import Branch, Question, Text
 from tutorloop.course.parameters import Values
+from tutorloop.course.phrases import OWN_PHRASES
 from tutorloop.course.template import fill
 from tutorloop.errors import InputError
 from tutorloop.plugins import PluginError, PluginTable
@@ -29,7 +31,7 @@ class EditorForm(NamedTuple):
     """A type's place in the editor's Question form."""
 
     label: str  # completes "Students answer by"
-    answers: Literal["lines", "choices", "pairs", "blanks"] = "lines"  # what is typed into it
+    answers: Literal["lines", "choices", "pairs", "parts"] = "lines"  # what is typed into it
     position: int = 100  # in the list of types
 
 
@@ -99,6 +101,7 @@ def _discover() -> tuple[PluginTable[QuestionType], dict[str, QuestionType], dic
     built_in = {name.replace("_", "-"): import_module(f"{GROUP}.{name}").TYPE for name in names}
     table, types, faults = PluginTable(GROUP, QuestionType, built_in), {}, {}
     owners = {f"the word “{word}”": "tutorloop" for word in BRANCH_WORDS}
+    owners |= {f"the note “{note}”": "tutorloop" for note in tomllib.loads(OWN_PHRASES)["note"]}
     for name, kind in table.items():
         claims = [f"the note “{note}”" for note in kind.notes]
         claims += [f"the word “{kind.word}”"] * (kind.word not in ("", TICK_BOX))

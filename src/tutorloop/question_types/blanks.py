@@ -67,6 +67,6 @@ TYPE = QuestionType(
     example="Water freezes at ___ °C, and boils at ___ °C.\n- blank `0`\n- blank `100` within 1",
     word="blank",
     has_parts=True,
-    form=EditorForm("filling several blanks, which you give in order", "blanks", position=4),
+    form=EditorForm("filling several blanks, which you give in order", "parts", position=4),
     instruction="*Give your answers in order, with a semicolon between them.*",
 )

@@ -100,7 +100,7 @@ class QuestionForm(Insert):
         if kind.form.answers == "choices":
             item.settings = {"shuffle": "yes", **item.settings}
             item.options += [Option(other, 0) for other in others]
-        elif kind.form.answers == "blanks":
+        elif kind.form.answers == "parts":
             item.options, item.blanks = [], [_typed("", [a], maths=bool(drawn)) for a in answers]
         elif kind.form.answers == "pairs":
             item.options, item.pairs = [], [*map(_pair, answers), *(("", o) for o in others)]
