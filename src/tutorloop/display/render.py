@@ -153,7 +153,7 @@ def _read_maths(state: StateInline, silent: bool) -> bool:
     if not found:
         return False
     if not silent:
-        token = state.push("maths", "math", 0)
+        token = state.push("formula", "math", 0)
         token.content, token.markup = found[1] or found[2], "$$" if found[1] else "$"
     state.pos = found.end()
     return True
@@ -181,7 +181,7 @@ def _write_link(_renderer: Any, tokens: list[Token], at: int, *_: Any) -> str:
 def _plain(tokens: list[Token]) -> str:
     text, link = "", ""
     for token in tokens:
-        if token.type == "maths":
+        if token.type == "formula":
             text += render_maths(token.content).text
         elif token.type == "image":
             text += f"[{_plain(token.children or [])}: {token.attrs['src']}]"
@@ -204,8 +204,8 @@ def _plain(tokens: list[Token]) -> str:
 
 # With `html` off, tags in a lesson are shown as text, and markdown-it refuses script links.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-_MARKDOWN.inline.ruler.before("escape", "maths", _read_maths)
-_MARKDOWN.add_render_rule("maths", _write_maths)
+_MARKDOWN.inline.ruler.before("escape", "formula", _read_maths)
+_MARKDOWN.add_render_rule("formula", _write_maths)
 _MARKDOWN.add_render_rule("image", _write_media)
 _MARKDOWN.add_render_rule("link_open", _write_link)
 
