@@ -103,6 +103,7 @@ def test_a_wrong_equation_is_told_why(key, reply, heard):
     [
         (WATER, "4H2 + 2O2 -> 4H2O", "smallest-numbers"),
         (WATER, "H2 + ½O2 -> H2O", "smallest-numbers"),
+        (WATER, ".5O2 + H2 -> H2O", "smallest-numbers"),
         (WATER, "H2 + H2 + O2 -> 2H2O", "smallest-numbers"),
         (MOLE, "2C2H6 + 7O2 -> 4CO2 + 6H2O", "other-amounts"),
         (SALT, "Ag+ + Cl- -> AgCl(s)", "missing-states"),
@@ -119,7 +120,7 @@ UNCLEAR = {
     "not-a-formula": [
         *("2h2 + o2 -> 2h2o", "hydrogen + oxygen -> water", f"not {WATER}", "2H2 O2 -> 2H2O"),
         *("2H2 + O2 -> 2H2O + heat", "Ca(OH -> Ca", "Ca(OH]2 -> Ca", "Ca()2 -> Ca", "Fe+3 -> Fe"),
-        *("2H2 + + + O2 -> 2H2O", "1/0H2 -> H2", "H2O. -> H2O", "Fe^3 -> Fe"),
+        *("2H2 + + + O2 -> 2H2O", "1/0H2 -> H2", "H2O. -> H2O", "H2٣ -> H2", "Fe^3 -> Fe"),
     ],
     "zero-for-o": ["2H2 + 02 -> 2H2O", "2H2 + O2 -> 2H20", "C + O2 -> C02", "20H- -> Fe203"],
     "capitals": ["C + O2 -> Co2", "2Co + O2 -> 2COO"],

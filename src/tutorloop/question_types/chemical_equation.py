@@ -185,7 +185,7 @@ def _plain(text: str) -> str:
     text = re.sub("[₀-₉]+", r"_{\g<0>}", re.sub("[⁰¹²³⁴-⁹⁺⁻]+", r"^\g<0>", text))
     text = unicodedata.normalize("NFKC", re.sub("[¼-¾]", r" \g<0>", text)).translate(_SIGNS)
     text = re.sub(r"\^[({](\d?[-+])[)}]", r"^\1", " ".join(text.split()))
-    text = re.sub(r"\\(?:to|(?:long)?rightarrow)\b", "→", text).strip("$`.?! ")
+    text = re.sub(r"\\(?:to|(?:long)?rightarrow)\b", "→", text).rstrip(".?! ").strip("$` ")
     return re.sub(LEAD_IN.pattern, "", text, flags=re.I)
 
 
@@ -216,7 +216,7 @@ def _readings(text: str) -> list[ReactionTerm]:
 
 def _read_term(text: str) -> list[ReactionTerm]:
     """Raises `ValueError` if it is not a number, a formula, a charge and a state."""
-    if not (found := _TERM.fullmatch(text)):
+    if not (text.replace("·", "").isascii() and (found := _TERM.fullmatch(text))):
         raise ValueError(text)
     amount = int(found["whole"] or 0) + Fraction(found["amount"] or 1)
     body, sign = re.sub(" ?[.·] ?", "·", found["body"]), {"+": 1, "-": -1, "": 0}[found["sign"]]
