@@ -9,6 +9,10 @@ MAX_STEPS = 100
 _EVERYDAY = {0.0, 1.0, 100.0}
 
 
+def final_number(text: str) -> float | None:
+    return next(reversed(numbers_in(text)), None)
+
+
 def steps_in(working: str) -> list[str]:
     parts = re.split(r"[\n;]+|(?<=[.!?]) +|,? (?:and )?then |(?<=\d), (?=[^,=]{1,40}=)", working)
     return [part.strip() for part in parts if part.strip()]
@@ -39,7 +43,7 @@ def first_wrong_step(problem: str, reference: str, steps: Sequence[str]) -> int 
 
     Working that is sound but stops short or answers something else is wrong after its last result.
     """
-    steps, answer = list(steps)[:MAX_STEPS], next(reversed(numbers_in(reference)), None)
+    steps, answer = list(steps)[:MAX_STEPS], final_number(reference)
     if not steps or answer is None:
         return None
     given = {*numbers_in(problem), *sums_in(problem), *_EVERYDAY}
