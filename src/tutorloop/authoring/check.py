@@ -6,18 +6,17 @@ from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from tutorloop.authoring.reach import unreachable
+from tutorloop.authoring.reachability import unreachable
 from tutorloop.course import Course, Finding
 from tutorloop.course.findings import Mistake, suggest
 from tutorloop.course.model import Text
 from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, pose
-from tutorloop.course.rehearsal import Drawn, Progress, describe, rehearse
+from tutorloop.course.rehearsal import Drawn, Progress, describe_draw, rehearse
 from tutorloop.course.template import fill
 from tutorloop.display.render import MATHS, latex_fault
 from tutorloop.marking import Verdict
 from tutorloop.maths import MathsError
-from tutorloop.maths.nodes import variables
 
 DRAWS = 100
 _COMMON = (
@@ -36,7 +35,7 @@ class Report(NamedTuple):
 
 
 def check_course(course: Course, progress: Progress = iter, only: str = "") -> Report:
-    """With `only`, just what is wrong in that file."""
+    """Finds a course's errors and warnings, or with `only`, those of that file."""
     findings = [*course.findings, *_cycles(course), *unreachable(course, only)]
     findings += _left_out_of_quizzes(course)
     findings += _latex("course.md", course.welcome, {})
@@ -50,11 +49,8 @@ def check_course(course: Course, progress: Progress = iter, only: str = "") -> R
             seen.add(mark)
             findings += _check_drawn(course, item)
     # Many draws find the same fault; the first stands for them all.
-    unique = {
-        (f.file, f.line, f.fix, f.message[:24]): f
-        for f in reversed(findings)
-        if only in ("", f.file)
-    }
+    wanted = (finding for finding in reversed(findings) if only in ("", finding.file))
+    unique = {(f.file, f.line, f.fix, f.message[:24]): f for f in wanted}
     findings = sorted(unique.values(), key=lambda finding: (finding.file, finding.line))
     quizzes = sum(course.lessons[name].quiz for name in course.order)
     return Report(
@@ -76,9 +72,8 @@ def _cycles(course: Course) -> Iterator[Finding]:
             loop = error.args[1][::-1]
             lesson = course.lessons[loop[0]]
             message = f"Prerequisite cycle: {' needs '.join(loop)}."
-            yield Finding(
-                lesson.file, lesson.needs_line, message, f"Take “{loop[1]}” out of needs."
-            )
+            fix = f"Take “{loop[1]}” out of needs."
+            yield Finding(lesson.file, lesson.needs_line, message, fix)
             needs[loop[0]].remove(loop[1])
 
 
@@ -99,21 +94,15 @@ def _check_drawn(course: Course, drawn: Drawn) -> Iterator[Finding]:
         return
     posed = pose(section, values)
     if posed.clash:
-        message = f"This is the same answer as line {posed.clash[0]}{describe(values)}."
+        message = f"This is the same answer as line {posed.clash[0]}{describe_draw(values)}."
         fix = "Change one of them, or widen the ranges so that they can differ."
         yield Finding(file, posed.clash[1], message, fix)
     else:
         for part in (posed, *posed.blanks):
             yield from _own_keys(file, part)
-        if (posed.choices or posed.blanks) and posed.mark(posed.right_reply)[
-            0
-        ].verdict != Verdict.CORRECT:
-            yield Finding(
-                file,
-                section.line,
-                "The question does not accept its own answer.",
-                "Make its answers differ from each other.",
-            )
+        if not posed.options and posed.mark(posed.right_reply)[0].verdict != Verdict.CORRECT:
+            message = "The question does not accept its own answer."
+            yield Finding(file, section.line, message, "Make its answers differ from each other.")
     if section.question.tell is None and section.kind != "help":
         message = "There is no worked answer, so a student who is stuck gets only the key."
         yield Finding(file, section.line, message, "Add a “- tell: …” line.", "warning")
@@ -137,13 +126,10 @@ def _latex(file: str, texts: tuple[Text, ...], values: Values) -> Iterator[Findi
 
 
 def _own_keys(file: str, posed: Posed) -> Iterator[Finding]:
-    """Type each key back as a student would, and see that it takes its own branch."""
-    when = describe(posed.values)
-    replies = [key.text() for key in posed.keys] or [
-        fill(key, posed.values) for _, key in posed.options
-    ]
-    for (branch, _), reply in zip(posed.options, replies, strict=True):
-        mark, taken = posed.mark(reply)
+    """Types each key back as a student would, and see that it takes its own branch."""
+    when = describe_draw(posed.values)
+    for at, (branch, _) in enumerate(posed.options):
+        mark, taken = posed.mark(reply := posed.typed_key(at))
         if mark.verdict == Verdict.CORRECT if branch.kind == "right" else taken is branch:
             continue
         reason = f"is taken by line {taken.line}" if taken else f"is marked {mark.verdict}"
@@ -151,12 +137,4 @@ def _own_keys(file: str, posed: Posed) -> Iterator[Finding]:
         message = f"The key fails its own question{when}: “{reply}” {reason}."
         fix = "Write the key in the form that it asks for, or change what it asks for."
         yield Finding(file, branch.line, message, fix)
-    if posed.values:
-        for (branch, _), key in zip(posed.options, posed.keys, strict=False):
-            shown = set(re.findall(r"(?<![a-zA-Z\\])[a-zA-Z]{1,2}(?![a-zA-Z])", posed.prompt))
-            if stray := sorted(variables(key.node) - set("".join(shown)) - set("nxy")):
-                message = (
-                    f"The key has a letter, {stray[0]}, that has no value and isn't asked about."
-                )
-                fix = "Add it to the let: line, or correct its spelling."
-                yield Finding(file, branch.line, message, fix, "warning")
+    yield from posed.findings(file)

@@ -1,4 +1,4 @@
-"""Wrong answers that no branch speaks to, grouped so that each group could become one."""
+"""Groups the wrong answers that no branch speaks to, so that each group could become one."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ class Group(NamedTuple):
 
 
 def _formulas(names: list[str], key: str, gap: float) -> Iterator[str]:
-    """The simpler first. Each student has their own numbers, so a slip shows as a formula."""
+    """Yields formulas that may be behind a slip in students' different numbers, simplest first."""
     yield from names
     yield from (f"{a} {sign} {b}" for sign in "+*" for a, b in combinations(names, 2))
     yield from (f"{a} {sign} {b}" for sign in "-/" for a, b in permutations(names, 2))
@@ -43,25 +43,20 @@ def _formulas(names: list[str], key: str, gap: float) -> Iterator[str]:
 def _keys(section: Section, wrong: Wrong) -> Iterator[str]:
     posed = pose(section, wrong.values)
     mark, branch = posed.mark(wrong.reading)
-    if (
-        branch
-        or mark.verdict not in (Verdict.INCORRECT, Verdict.UNSURE)
-        or posed.blanks
-        or "\n" in wrong.reading
-    ):
+    in_parts = posed.blanks or "\n" in wrong.reading
+    if branch or in_parts or mark.verdict not in (Verdict.INCORRECT, Verdict.UNSURE):
         return
     yield wrong.reading
     if posed.number is not None and wrong.values and (value := value_of(wrong.reading)) is not None:
-        for formula in _formulas(
-            [*wrong.values][:MAX_NAMES], posed.options[0][1], value - posed.number
-        ):
+        names, key = [*wrong.values][:MAX_NAMES], posed.options[0][1]
+        for formula in _formulas(names, key, value - posed.number):
             with suppress(MathsError):
                 if value_of(to_text(fill_key(formula, wrong.values))) == value:
                     yield formula
 
 
 def frequent(section: Section, answers: Iterable[Wrong]) -> list[Group]:
-    """Up to three groups, each of two students or more. A formula needs three draws to count."""
+    """Returns up to three groups, each of two students or more. A formula needs three draws."""
     members: dict[str, list[Wrong]] = defaultdict(list)
     for wrong in [*answers][:MAX_ANSWERS]:
         with suppress(Mistake, MathsError):  # the question has changed since

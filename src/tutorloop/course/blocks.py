@@ -16,7 +16,7 @@ _RULE = re.compile(r"([-*_]) *(?:\1 *){2,}|[—–]+-?")
 _FENCE = re.compile(r" *(```|~~~)")
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     number: int
     text: str
     code: bool = False  # inside a fenced block, where nothing is syntax
@@ -26,12 +26,12 @@ class Line(NamedTuple):
         return not self.code and bool(_RULE.fullmatch(self.text.strip()))
 
 
-class Setting(NamedTuple):
+class SettingValue(NamedTuple):
     value: str
     line: int
 
     def items(self) -> tuple[str, ...]:
-        """A list, written `[a, b]`, `a, b` or as `- a` lines."""
+        """Returns the value as a list, which is written `[a, b]`, `a, b` or as `- a` lines."""
         parts = re.split(r"[,;\n]", self.value.strip().removeprefix("[").removesuffix("]"))
         return tuple(item for part in parts if (item := part.strip(" \"'“”‘’")))
 
@@ -41,7 +41,7 @@ class Block:
     kind: str
     name: str
     line: int
-    lines: list[Line] = field(default_factory=list)
+    lines: list[SourceLine] = field(default_factory=list)
 
 
 def slug(name: str) -> str:
@@ -49,32 +49,32 @@ def slug(name: str) -> str:
 
 
 def natural(name: str) -> list[tuple[int, str]]:
-    """A sort key by which lesson 2 comes before lesson 10."""
+    """Returns a sort key by which lesson 2 comes before lesson 10."""
     return [(int(n or 0), word) for n, word in re.findall(r"(\d{0,9})(\D*)", name.lower())]
 
 
-def numbered(text: str) -> list[Line]:
+def numbered(text: str) -> list[SourceLine]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).replace("\xa0", " ")
     text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     lines, fence = [], ""
     for number, line in enumerate(text.split("\n"), 1):
         marker = found[1] if (found := _FENCE.match(line)) else ""
-        lines.append(Line(number, line.rstrip().expandtabs(4), bool(fence or marker)))
+        lines.append(SourceLine(number, line.rstrip().expandtabs(4), bool(fence or marker)))
         fence = "" if marker == fence else fence or marker
     return lines
 
 
 def front_matter(
-    lines: list[Line], known: Collection[str], file: str, findings: list[Finding]
-) -> tuple[dict[str, Setting], list[Line]]:
-    """The settings at the top, and the lines after them.
+    lines: list[SourceLine], known: Collection[str], file: str, findings: list[Finding]
+) -> tuple[dict[str, SettingValue], list[SourceLine]]:
+    """Returns the settings at the top, and the lines after them.
 
     They look like YAML but are read as plain `name: value` lines, so a title may hold a colon.
     """
-    settings: dict[str, Setting] = {}
+    settings: dict[str, SettingValue] = {}
     rest = [line for line in lines if line.text][:2]
     if rest and (heading := re.fullmatch(r"# +(.+)", rest[0].text)):
-        settings["title"] = Setting(heading[1], rest[0].number)
+        settings["title"] = SettingValue(heading[1], rest[0].number)
         lines, rest = lines[rest[0].number :], rest[1:]
     if not rest or not rest[0].is_rule:
         return settings, lines
@@ -90,19 +90,21 @@ def front_matter(
             continue
         if name in settings and text.startswith((" ", "- ")):
             more = text.strip().removeprefix("- ")
-            settings[name] = Setting(f"{settings[name].value}\n{more}".strip(), settings[name].line)
+            earlier = settings[name]
+            settings[name] = earlier._replace(value=f"{earlier.value}\n{more}".strip())
             continue
         name, colon, value = (part.strip() for part in text.partition(":"))
         if colon and (name := name.lower()) in known:
             quoted = re.fullmatch(r"([\"'])(.*)\1|“(.*)”", value)
-            settings[name] = Setting((quoted[2] or quoted[3] or "") if quoted else value, number)
+            value = (quoted[2] or quoted[3] or "") if quoted else value
+            settings[name] = SettingValue(value, number)
         else:
             fix = suggest(name, known, f"Write “name: value”, using one of: {', '.join(known)}.")
             findings.append(Finding(file, number, f"There is no setting called “{name}”.", fix))
     after = lines[end + 1 :]
     title = next((line for line in after if line.text), None)
     if title and title.text.startswith("# ") and not _kind(title.text[2:]):
-        settings.setdefault("title", Setting(title.text[2:], title.number))
+        settings.setdefault("title", SettingValue(title.text[2:], title.number))
         after = after[after.index(title) + 1 :]
     return settings, after
 
@@ -112,8 +114,8 @@ def _kind(heading: str) -> re.Match[str] | None:
     return found if found and found[1].capitalize() in KINDS else None
 
 
-def split_blocks(lines: list[Line], file: str, findings: list[Finding]) -> list[Block]:
-    """Text before the first heading is a `Say`."""
+def split_blocks(lines: list[SourceLine], file: str, findings: list[Finding]) -> list[Block]:
+    """Cuts lines into sections at their headings. Text before the first heading is a `Say`."""
     blocks = [Block("say", "", next((line.number for line in lines if line.text), 1))]
     for line in lines:
         heading = None if line.code else _HEADING.fullmatch(line.text)
@@ -122,11 +124,8 @@ def split_blocks(lines: list[Line], file: str, findings: list[Finding]) -> list[
             blocks.append(Block(named[1].lower(), slug(named[2] or ""), line.number))
         elif heading and len(heading[1]) == 2:
             word = re.split(r"[\s:]", heading[2])[0]
-            fix = (
-                f"Put a colon after “{word}”."
-                if word.capitalize() in KINDS
-                else suggest(word, KINDS, "Use ### for a heading inside a section.")
-            )
+            fix = suggest(word, KINDS, "Use ### for a heading inside a section.")
+            fix = f"Put a colon after “{word}”." if word.capitalize() in KINDS else fix
             message = f"“{heading[2]}” is not a kind of section ({', '.join(KINDS)})."
             findings.append(Finding(file, line.number, message, fix))
             blocks.append(Block("", "", line.number))
@@ -137,9 +136,9 @@ def split_blocks(lines: list[Line], file: str, findings: list[Finding]) -> list[
     return [block for block in blocks if block.kind]
 
 
-def paragraphs(lines: list[Line]) -> list[list[Line]]:
-    """Runs of lines that blank lines part. A rule is a run of its own."""
-    runs: list[list[Line]] = [[]]
+def paragraphs(lines: list[SourceLine]) -> list[list[SourceLine]]:
+    """Splits lines into paragraphs at blank lines. A rule is a paragraph of its own."""
+    runs: list[list[SourceLine]] = [[]]
     for at, line in enumerate(lines):
         if line.is_rule:
             runs += [[line], []]

@@ -1,4 +1,4 @@
-"""The `when:` line, which plays a section only for some scores or histories."""
+"""Reads and tests the `when:` line, which plays a section only for some scores or histories."""
 
 import operator
 import re
@@ -28,7 +28,7 @@ class Test(NamedTuple):
         return met != self.negated
 
 
-class Condition(NamedTuple):
+class WhenCondition(NamedTuple):
     options: tuple[tuple[Test, ...], ...]  # any one of these, in which every test passes
     line: int
 
@@ -41,11 +41,12 @@ class Condition(NamedTuple):
         return any(all(test.passes(score, history) for test in option) for option in self.options)
 
 
-def parse_condition(text: str, line: int, address: Callable[[str], str]) -> Condition:
-    """`address` completes a section's id with its lesson."""
+def parse_condition(text: str, line: int, address: Callable[[str], str]) -> WhenCondition:
+    """Reads a `when:` line. `address` completes a section's id with its lesson."""
     text = text.lower().replace("≤", "<=").replace("≥", ">=")
     options = (option.split(" and ") for option in text.split(" or "))
-    return Condition(tuple(tuple(_test(t, address) for t in option) for option in options), line)
+    tests = tuple(tuple(_test(part, address) for part in option) for option in options)
+    return WhenCondition(tests, line)
 
 
 def _test(text: str, address: Callable[[str], str]) -> Test:
@@ -58,7 +59,5 @@ def _test(text: str, address: Callable[[str], str]) -> Test:
         if verb not in ("made", "finished"):
             subject = address(subject if "#" in subject else f"#{subject}")
         return Test(verb, subject.removesuffix(".md"), negated)
-    raise Mistake(
-        f"I can't read the condition “{text}”.",
-        "Write one like “score < 60%”, “missed find-d”, “made sign-flip” or “finished terms”.",
-    )
+    fix = "Write one like “score < 60%”, “missed find-d”, “made sign-flip” or “finished terms”."
+    raise Mistake(f"I can't read the condition “{text}”.", fix)

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
 from tutorloop.course.blocks import (
     Block,
-    Line,
-    Setting,
+    SettingValue,
+    SourceLine,
     front_matter,
     numbered,
     paragraphs,
@@ -21,31 +23,18 @@ from tutorloop.course.conditions import parse_condition
 from tutorloop.course.findings import Finding, Mistake, suggest
 from tutorloop.course.model import Lesson, Question, Section, Text
 from tutorloop.course.parameters import parse_parameters
+from tutorloop.course.question_type import question_types
 from tutorloop.course.questions import QuestionReader, starts_item
-from tutorloop.course.template import in_commas
+from tutorloop.course.template import ask_for_commas
 from tutorloop.display.render import MATHS, is_remote
 from tutorloop.policies import FORMATS
 
 MAX_MESSAGE = 10_000  # characters
 _LESSON_SETTINGS = ("title", "skills", "needs", "kind", "credit", "feedback", "back")
-SECTION_SETTINGS = (
-    "let",
-    "first",
-    "when",
-    "skills",
-    "attempts",
-    "shuffle",
-    "credit",
-    "difficulty",
-    "format",
-    "guided",
-    "exact",
-    "pick",
-)
-_ONE_OF = {"format": FORMATS, "exact": ("yes", "case"), "pick": ("one", "several")}
+SECTION_SETTINGS = "let first when skills attempts shuffle credit difficulty format guided".split()
 _ASKING = ("question", "check", "step")
-# In lower case these are always settings. Capitalised, they may begin an ordinary sentence.
-_SETTING = re.compile(rf" *({'|'.join(SECTION_SETTINGS)}) *:(.*)", re.I)
+_SETTING = re.compile(r" *([\w-]+) *:(.*)")
+# A setting's name in lower case always starts one. Capitalised, it needs a value like these.
 _SETTING_VALUE = re.compile(
     r" *(\w+ *=[^.!?]*(\.[\d.][^.!?]*)*$|(not )?(score|solved|missed|seen|finished|made) |\S+$)"
 )
@@ -53,6 +42,13 @@ _LINK = re.compile(
     rf"{MATHS.pattern}|`[^`]*`|(?<![!\\])\[((?:\\.|\$[^$]*\$|[^\]\\]){{0,500}})\]\(([^()\s]*)\)",
     re.S,
 )
+
+
+@cache
+def section_settings() -> Mapping[str, Sequence[str]]:
+    """Returns each setting that a section may have, with its values if they are fixed."""
+    added = {name: v for kind in question_types().values() for name, v in kind.settings.items()}
+    return added | dict.fromkeys(SECTION_SETTINGS, ()) | {"format": FORMATS}
 
 
 def lesson_id(file: str) -> str:
@@ -77,9 +73,10 @@ class LessonReader:
 
     def read(self, source: str) -> Lesson:
         settings, lines = front_matter(numbered(source), _LESSON_SETTINGS, self.file, self.findings)
-        nothing = Setting("", 1)
+        nothing = SettingValue("", 1)
         self.skills = settings.get("skills", nothing).items()
-        kind, needs = settings.get("kind", Setting("lesson", 1)), settings.get("needs", nothing)
+        kind = settings.get("kind", SettingValue("lesson", 1))
+        needs = settings.get("needs", nothing)
         if kind.value.lower() not in ("lesson", "quiz"):
             self.fault(kind.line, Mistake(f"“{kind.value}” is not a kind.", "Use lesson or quiz."))
         allows = {"feedback": False, "back": False}
@@ -140,12 +137,8 @@ class LessonReader:
                 self.fault(block.lines[cut].number, Mistake(message, fix))
             cut = None
         fields, body = self._settings(block, block.lines[:cut])
-        rules: dict[str, Any] = {
-            name: fields.pop(name)
-            for name in ("attempts", "shuffle", "exact", "pick")
-            if name in fields
-        }
-        choices = fields.pop("format", "") == "choices"
+        rules = {n: fields.pop(n) for n in fields.keys() & {"attempts", "shuffle", "settings"}}
+        choices = fields.pop("format", "").lower() == "choices"
         inherited = problem_skills if block.kind == "step" else ()
         fields.setdefault("skills", inherited or self.skills)
         if block.kind in _ASKING or cut is not None:
@@ -174,18 +167,19 @@ class LessonReader:
         count = self.unnamed[block.kind]
         return block.kind if count == 1 else f"{block.kind}-{count}"
 
-    def _settings(self, block: Block, lines: list[Line]) -> tuple[dict[str, Any], list[Line]]:
+    def _settings(
+        self, block: Block, lines: list[SourceLine]
+    ) -> tuple[dict[str, Any], list[SourceLine]]:
         fields: dict[str, Any] = {}
         body = []
         for line in lines:
             found = None if line.code else _SETTING.fullmatch(line.text)
-            if not found or not (found[1].islower() or _SETTING_VALUE.match(found[2])):
+            name = found[1].lower() if found and found[1].lower() in section_settings() else ""
+            if not (found and name and (found[1].islower() or _SETTING_VALUE.match(found[2]))):
                 body.append(line)
                 continue
             try:
-                self._setting(
-                    block, found[1].lower(), Setting(found[2].strip(), line.number), fields
-                )
+                self._setting(block, name, SettingValue(found[2].strip(), line.number), fields)
             except Mistake as mistake:
                 self.fault(line.number, mistake)
         names = [parameter.name for parameter in fields.get("parameters", ())]
@@ -195,7 +189,9 @@ class LessonReader:
                 self.fault(fixed.line, Mistake(f"“{fixed.name}” is not on the let: line.", fix))
         return fields, body
 
-    def _setting(self, block: Block, name: str, setting: Setting, fields: dict[str, Any]) -> None:
+    def _setting(
+        self, block: Block, name: str, setting: SettingValue, fields: dict[str, Any]
+    ) -> None:
         value, line = setting
         if name in ("let", "first"):
             if block.kind == "step":
@@ -210,12 +206,10 @@ class LessonReader:
             if not (value.isdecimal() and len(value) < 3 and 1 <= int(value) <= 10):
                 raise Mistake(f"I can't use “{name}: {value}”.", "Use a whole number from 1 to 10.")
             fields[name] = int(value)
-        elif name in _ONE_OF:
-            if value.lower() not in _ONE_OF[name]:
-                raise Mistake(
-                    f"I can't use “{name}: {value}”.", f"Use {' or '.join(_ONE_OF[name])}."
-                )
-            fields[name] = value.lower()
+        elif (allowed := section_settings()[name]) and value.lower() not in allowed:
+            raise Mistake(f"I can't use “{name}: {value}”.", f"Use {' or '.join(allowed)}.")
+        elif name not in SECTION_SETTINGS:
+            fields.setdefault("settings", {})[name] = value.lower() if allowed else value
         elif name == "guided" and block.kind != "problem":
             raise Mistake("Only a problem can be guided.", "Move this line under “## Problem”.")
         elif name in ("shuffle", "guided"):
@@ -224,25 +218,25 @@ class LessonReader:
             fields[name] = setting.items() if name == "skills" else value
 
     def _question(
-        self, block: Block, body: list[Line], items: list[Line], rules: dict[str, Any]
+        self, block: Block, body: list[SourceLine], items: list[SourceLine], rules: dict[str, Any]
     ) -> Question | None:
         first = next((line.number for line in body if line.text), block.line)
         prompt = self.text("\n".join(line.text for line in body).strip(), first)
-        reader = QuestionReader(self.text, self.fault)
+        reader = QuestionReader(Question(prompt, **rules), self.text, self.fault)
         reader.read(items)
         try:
             if not prompt.source:
                 raise Mistake("This question asks nothing.", "Write it above the branches.")
-            if prompt.detours or any(choice.text.detours for choice in reader.choices):
+            if prompt.detours or any(choice.text.detours for choice in reader.question.choices):
                 raise Mistake("A question can't hold a detour.", "Move the link to a hint or else.")
-            return reader.question(prompt, **rules)
+            return reader.finish()
         except Mistake as mistake:
             if not reader.faulty:
                 self.fault(block.line, mistake)
             return None
 
-    def prose(self, lines: list[Line]) -> tuple[Text, ...]:
-        """Each paragraph is one message, and a rule is a pause."""
+    def prose(self, lines: list[SourceLine]) -> tuple[Text, ...]:
+        """Makes a message of each paragraph, and a pause of each rule."""
         texts: list[Text] = []
         for run in paragraphs(lines):
             if not run[0].is_rule:
@@ -252,7 +246,7 @@ class LessonReader:
         return tuple(texts)
 
     def text(self, source: str, line: int) -> Text:
-        """A link within the course becomes a detour, and its words stay as plain text."""
+        """Makes one message. A link within the course becomes a detour, and keeps its words."""
         detours = []
         if len(source) > MAX_MESSAGE:
             message = f"This message has over {MAX_MESSAGE:,} characters."
@@ -267,7 +261,7 @@ class LessonReader:
 
         if "](" in source:
             source = _LINK.sub(follow, source)
-        return Text(in_commas(source) if self.comma else source, line, tuple(detours))
+        return Text(ask_for_commas(source) if self.comma else source, line, tuple(detours))
 
     def address(self, link: str) -> str:
         file, mark, section = unquote(link).partition("#")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import unquote
 
-from tutorloop.course.blocks import Setting, front_matter, natural, numbered, slug
+from tutorloop.course.blocks import SettingValue, front_matter, natural, numbered, slug
 from tutorloop.course.findings import Finding, suggest
-from tutorloop.course.language import ENGLISH, read_language
 from tutorloop.course.language import FILE as LANGUAGE
+from tutorloop.course.language import english, read_language
 from tutorloop.course.lessons import LessonReader
 from tutorloop.course.model import Course, Lesson, Section
 
@@ -18,7 +18,7 @@ MEDIA = re.compile(r"(!\[(?:\\.|[^\]\\]){0,500}\]\()(<[^<>\n]+>|[^()\s]+)(?: +\"
 
 
 def media_path(found: re.Match[str]) -> str:
-    """The path in a match of `MEDIA`."""
+    """Returns the path in a match of `MEDIA`."""
     return unquote(found[2].strip("<>")).removeprefix("./")
 
 
@@ -32,21 +32,20 @@ def build_course(
     name: str = "",
     sound: Collection[Lesson] = (),
 ) -> Course:
-    """Build from text alone. What is wrong is listed in `findings` rather than raised.
+    """Builds a course from text alone. What is wrong is listed in `findings` rather than raised.
 
     The `sound` lessons have been read from these files before, and are not looked at again.
     """
     findings: list[Finding] = []
     known = ("title", "lessons", "credit")
     settings, rest = front_matter(numbered(files.get(INDEX, "")), known, INDEX, findings)
-    language = read_language(files[LANGUAGE], findings) if LANGUAGE in files else ENGLISH
+    language = read_language(files[LANGUAGE], findings) if LANGUAGE in files else english()
     read = {lesson.file: lesson for lesson in sound}
     welcome = LessonReader(INDEX, findings, comma=language.comma).prose(rest)
     lessons: dict[str, Lesson] = {}
     for file in sorted(files.keys() - {INDEX, LANGUAGE}, key=natural):
-        lesson = read.get(file) or LessonReader(file, findings, comma=language.comma).read(
-            files[file]
-        )
+        reader = LessonReader(file, findings, comma=language.comma)
+        lesson = read.get(file) or reader.read(files[file])
         if (twin := lessons.setdefault(lesson.id, lesson)) is not lesson:
             message = f"Its name is too like that of {twin.file}."
             findings.append(Finding(file, 1, message, "Rename one of them."))
@@ -56,7 +55,7 @@ def build_course(
             if (other := sections.setdefault(section.address, section)) is not section:
                 message = f"The name “{section.id}” is already used on line {other.line}."
                 findings.append(Finding(lesson.file, section.line, message, "Rename one of them."))
-    order = _order(settings.get("lessons", Setting("", 1)), lessons, findings)
+    order = _order(settings.get("lessons", SettingValue("", 1)), lessons, findings)
     for lesson in lessons.values():
         findings += () if lesson.file in read else _broken_references(lesson, lessons, sections)
     for text in welcome:
@@ -83,7 +82,9 @@ def build_course(
     )
 
 
-def _order(listed: Setting, lessons: dict[str, Lesson], findings: list[Finding]) -> tuple[str, ...]:
+def _order(
+    listed: SettingValue, lessons: dict[str, Lesson], findings: list[Finding]
+) -> tuple[str, ...]:
     names = [slug(name.removesuffix(".md")) for name in listed.items()]
     for name in names:
         if name not in lessons:
@@ -93,9 +94,8 @@ def _order(listed: Setting, lessons: dict[str, Lesson], findings: list[Finding])
         if not lesson.path and (name in names or not lesson.sections):
             message = "Dead end: this lesson has nothing to play."
             findings.append(Finding(lesson.file, 1, message, "Add an Explain or a Question."))
-    order = tuple(
-        name for name in dict.fromkeys([*names, *lessons]) if name in lessons and lessons[name].path
-    )
+    every = dict.fromkeys([*names, *lessons])
+    order = tuple(name for name in every if name in lessons and lessons[name].path)
     if not order and not findings:
         findings.append(Finding(INDEX, 1, "The course has no lessons.", "Add a lesson's .md file."))
     return order
@@ -112,9 +112,8 @@ def _broken_references(
         elif mark and address not in sections:
             names = [other.id for other in lessons[name].all_sections()]
             fix = suggest(section, names, f"Add “## Help: {section}” to {lessons[name].file}.")
-            yield Finding(
-                lesson.file, line, f"Broken {what}: there is no section “{section}”.", fix
-            )
+            message = f"Broken {what}: there is no section “{section}”."
+            yield Finding(lesson.file, line, message, fix)
 
     for name in lesson.needs:
         yield from missing(name, lesson.needs_line, "prerequisite")

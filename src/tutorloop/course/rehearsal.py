@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from tutorloop.course.findings import Finding, Mistake
 from tutorloop.course.model import Course, Section
-from tutorloop.course.parameters import Values, draw_value, fill_key
+from tutorloop.course.parameters import Values, draw_value
 from tutorloop.course.posing import draw
+from tutorloop.course.question_type import question_types
 from tutorloop.course.template import fill
 from tutorloop.maths import MathsError
 
@@ -24,7 +25,7 @@ class Drawn(NamedTuple):
 
 
 def rehearse(course: Course, draws: int, progress: Progress = iter) -> Iterator[Drawn | Finding]:
-    """Each section with up to `draws` sets of values, or what stops it from being drawn."""
+    """Yields each section with up to `draws` sets of values, or what stops it from being drawn."""
     source = Random(0)
     try:
         for text in course.welcome:
@@ -41,10 +42,16 @@ def rehearse(course: Course, draws: int, progress: Progress = iter) -> Iterator[
                         break
 
 
+def first_draw(course: Course, section: Section, progress: Progress = iter) -> Values | None:
+    """Returns values that a conversation could give a section, or None if none reaches it."""
+    drawn = (item for item in rehearse(course, 1, progress) if isinstance(item, Drawn))
+    return next((item.values for item in drawn if item.section is section), None)
+
+
 def _play(
     course: Course, start: Section, source: Random, *, first: bool
 ) -> Iterator[Drawn | Finding]:
-    """A section, then all the help that it can lead to, with the values that each would get."""
+    """Yields a section and all the help that it can lead to, each with its values."""
     queue, seen = [Drawn(start, {})], set()
     for section, inherited in queue:
         if first or not section.parameters:
@@ -54,9 +61,8 @@ def _play(
         try:
             values = draw(section, inherited, source, first=first)
         except (Mistake, MathsError) as error:
-            yield Finding(
-                course.lessons[section.lesson].file, section.line, *_explain(error, inherited)
-            )
+            file = course.lessons[section.lesson].file
+            yield Finding(file, section.line, *_explain(error, inherited))
             continue
         for part in (section, *section.steps):
             yield Drawn(part, values)
@@ -68,7 +74,7 @@ def _play(
 
 
 def _fault(course: Course, section: Section, inherited: Values, source: Random) -> Finding | None:
-    """The line that fails, if too few draws get past it."""
+    """Returns a finding for the line that fails, if too few draws get past it."""
     file, usable, last = course.lessons[section.lesson].file, 0, None
     for trial in range(_TRIALS if section.parameters else 1):
         values, line = dict(inherited), section.line
@@ -86,7 +92,7 @@ def _fault(course: Course, section: Section, inherited: Values, source: Random) 
                     for branch in asked.branches:
                         line = branch.line
                         for key in branch.keys:
-                            (fill_key if asked.type == "maths" else fill)(key, values)
+                            question_types()[asked.type].read_key(key, branch, values)
         except Mistake as mistake:
             return Finding(file, line, mistake.message, mistake.fix)
         except MathsError as error:
@@ -100,8 +106,8 @@ def _fault(course: Course, section: Section, inherited: Values, source: Random) 
     return last
 
 
-def describe(values: Values) -> str:
-    """A draw, as the end of a sentence."""
+def describe_draw(values: Values) -> str:
+    """Describes a draw, as the end of a sentence."""
     return " when " + ", ".join(f"{k} = {v}" for k, v in values.items()) if values else ""
 
 
@@ -109,4 +115,4 @@ def _explain(error: Mistake | MathsError, values: Values) -> tuple[str, str]:
     if isinstance(error, Mistake):
         return error.message, error.fix
     fix = "Change the formula, or the ranges on the let: line."
-    return f"This can't be worked out{describe(values)}: {error}.", fix
+    return f"This can't be worked out{describe_draw(values)}: {error}.", fix

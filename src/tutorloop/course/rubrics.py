@@ -1,4 +1,4 @@
-"""A text question's branches, as classes of answer that a marker can learn."""
+"""Turns a text question's branches into classes of answer that a marker can learn."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from random import Random
 
 from tutorloop.course.model import Branch, Course
 from tutorloop.course.posing import Posed, draw, pose
-from tutorloop.course.rehearsal import Drawn, rehearse
+from tutorloop.course.rehearsal import first_draw
 from tutorloop.course.template import fill
 from tutorloop.display.render import render
 from tutorloop.marking.freetext.rubric import AnswerClass, Rubric
@@ -18,7 +18,7 @@ OTHER = "other"  # the last class: any wrong answer that has no branch
 
 
 def class_names(branches: Sequence[Branch]) -> list[str]:
-    """Labels are stored under these. A tag keeps its name when branches are reordered."""
+    """Returns the names that labels are stored under. A tag keeps its name if branches move."""
     seen, names = Counter({OTHER: 1}), []
     for name in (branch.tag or branch.kind for branch in branches):
         seen[name] += 1
@@ -28,18 +28,12 @@ def class_names(branches: Sequence[Branch]) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def rubric_of(posed: Posed, added: tuple[Branch, ...] = ()) -> Rubric:
-    """`added` are a teacher's classes, which follow the author's."""
+    """Returns a question's rubric. `added` are a teacher's classes, which follow the author's."""
     branches = (*posed.question.branches, *added)
-    classes = [
-        AnswerClass(
-            name,
-            int(branch.kind != "right"),
-            tuple(fill(key, posed.values) for key in branch.keys),
-            branch.must_say,
-            branch.if_it_says,
-        )
-        for name, branch in zip(class_names(branches), branches, strict=False)
-    ]
+    classes = []
+    for name, branch in zip(class_names(branches), branches, strict=False):
+        kind, examples = int(branch.kind != "right"), [fill(k, posed.values) for k in branch.keys]
+        classes.append(AnswerClass(name, kind, (*examples,), branch.must_say, branch.if_it_says))
     # Without its drawn numbers, so that one model serves every draw.
     prompt = render(re.sub(r"@\{[^{}]*\}", "", posed.question.prompt.source)).text
     return Rubric(prompt, (*classes, AnswerClass(OTHER, 1)))
@@ -47,16 +41,14 @@ def rubric_of(posed: Posed, added: tuple[Branch, ...] = ()) -> Rubric:
 
 @lru_cache(maxsize=1024)
 def sample_of(course: Course, address: str) -> Posed | None:
-    """A text question with one draw, or nothing if the course has no such question."""
+    """Returns a text question with one draw, or None if the course has no such question."""
     section = course.sections.get(address)
-    if not (section and section.question and section.question.type == "text"):
+    if not (section and section.question and section.question.in_words):
         return None
     # Help takes its numbers from whatever leads to it, so it may have none of its own.
-    drawn = (item for item in rehearse(course, 1) if isinstance(item, Drawn))
-    if section.kind == "help" and (
-        section.question.varies or any("@{" in text.source for text in section.texts())
-    ):
-        return next((pose(section, item.values) for item in drawn if item.section is section), None)
+    varies = section.question.varies or any("@{" in text.source for text in section.texts())
+    if section.kind == "help" and varies:
+        return None if (values := first_draw(course, section)) is None else pose(section, values)
     return pose(section, draw(course.owner_of(section), {}, Random(0), first=True))
 
 

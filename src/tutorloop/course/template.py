@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 
 from tutorloop.course.findings import Mistake
-from tutorloop.course.language import with_commas
 from tutorloop.course.parameters import Values, compute
 from tutorloop.display.render import MATHS
 from tutorloop.marking.keys import Rules
@@ -28,7 +27,12 @@ def fill(source: str, values: Values) -> str:
     return _fill(source, tuple(values.items())) if "@{" in source else source
 
 
-def in_commas(source: str) -> str:
+def with_commas(number: str, *, latex: bool) -> str:
+    return re.sub(r"(\d+)\.(\d+)", r"\\text{\1,\2}" if latex else r"\1,\2", number)
+
+
+def ask_for_commas(source: str) -> str:
+    """Marks each `@{…}` to be shown with a decimal comma."""
     return _SLOT.sub(lambda slot: f"@{{{slot[1]}{_COMMA}}}" if slot[2] else slot[0], source)
 
 

@@ -1,9 +1,10 @@
-"""The start and the end of a question."""
+"""Opens and closes questions, and tells their answers."""
 
 from tutorloop import events
 from tutorloop.course import Section
 from tutorloop.course.model import Text
 from tutorloop.course.posing import Posed, pose
+from tutorloop.course.question_type import question_types
 from tutorloop.course.template import fill
 from tutorloop.dialogue import pacing, support, tactics
 from tutorloop.dialogue.state import Frame
@@ -12,7 +13,7 @@ from tutorloop.policies import FORMATS
 
 
 def ask(turn: Turn, section: Section) -> None:
-    """Put the question, for the first time or after a detour."""
+    """Puts the question, for the first time or after a detour."""
     frame, lead = turn.frame, ""
     if not frame.begun:
         begin(turn, section)
@@ -20,14 +21,13 @@ def ask(turn: Turn, section: Section) -> None:
         lead = turn.phrase("question.back") + "\n\n"
     frame.waiting = True
     posed = posed_now(turn, section)
-    kind = posed.question.type
-    note: str = kind if kind in ("several", "matching", "ordering") or posed.blanks[1:] else ""
+    note = posed.question.type if posed.has_instruction else ""
     note = "best" if posed.question is not posed.written else note
     turn.say(lead + posed.prompt + (note and "\n\n" + turn.phrase(f"question.{note}")), "question")
 
 
 def teach(turn: Turn, step: Section) -> None:
-    """Tell a step instead of asking it."""
+    """Tells a step instead of asking it."""
     begin(turn, step)
     turn.say(posed_now(turn, step).prompt)
     tell(turn, step, "taught", turn.phrase("tell.taught"))
@@ -42,16 +42,23 @@ def begin(turn: Turn, section: Section) -> None:
     frame = turn.frame
     frame.begun, frame.asked_at = True, turn.given.time
     question = section.question
-    if question.can_switch and frame.revisit is None:
+    if question.as_choice and frame.revisit is None:
         allowed = sorted(FORMATS, key=lambda name: name != question.format)
         if turn.decide("format", section.address, allowed, {}) == "choices":
-            question = question.as_choices()._replace(shuffle=True)
+            question = question.as_choice
     if question.shuffle and not frame.order:
-        frame.order = turn.random.sample(range(len(question.choices)), len(question.choices))
-        if question.type in ("matching", "ordering") and frame.order == sorted(frame.order):
-            frame.order.reverse()  # or A, B, C would be the answer
+        posed = question_types()[question.type].posed
+        frame.order = posed.shuffled(len(question.choices), turn.random)
     turn.remember("seen", section.address)
-    turn.log(events.Asked(*turn.stamp, section.address, frame.role, frame.values, frame.order))
+    turn.log(
+        events.Asked(
+            **turn.stamp,
+            question=section.address,
+            role=frame.role,
+            values=frame.values,
+            order=frame.order,
+        )
+    )
 
 
 def problem_of(turn: Turn) -> Section | None:
@@ -65,7 +72,7 @@ def is_guided(turn: Turn) -> bool:
 
 
 def open_questions(turn: Turn) -> list[Posed]:
-    """Those that are being asked, and the steps still to come in their problems."""
+    """Returns the questions being asked, and the steps still to come in their problems."""
     frames = ((turn.course.sections.get(frame.at), frame) for frame in turn.state.stack)
     return [
         pose(part, frame.values, frame.order)
@@ -104,25 +111,22 @@ def tell(turn: Turn, section: Section, outcome: events.Outcome, lead: str) -> No
 def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
     posed, frame = posed_now(turn, section), turn.state.stack.pop()
     unaided = (outcome, frame.attempts) in (("solved", 1), ("passed", 0)) and not frame.helped
-    seconds = round(turn.given.time - frame.asked_at, 3)
-    skills = list(section.skills)
-    turn.log(
-        events.Closed(
-            *turn.stamp,
-            section.address,
-            frame.role,
-            skills,
-            outcome,
-            unaided,
-            frame.attempts,
-            seconds,
-        )
+    closed = events.Closed(
+        **turn.stamp,
+        question=section.address,
+        role=frame.role,
+        skills=list(section.skills),
+        outcome=outcome,
+        unaided=unaided,
+        attempts=frame.attempts,
+        seconds=round(turn.given.time - frame.asked_at, 3),
     )
-    pacing.closed(turn, section, frame, outcome, unaided)
+    turn.log(closed)
+    pacing.after_question(turn, section, frame, outcome, unaided)
     if section.kind == "step" and frame.role == "main" and outcome not in ("taught", "unsure"):
-        tactics.answered(turn, section, unaided=unaided, helped=frame.helped)
+        tactics.count_answer(turn, section, unaided=unaided, helped=frame.helped)
     if turn.lesson.quiz:
-        _file(turn, frame, outcome)
+        _record_in_quiz(turn, frame, outcome)
     elif outcome in ("told", "skipped") and frame.role != "detour":
         root = turn.state.stack[0]
         root.revealed.append(posed.answer)
@@ -143,8 +147,8 @@ def close(turn: Turn, section: Section, outcome: events.Outcome) -> None:
             turn.remember(verb, section.address)
 
 
-def _file(turn: Turn, frame: Frame, outcome: events.Outcome) -> None:
-    """Put a quiz question with those already answered, in its old place if it was gone back to."""
+def _record_in_quiz(turn: Turn, frame: Frame, outcome: events.Outcome) -> None:
+    """Adds a quiz question to those answered, in its old place if it was gone back to."""
     answered = turn.state.stack[0].answered
     entry = Frame(frame.at, values=frame.values, order=frame.order, outcome=outcome)
     entry.credit = frame.credit

@@ -1,13 +1,14 @@
-"""What the tutor says about an answer."""
+"""Gives the tutor's feedback on an answer."""
 
 from tutorloop.course import Section
 from tutorloop.course.model import Branch, Text
-from tutorloop.course.questions import DEFAULT_ATTEMPTS
 from tutorloop.dialogue import support
 from tutorloop.dialogue.asking import close, posed_now, tell
 from tutorloop.dialogue.turn import Turn
 from tutorloop.display.render import escape
 from tutorloop.marking import Mark, Verdict
+
+_MIN_TRIES = 3  # attempts and shrugs together, even where there are fewer attempts
 
 
 def ask_again(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
@@ -16,27 +17,29 @@ def ask_again(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -
     if branch and (text := _feedback(turn, branch)):
         turn.speak(text, turn.frame.values, "hint")
         return
-    name = (
-        f"note.{mark.note}"
-        if f"note.{mark.note}" in turn.course.language.phrases
-        else f"again.{mark.verdict}"
-    )
+    name = f"note.{mark.note}"
+    name = name if name in turn.course.language.phrases else f"again.{mark.verdict}"
     if turn.lesson.quiz and name == "again.no_answer":  # which offers a hint
         name = "quiz.no-answer"
-    turn.say(turn.phrase(name, detail=escape(mark.detail)), "hint")
+    turn.say(_about(turn, name, mark), "hint")
+
+
+def _about(turn: Turn, phrase: str, mark: Mark) -> str:
+    """Returns a phrase, filled in with what marking noticed."""
+    facts = {"detail": mark.detail, **mark.facts}
+    return turn.phrase(phrase, **{name: escape(fact) for name, fact in facts.items()})
 
 
 def _feedback(turn: Turn, branch: Branch) -> Text | None:
-    """The branch's next words, less any that offer a detour which has been taken."""
+    """Returns the branch's next words, passing over any whose detour has been taken."""
     frame, name = turn.frame, str(branch.line)
     frame.used[name] = count = frame.used.get(name, 0) + 1
     usable = [text for text in branch.feedback if not turn.is_spent(text, frame.values)]
-    return next((text for text in branch.feedback[count - 1 :] if text in usable), None) or (
-        usable[-1] if usable else None
-    )
+    unsaid = (text for text in branch.feedback[count - 1 :] if text in usable)
+    return next(unsaid, usable[-1] if usable else None)
 
 
-def praise(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
+def on_right(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
     frame = turn.frame
     close(turn, section, "solved")
     if branch and branch.feedback:
@@ -45,12 +48,12 @@ def praise(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> N
         at_once = frame.attempts == 1 and not frame.helped
         turn.say(turn.phrase("right.at-once" if at_once else "right.in-the-end"), "right")
     if mark.note == "despite":
-        turn.say(turn.phrase("guided.despite", detail=escape(mark.detail)), "hint")
+        turn.say(_about(turn, "guided.despite", mark), "hint")
     elif mark.line:
         turn.say(turn.phrase("working.despite", line=mark.line), "hint")
 
 
-def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
+def on_wrong(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> None:
     frame = turn.frame
     text = _feedback(turn, branch) if branch else None
     if mark.line:
@@ -59,11 +62,11 @@ def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
     if text:
         turn.speak(text, frame.values, "wrong")
     elif mark.note and not mark.line and not _is_out(turn, section):
-        turn.say(turn.phrase(f"note.{mark.note}", detail=escape(mark.detail)), "wrong")
+        turn.say(_about(turn, f"note.{mark.note}", mark), "wrong")
         if mark.note == "parts":
-            take_else(turn, section, detours_only=False)
+            say_next_else(turn, section, detours_only=False)
     elif not mark.line:
-        otherwise(turn, section, shrugged=False)
+        else_branch(turn, section, shrugged=False)
         return
     # A detour always leads back to one more try.
     if turn.frame is frame and _is_out(turn, section):
@@ -72,13 +75,13 @@ def correct(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
 
 def _is_out(turn: Turn, section: Section) -> bool:
     frame, limit = turn.frame, posed_now(turn, section).question.attempts
-    return frame.attempts >= limit or frame.attempts + frame.shrugs >= max(limit, DEFAULT_ATTEMPTS)
+    return frame.attempts >= limit or frame.attempts + frame.shrugs >= max(limit, _MIN_TRIES)
 
 
-def otherwise(turn: Turn, section: Section, *, shrugged: bool) -> None:
-    """The `else` branch, which every question has."""
+def else_branch(turn: Turn, section: Section, *, shrugged: bool) -> None:
+    """Takes the `else` branch, which every question has."""
     frame, out = turn.frame, _is_out(turn, section)
-    if take_else(turn, section, detours_only=out, shrugged=shrugged):
+    if say_next_else(turn, section, detours_only=out, shrugged=shrugged):
         return
     if out:
         if not shrugged:
@@ -94,7 +97,9 @@ def otherwise(turn: Turn, section: Section, *, shrugged: bool) -> None:
             support.hint(turn, section)
 
 
-def take_else(turn: Turn, section: Section, *, detours_only: bool, shrugged: bool = True) -> bool:
+def say_next_else(
+    turn: Turn, section: Section, *, detours_only: bool, shrugged: bool = True
+) -> bool:
     assert section.question
     frame = turn.frame
     start = frame.used.get("else", 0)
@@ -116,6 +121,5 @@ def in_quiz(turn: Turn, section: Section, mark: Mark, branch: Branch | None) -> 
         text = branch.feedback[0]._replace(detours=())
         turn.speak(text, frame.values, "right" if right else "wrong")
     else:
-        turn.say(
-            turn.phrase("right.at-once" if right else "wrong.last"), "right" if right else "wrong"
-        )
+        phrase = turn.phrase("right.at-once" if right else "wrong.last")
+        turn.say(phrase, "right" if right else "wrong")

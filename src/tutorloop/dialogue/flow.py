@@ -13,10 +13,9 @@ MAX_RETRIES = 2
 
 def play(turn: Turn) -> None:
     while turn.state.stack and not turn.frame.waiting:
-        section = turn.course.sections.get(turn.frame.at)
         if quiz.is_withheld(turn):
             quiz.withdraw(turn)
-        elif section is None:
+        elif (section := turn.section) is None:
             _lesson(turn, turn.course.lessons[turn.frame.at])
         elif section.question:
             asking.ask(turn, section)
@@ -61,14 +60,13 @@ def _lesson(turn: Turn, lesson: Lesson) -> None:
 
 
 def _retry(turn: Turn, lesson: Lesson) -> bool:
-    """In graded work, a question whose answer was shown can still be earned with new numbers."""
+    """Asks a graded question again with new numbers, if its answer was shown."""
     frame = turn.frame
     owed, frame.owed = frame.owed and turn.state.plan.graded, False
     if owed and frame.retries < MAX_RETRIES and lesson.path[frame.position - 1].parameters:
         section = lesson.path[frame.position - 1]
         values = dict(draw(section, {}, turn.random, avoid=frame.revealed))
-        parts = (part for part in (section, *section.steps) if part.question)
-        if not all(pose(part, values).answer in frame.revealed for part in parts):
+        if not all(pose(part, values).answer in frame.revealed for part in section.questions):
             frame.retries += 1
             turn.say(turn.phrase("lesson.retry"))
             turn.state.stack.append(Frame(section.address, "retry", values))
@@ -87,7 +85,7 @@ def _begin(turn: Turn, lesson: Lesson) -> None:
     record.runs, record.asked, record.right, record.streak = record.runs + 1, 0, 0, 0
     record.seconds = record.waiting = 0
     turn.state.detours.clear()
-    turn.log(events.Entered(*turn.stamp, record.runs))
+    turn.log(events.Entered(**turn.stamp, run=record.runs))
     turn.say(escape(lesson.title), "lesson")
     if lesson.quiz:
         turn.say(turn.phrase("quiz.begin-back" if lesson.back else "quiz.begin"))
@@ -150,7 +148,7 @@ def _step(turn: Turn, step: Section, number: int, *, guided: bool) -> None:
     problem = turn.frame
     if not _applies(turn, step):
         return
-    turn.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
+    turn.enter_step(problem, step)
     if problem.role == "main" and turn.state.plan.mode == "learn" and not turn.lesson.quiz:
         if not guided and tactics.decide(turn, step, number) == "tell":
             asking.teach(turn, step)

@@ -1,4 +1,4 @@
-"""A guided word problem: its opening, answers that run ahead, pasted working, and its close."""
+"""Guides a word problem: its opening, answers that run ahead, pasted working, and its close."""
 
 from itertools import pairwise
 
@@ -6,20 +6,19 @@ from tutorloop.course import Section
 from tutorloop.course.posing import Posed, pose
 from tutorloop.course.template import fill
 from tutorloop.dialogue import asking, support
-from tutorloop.dialogue.state import Frame
 from tutorloop.dialogue.turn import Cue, Turn
 from tutorloop.display.render import escape, render
 from tutorloop.marking import Mark, Verdict
 from tutorloop.marking.intents import intent_of
 from tutorloop.socratic import first_wrong_step, guard
-from tutorloop.socratic.numbers import calculations_in, numbers_in, quantities_in
+from tutorloop.socratic.numbers import calculations_in, has_false_sum, numbers_in, quantities_in
 from tutorloop.socratic.working import ends_at, results_in, steps_in
 
 _UNSTATED = (2, 10, 100)  # numbers that halving, doubling and percentages bring in
 
 
 def introduce(turn: Turn, problem: Section) -> None:
-    """Restate the story that was just told, in the student's style."""
+    """Restates the story that was just told, in the student's style."""
     values, styles = turn.frame.values, turn.profile.styles
     story = render("\n\n".join(fill(text.source, values) for text in problem.prose)).text
     steps = [pose(step, values) for step in problem.steps]
@@ -52,18 +51,14 @@ def introduce(turn: Turn, problem: Section) -> None:
 
 
 def _ahead(turn: Turn, section: Section) -> list[Posed]:
-    """The open step, and those after it that everyone is asked."""
+    """Returns the open step, and those after it that everyone is asked."""
     problem = turn.course.sections[turn.state.stack[-2].at]
     later = problem.steps[problem.steps.index(section) + 1 :]
-    return [
-        pose(step, turn.frame.values)
-        for step in (section, *later)
-        if step is section or not step.when
-    ]
+    return [pose(step, turn.frame.values) for step in (section, *(s for s in later if not s.when))]
 
 
-def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section, Mark]:
-    """The step that the reply answers, which is then the open one, and its mark."""
+def find_step(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section, Mark]:
+    """Finds the step that a reply answers, and opens it. Returns it with the reply's mark."""
     story, ahead = render(asking.problem_text(turn)).text, _ahead(turn, section)
     lines, given = steps_in(reply), set(numbers_in(story))
     working = sum(bool(results_in(line)) for line in lines) > 1
@@ -80,25 +75,16 @@ def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section,
         found = posed.mark(answer if working else reply, story)[0]
         if found.verdict == Verdict.CORRECT:
             _run_ahead(turn, ahead[: ahead.index(posed) + 1])
-            slips = (line for line in lines if not all(c.holds for c in calculations_in(line)))
-            slip = next(slips, "") if working else ""
-            return posed.section, Mark(
-                found.verdict,
-                "despite" if slip else "",
-                slip,
-                found=found.found,
-                matched=found.matched,
-            )
+            slip = next(filter(has_false_sum, lines), "") if working else ""
+            note = "despite" if slip else ""
+            return posed.section, Mark(found.verdict, note, slip, found.found, found.matched)
     if working:
         problem = turn.course.sections[turn.state.stack[-2].at]
-        told = [
-            support.worked_answer(turn, pose(step, turn.frame.values)) for step in problem.steps
-        ]
+        told = [support.worked_answer(turn, pose(s, turn.frame.values)) for s in problem.steps]
         reference = render("\n\n".join([*told, ahead[-1].right_reply])).text
         wrong = lines[first_wrong_step(story, reference, lines) or 0]
-        return section, Mark(
-            Verdict.INCORRECT, "first-wrong-step", wrong, f"{results_in(reply)[-1]:.15g}"
-        )
+        reading = f"{results_in(reply)[-1]:.15g}"
+        return section, Mark(Verdict.INCORRECT, "first-wrong-step", wrong, reading)
     # With any other number in it, a sum could be made to come to any guess.
     follows = sums and sums[0].holds and set(sums[0].operands) <= {*given, route, *_UNSTATED}
     if len(ahead) > 1 and mark.matched is None and follows:
@@ -108,7 +94,7 @@ def read(turn: Turn, section: Section, reply: str, mark: Mark) -> tuple[Section,
 
 
 def _run_ahead(turn: Turn, steps: list[Posed]) -> None:
-    """Close all but the last of these steps, which the student has got past by themselves."""
+    """Closes all but the last of these steps, which the student has got past by themselves."""
     if len(steps) == 1:
         return
     problem, helped = turn.state.stack[-2], turn.frame.helped or turn.frame.attempts > 0
@@ -116,15 +102,8 @@ def _run_ahead(turn: Turn, steps: list[Posed]) -> None:
     for posed, following in pairwise(steps):
         asking.close(turn, posed.section, "passed")
         problem.position += order.index(following.section) - order.index(posed.section)
-        turn.state.stack.append(
-            Frame(
-                following.section.address,
-                problem.role,
-                dict(problem.values),
-                waiting=True,
-                helped=helped,
-            )
-        )
+        turn.enter_step(problem, following.section)
+        turn.frame.waiting, turn.frame.helped = True, helped
         asking.begin(turn, following.section)
     turn.say(turn.phrase("guided.final" if steps[-1].section is order[-1] else "guided.later"))
     if steps[-1].section is not order[-1]:
@@ -132,14 +111,12 @@ def _run_ahead(turn: Turn, steps: list[Posed]) -> None:
 
 
 def skip(turn: Turn, section: Section) -> None:
-    """The rest of the problem is left untold, or skipping would be a way to get its answers."""
+    """Skips the whole problem without telling it, or skipping would be a way to get its answers."""
     problem = turn.state.stack[-2]
     turn.observe(section, False)
     for posed in _ahead(turn, section):
         if posed.section is not section:
-            turn.state.stack.append(
-                Frame(posed.section.address, problem.role, dict(problem.values))
-            )
+            turn.enter_step(problem, posed.section)
             asking.begin(turn, posed.section)
         asking.close(turn, posed.section, "skipped")
     turn.state.stack.pop()

@@ -13,7 +13,7 @@ _GO_TO = re.compile(r"(?:(?:go|jump|skip) ?to(?: lesson)?|lesson(?= \d+$)) (.{1,
 
 
 def respond(turn: Turn, reply: str) -> bool:
-    """Deal with a reply that is about moving around. False if it is not."""
+    """Shows the map or jumps, if a reply asks for that. Returns False if it does not."""
     course, reply = turn.course, reply.strip().rstrip(".!")
     if found := _GO_TO.fullmatch(reply):
         numbers = {str(number): name for number, name in enumerate(turn.order, 1)}
@@ -44,15 +44,14 @@ def _after_the_end(turn: Turn) -> str:
 
 
 def jump(turn: Turn, name: str) -> None:
-    """The lesson that is left keeps its place, so jumping back carries on with the same numbers."""
+    """Goes to a lesson. The one that is left keeps its place and its numbers."""
     state = turn.state
     if turn.course.lessons[name].quiz and _is_finished(turn, name) and state.plan.graded:
         turn.say(turn.phrase("quiz.once"))
         return
     if state.stack and state.stack[0].begun:
         turn.record.parked = state.stack
-    origin = state.stack[0].at if state.stack else ""
-    turn.log(events.Jumped(turn.given.time, turn.course.version, origin, name))
+    turn.log(events.Jumped(**turn.stamp, to=name))
     lesson = turn.course.lessons[name]
     missing = [need for need in lesson.needs if need in turn.order and not _is_finished(turn, need)]
     if missing and not state.records.get(name, Record()).runs:
@@ -84,12 +83,12 @@ def finish(turn: Turn) -> None:
     record = turn.record
     record.finished = True
     turn.remember("finished", turn.lesson.id)
-    turn.log(events.Finished(*turn.stamp, record.right, record.asked))
+    turn.log(events.Finished(**turn.stamp, right=record.right, asked=record.asked))
     _offer_next(turn)
 
 
 def _offer_next(turn: Turn) -> None:
-    """Wait at the door of the next unfinished lesson, or end the course."""
+    """Offers the next unfinished lesson and waits, or ends the course."""
     order = turn.order
     at = order.index(turn.lesson.id)
     # Going round again picks up lessons that were jumped over, but not those that were declined.

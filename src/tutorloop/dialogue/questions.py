@@ -1,12 +1,10 @@
 """Works out what a reply to a question is: an answer, a request, or neither."""
 
-import re
-
 from tutorloop import events
 from tutorloop.course import Section
 from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
-from tutorloop.dialogue import carrying, feedback, guiding, pacing, support
+from tutorloop.dialogue import carried_errors, feedback, guiding, pacing, support
 from tutorloop.dialogue.asking import (
     close,
     give_up,
@@ -18,21 +16,10 @@ from tutorloop.dialogue.asking import (
 from tutorloop.dialogue.marker import MARKER, judge
 from tutorloop.dialogue.turn import Message, Turn
 from tutorloop.display.render import escape
-from tutorloop.grading.corrections import MARKED
 from tutorloop.marking import Mark, Verdict
-from tutorloop.marking.intents import Intent, intent_of, is_acknowledgement
+from tutorloop.marking.intents import REQUESTS, Intent, intent_of
 
 GUIDE = "guide/1"  # for working, and for answers to a later step
-_REQUESTS = (
-    Intent.HINT,
-    Intent.EXPLAIN,
-    Intent.EXAMPLE,
-    Intent.SKIP,
-    Intent.REVEAL,
-    Intent.REPEAT,
-    Intent.PRACTISE,
-)
-_OFFERS_MATHS = re.compile(r"^[-\d(]|(?:\bit'?s|\bis|\bgot|=) *[-\d(]", re.I)
 
 
 def respond(turn: Turn, section: Section, reply: str) -> None:
@@ -42,7 +29,7 @@ def respond(turn: Turn, section: Section, reply: str) -> None:
     if mark.verdict != Verdict.CORRECT and _was_marked_right(turn, section):
         close(turn, section, "solved")
         turn.say(turn.phrase("right.by-teacher"), "right")
-    elif intent and _is_request(posed, intent, mark, reply):
+    elif intent and posed.is_request(reply, intent, mark):
         _request(turn, section, intent)
     elif posed.keys and is_guided(turn):
         _guided_answer(turn, section, reply, mark, branch)
@@ -67,7 +54,7 @@ def _was_marked_right(turn: Turn, section: Section) -> bool:
 
 
 def _form_query(turn: Turn, posed: Posed, mark: Mark, reply: str) -> str:
-    """A quiz asks once about an answer that looks unfinished, and takes the next as it is."""
+    """Returns the note with which a quiz asks, only once, about an answer that looks unfinished."""
     if mark.verdict not in (Verdict.CORRECT, Verdict.INCORRECT) or "form" in turn.frame.used:
         return ""
     if note := posed.form_query(reply, problem_text(turn)):
@@ -78,7 +65,7 @@ def _form_query(turn: Turn, posed: Posed, mark: Mark, reply: str) -> str:
 def _guided_answer(
     turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch | None
 ) -> None:
-    step, read = guiding.read(turn, section, reply, mark)
+    step, read = guiding.find_step(turn, section, reply, mark)
     if read is not mark:
         branch = None if read.matched is None else posed_now(turn, step).options[read.matched][0]
     # Or trying sums as another route would be a way to guess for free.
@@ -86,53 +73,32 @@ def _guided_answer(
     _answer(turn, step, reply, read, branch, MARKER if read is mark else GUIDE)
 
 
-def _is_request(posed: Posed, intent: Intent, mark: Mark, reply: str) -> bool:
-    """Whether to act on the intent rather than on an answer found in the same reply.
-
-    Being right has no say in it, unless the author has made that very phrase an answer.
-    """
-    wants_help = intent in (*_REQUESTS, Intent.DONT_KNOW)
-    if mark.verdict not in MARKED:
-        return posed.question.type != "yes-no" or intent not in (Intent.READY, Intent.WAIT)
-    if posed.blanks:
-        return wants_help and ";" not in reply and reply.casefold() != posed.right_reply.casefold()
-    if posed.question.type == "maths":  # "an example with 5" answers nothing
-        return intent in _REQUESTS and not _OFFERS_MATHS.search(reply.strip())
-    if posed.question.type == "text" and mark.matched is None:
-        words = reply.lower().split()
-        asking = words[0] in ("i", "i'm", "im", "can", "could") and len(words) <= 8
-        return (len(words) <= 3 or asking) if wants_help else is_acknowledgement(reply)
-    return False
-
-
 def _request(turn: Turn, section: Section, intent: Intent) -> None:
-    frame = turn.frame
+    frame, quiz = turn.frame, turn.lesson.quiz
     if intent == Intent.SKIP and is_guided(turn):
         guiding.skip(turn, section)
     elif intent == Intent.REVEAL and is_guided(turn) and _hint_instead(turn, section):
         turn.observe(section, False)
-    elif intent in (Intent.SKIP, Intent.REVEAL) or (
-        intent == Intent.DONT_KNOW and turn.lesson.quiz
-    ):
+    elif intent in (Intent.SKIP, Intent.REVEAL) or (intent == Intent.DONT_KNOW and quiz):
         skipped = intent == Intent.SKIP
         give_up(turn, section, "skipped" if skipped else "told", f"tell.{intent}")
     elif intent == Intent.DONT_KNOW:
         frame.shrugs, frame.helped = frame.shrugs + 1, True
         turn.observe(section, False)
-        turn.log(events.Helped(*turn.stamp, section.address, intent))
-        feedback.otherwise(turn, section, shrugged=True)
+        turn.log_help(section.address, intent)
+        feedback.else_branch(turn, section, shrugged=True)
     elif intent == Intent.REPEAT:
         frame.stalls += 1
         turn.say(posed_now(turn, section).prompt, "question")
-    elif intent not in _REQUESTS or turn.lesson.quiz:
+    elif intent not in REQUESTS or quiz:
         frame.stalls += 1
-        turn.say(turn.phrase("quiz.no-help" if intent in _REQUESTS else "question.go-ahead"))
+        turn.say(turn.phrase("quiz.no-help" if intent in REQUESTS else "question.go-ahead"))
     else:
         _help(turn, section, intent)
 
 
 def _hint_instead(turn: Turn, section: Section) -> bool:
-    """A guided step is told only once its ladder has been climbed."""
+    """Gives a hint in place of a guided step's answer. Returns False once the hints are used up."""
     at = len(turn.messages)
     if hinted := support.hint(turn, section):
         turn.messages.insert(at, Message(turn.phrase("guided.not-yet")))
@@ -140,7 +106,7 @@ def _hint_instead(turn: Turn, section: Section) -> bool:
 
 
 def _help(turn: Turn, section: Section, intent: Intent) -> None:
-    """Give the help that was asked for, or else the nearest kind that this question has."""
+    """Gives the help that was asked for, or else the nearest kind that this question has."""
     frame = turn.frame
     if intent == Intent.PRACTISE:
         frame.stalls += 1
@@ -155,7 +121,9 @@ def _help(turn: Turn, section: Section, intent: Intent) -> None:
             return
         turn.say(turn.phrase(f"help.no-{intent}"))
     turn.observe(section, False)
-    if not (support.hint(turn, section) or feedback.take_else(turn, section, detours_only=True)):
+    if not (
+        support.hint(turn, section) or feedback.say_next_else(turn, section, detours_only=True)
+    ):
         frame.stalls += 2
         turn.say(turn.phrase("help.no-hints"))
 
@@ -167,49 +135,57 @@ def _answer(
     if mark.verdict == Verdict.INCORRECT:
         mark = _reconsider(turn, section, reply, mark, branch)
     frame.credit = branch.worth if branch and mark.verdict == Verdict.INCORRECT else 0
-    tag = branch.tag if branch else mark.note if mark.verdict in MARKED else ""
-    turn.log(
-        events.Answered(
-            *turn.stamp, section.address, frame.role, frame.values, list(section.skills), reply,
-            mark.reading, mark.verdict, marker, tag, frame.attempts + 1, frame.helped,
-            frame.credit,
-        )
-    )  # fmt: skip
+    tag = branch.tag if branch else mark.note if mark.is_answer else ""
+    answered = events.Answered(
+        **turn.stamp,
+        question=section.address,
+        role=frame.role,
+        values=frame.values,
+        skills=list(section.skills),
+        reply=reply,
+        reading=mark.reading,
+        verdict=mark.verdict,
+        marker=marker,
+        tag=tag,
+        attempt=frame.attempts + 1,
+        helped=frame.helped,
+        credit=frame.credit,
+    )
+    turn.log(answered)
     if mark.verdict != Verdict.NO_ANSWER and not quiz:
         turn.state.disputable = "" if mark.verdict == Verdict.CORRECT else section.address
     if tag:
         turn.remember("made", tag)
-    if mark.verdict not in (Verdict.CORRECT, Verdict.INCORRECT, Verdict.UNSURE):
+    if not mark.costs_attempt:
         frame.stalls += 1
         feedback.ask_again(turn, section, mark, branch)
         return
     frame.attempts += 1
-    turn.observe(
-        section, None if mark.verdict == Verdict.UNSURE else mark.verdict == Verdict.CORRECT
-    )
+    right = mark.verdict == Verdict.CORRECT
+    turn.observe(section, None if mark.verdict == Verdict.UNSURE else right)
     if mark.verdict == Verdict.UNSURE:
         phrase = "tell.unsure-in-class" if turn.state.plan.teacher else "tell.unsure"
         give_up(turn, section, "unsure", phrase, reply=escape(" ".join(reply.split())))
     elif quiz:
         feedback.in_quiz(turn, section, mark, branch)
-    elif mark.verdict == Verdict.CORRECT:
-        feedback.praise(turn, section, mark, branch)
+    elif right:
+        feedback.on_right(turn, section, mark, branch)
     else:
-        feedback.correct(turn, section, mark, branch)
+        feedback.on_wrong(turn, section, mark, branch)
 
 
 def _reconsider(
     turn: Turn, section: Section, reply: str, mark: Mark, branch: Branch | None
 ) -> Mark:
-    """Some wrong answers cost nothing: an author's `almost`, and an error carried forward."""
+    """Changes a wrong mark that should cost nothing: an `almost`, or an error carried forward."""
     quiz = turn.lesson.quiz
     # Among choices it costs an attempt, or there would be none left to rule out.
     if branch and branch.kind == "almost" and branch.choice is None and not quiz:
         return Mark(Verdict.UNFINISHED, found=mark.found)
     if problem := problem_of(turn):
         posed, errors = posed_now(turn, section), turn.state.stack[-2].errors
-        carried = carrying.is_carried(problem, posed, errors, reply)
-        if value := carrying.wrong_value(posed, mark.reading):
+        carried = carried_errors.is_carried(problem, posed, errors, reply)
+        if value := carried_errors.wrong_value(posed, mark.reading):
             errors[section.id] = value
         if carried:
             # A quiz never gave the right value to use, so the method earns the mark.

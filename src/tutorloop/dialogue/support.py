@@ -1,11 +1,8 @@
-"""Help that a student can ask for: a hint, the explanation again, or another example."""
+"""Gives the help that a student can ask for: a hint, the explanation again, or an example."""
 
-from tutorloop import events
 from tutorloop.course import Section
-from tutorloop.course.language import with_commas
-from tutorloop.course.parameters import Values
 from tutorloop.course.posing import Posed, draw, pose
-from tutorloop.course.template import fill
+from tutorloop.course.template import fill, with_commas
 from tutorloop.dialogue.turn import Turn
 from tutorloop.socratic.numbers import numbers_in
 
@@ -15,9 +12,9 @@ _DRAWS = 20  # to find an example in which no answer happens to appear
 
 
 def hint(turn: Turn, section: Section) -> bool:
-    """Give the next rung of help. False if there is none left.
+    """Gives the next hint. Returns False if there is none left.
 
-    A guided problem's last rung is a worked example. For some students that comes first instead.
+    A guided problem's last is a worked example. For some students that comes first instead.
     """
     guided = turn.course.owner_of(section).guided
     first = "example" not in turn.frame.used and "sensory" in turn.profile.styles
@@ -45,48 +42,47 @@ def _written_hint(turn: Turn, section: Section) -> bool:
         text, frame.hints = hints[frame.hints], frame.hints + 1
         if not turn.is_spent(text, frame.values):
             frame.helped = True
-            turn.log(events.Helped(*turn.stamp, section.address, "hint"))
+            turn.log_help(section.address, "hint")
             turn.speak(text, frame.values, "hint")
             return True
     return False
 
 
 def explain(turn: Turn, section: Section) -> bool:
-    """Say the nearest explanation again, even one that pacing left out. False if there is none."""
+    """Says the nearest explanation, even one that pacing left out. Returns False if none."""
     found = [s for s in turn.course.lessons[section.lesson].path if s.kind == "explain"]
     found = found or [s for s in turn.lesson.path if s.kind == "explain"]
     if not found:
         return False
     nearest = next((s for s in reversed(found) if s.line < section.line), found[0])
-    turn.log(events.Helped(*turn.stamp, section.address, "explain"))
+    turn.log_help(section.address, "explain")
     turn.say(turn.phrase("help.explain"))
-    _recite(turn, nearest, draw(nearest, {}, turn.random, first=True))
+    turn.recite(nearest.prose, draw(nearest, {}, turn.random, first=True))
     return True
 
 
 def repeat_prose(turn: Turn, section: Section) -> None:
-    """Say again what came since the last pause."""
+    """Says again what came since the last pause."""
     texts = section.prose[: turn.frame.position]
     start = max((at + 1 for at, text in enumerate(texts[:-1]) if text.pause), default=0)
-    turn.log(events.Helped(*turn.stamp, "", "explain"))
+    turn.log_help("", "explain")
     turn.say(turn.phrase("help.explain"))
-    for text in texts[start:]:
-        turn.say(fill(text.source, turn.frame.values))
+    turn.recite(texts[start:], turn.frame.values)
 
 
 def example(turn: Turn, section: Section) -> bool:
-    """An author's example, or else a question worked with other numbers. False if neither."""
+    """Shows an author's example, or the question with other numbers. Returns False if it can't."""
     sections = turn.course.lessons[section.lesson].sections
     written = [other for other in sections if other.kind == "example"]
     seen = turn.state.stack[0].used.get("example", 0)
     if written and (seen < len(written) or written[seen % len(written)].parameters):
         chosen = written[seen % len(written)]
         turn.say(turn.phrase("help.example"))
-        _recite(turn, chosen, draw(chosen, {}, turn.random))
+        turn.recite(chosen.prose, draw(chosen, {}, turn.random))
     elif not _worked_example(turn, section):
         return False
     turn.state.stack[0].used["example"] = seen + 1
-    turn.log(events.Helped(*turn.stamp, section.address if section.question else "", "example"))
+    turn.log_help(section.address if section.question else "", "example")
     return True
 
 
@@ -99,7 +95,7 @@ def _worked_example(turn: Turn, section: Section) -> bool:
     if not asking and (section.question or not checks):
         return False
     model = asking[-1][0] if asking else checks[0]
-    parts = [part for part in (model, *model.steps) if part.question]
+    parts = model.questions
     current = asking[-1][1] if asking else draw(model, {}, turn.random, first=True)
     # With few possible answers, as with yes or no, it is enough that the question differs.
     secrets = [pose(part, current).answer for part in parts if pose(part, current).keys]
@@ -110,9 +106,8 @@ def _worked_example(turn: Turn, section: Section) -> bool:
         texts = [fill(text.source, values) for text in model.prose]
         # Whoever likes ideas gets the calculations alone, to find the pattern in.
         bare = model.guided and "intuitive" in turn.profile.styles
-        texts += [
-            text for part in posed for text in (part.prompt, worked_answer(turn, part))[bare:]
-        ]
+        for part in posed:
+            texts += (part.prompt, worked_answer(turn, part))[bare:]
         if numbers.isdisjoint(numbers_in("\n".join(texts))):
             break
     else:
@@ -127,14 +122,6 @@ def _worked_example(turn: Turn, section: Section) -> bool:
 
 def worked_answer(turn: Turn, posed: Posed) -> str:
     tell = posed.question.tell
-    answer = (
-        with_commas(posed.answer, latex=True)
-        if turn.course.language.comma and posed.keys
-        else posed.answer
-    )
+    commas = turn.course.language.comma and posed.keys
+    answer = with_commas(posed.answer, latex=True) if commas else posed.answer
     return fill(tell.source, posed.values) if tell else turn.phrase("tell.key", answer=answer)
-
-
-def _recite(turn: Turn, section: Section, values: Values) -> None:
-    for text in section.prose:
-        turn.say(fill(text.source, values))

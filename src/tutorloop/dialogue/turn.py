@@ -1,4 +1,4 @@
-"""One turn in the making: what has been said and logged so far."""
+"""Collects what one turn says and logs."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -64,6 +64,11 @@ class Turn:
         return self.state.stack[-1]
 
     @property
+    def section(self) -> Section | None:
+        """The section being played, or None between sections and after the end."""
+        return self.course.sections.get(self.frame.at) if self.state.stack else None
+
+    @property
     def lesson(self) -> Lesson:
         """The lesson being taken, even during a review of another."""
         return self.course.lessons[self.state.stack[0].at]
@@ -73,16 +78,13 @@ class Turn:
         return self.state.records.setdefault(self.lesson.id, Record())
 
     @property
-    def stamp(self) -> tuple[float, str, str]:
-        """The fields that every event starts with."""
-        return (
-            self.given.time,
-            self.course.version,
-            self.state.stack[0].at if self.state.stack else "",
-        )
+    def stamp(self) -> events.Stamp:
+        """The fields that every event has."""
+        lesson = self.state.stack[0].at if self.state.stack else ""
+        return {"time": self.given.time, "course": self.course.version, "lesson": lesson}
 
     def sheet(self) -> Sheet | None:
-        """A class conversation's marks as they stand, with any that a teacher has changed."""
+        """Returns a class conversation's marks so far, with any that a teacher has changed."""
         if sheet := self.tutor.records.sheet():
             for event in self.events:
                 sheet.add(event, self.course)
@@ -91,11 +93,22 @@ class Turn:
     def log(self, event: events.Event) -> None:
         self.events.append(event)
 
+    def log_help(self, question: str, given: str) -> None:
+        self.log(events.Helped(**self.stamp, question=question, help=given))
+
     def say(self, markdown: str, kind: Kind = "say") -> None:
         self.messages.append(Message(markdown, kind))
 
-    def phrase(self, name: str, **fields: object) -> str:
-        """The tutor's own words. Where there are several wordings, they take turns."""
+    def recite(self, texts: Sequence[Text], values: Values, kind: Kind = "say") -> None:
+        """Says an author's texts without taking their detours."""
+        for text in texts:
+            self.say(fill(text.source, values), kind)
+
+    def enter_step(self, problem: Frame, step: Section) -> None:
+        self.state.stack.append(Frame(step.address, problem.role, dict(problem.values)))
+
+    def phrase(self, name: str, /, **fields: object) -> str:
+        """Returns one of the tutor's phrases. Where there are several wordings, they take turns."""
         wordings, at = self.course.language.phrases[name], 0
         if len(wordings) > 1:
             at = self.state.said.get(name, self.state.seed) % len(wordings)
@@ -108,12 +121,15 @@ class Turn:
             self.state.history.append(fact)
 
     def observe(self, section: Section, correct: bool | None) -> None:
-        """Only the first sign counts, so a right answer after a wrong one never lowers mastery."""
+        """Logs only the first sign of knowledge, so right after wrong never lowers mastery."""
         # Shared help that names no skill is about none.
         if not self.frame.observed and (section.skills or section.lesson in self.course.order):
             self.frame.observed = True
             skills, ease = [*section.topics], self.tutor.records.ease(section.address)
-            self.log(events.Observed(*self.stamp, section.address, skills, correct, ease))
+            observed = events.Observed(
+                **self.stamp, question=section.address, skills=skills, correct=correct, ease=ease
+            )
+            self.log(observed)
 
     def decide(
         self, point: str, subject: str, allowed: Sequence[str], context: Mapping[str, float]
@@ -126,42 +142,45 @@ class Turn:
         if max(chances) < 1:  # a stream of its own, so that no policy changes the numbers drawn
             source = Random(f"{self.state.seed}:{self.state.turn}:{point}:{subject}")
             action, propensity = source.choices([*zip(allowed, chances, strict=True)], chances)[0]
-        known, odds = {**context, **facts}, [*chances]
-        self.log(
-            events.Decided(
-                *self.stamp, point, subject, known, [*allowed], action, propensity, policy, odds
-            )
+        decided = events.Decided(
+            **self.stamp,
+            point=point,
+            subject=subject,
+            context={**context, **facts},
+            allowed=[*allowed],
+            action=action,
+            propensity=propensity,
+            policy=policy,
+            chances=[*chances],
         )
+        self.log(decided)
         return action
 
     def fresh_detours(self, text: Text, values: Values) -> list[str]:
-        """The text's detours that are neither under way nor already taken."""
+        """Returns the text's detours that are neither under way nor already taken."""
         open_now = {frame.at for frame in self.state.stack}
-        return [
-            address
-            for address in text.detours
-            if address not in open_now and self._visit(address, values) not in self.state.detours
-        ]
+        closed = (address for address in text.detours if address not in open_now)
+        return [at for at in closed if self._visit(at, values) not in self.state.detours]
 
     def is_spent(self, text: Text, values: Values) -> bool:
         """Whether it only offers detours that would be repeats."""
         return bool(text.detours) and not self.fresh_detours(text, values)
 
     def speak(self, text: Text, values: Values, kind: Kind = "say", lead: str = "") -> None:
-        """Say an author's text, and set off on its detours."""
+        """Says an author's text, and set off on its detours."""
         self.say(f"{lead} {fill(text.source, values)}".strip(), kind)
         addresses = self.fresh_detours(text, values)
         origin = self.frame.at
         for address in reversed(addresses):
             self.state.detours.append(self._visit(address, values))
-            self.log(events.Helped(*self.stamp, origin, address))
+            self.log_help(origin, address)
             # Help that can't be worked out for these numbers is left out, rather than failing.
             with suppress(MathsError):
                 drawn = self._detour_values(address, values)
                 self.state.stack.append(Frame(address, "detour", drawn))
 
     def _visit(self, address: str, values: Values) -> str:
-        """Help is new again with new numbers. A review of another lesson is not."""
+        """Returns the name of a visit. New numbers make help new again, but not a review."""
         section = self.course.sections.get(address)
         if section and section.kind == "help" and values:
             return f"{address}@{fingerprint(values):x}"

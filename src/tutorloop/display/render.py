@@ -1,4 +1,4 @@
-"""Markdown with LaTeX maths, as safe HTML and as plain text."""
+"""Renders Markdown with LaTeX maths, as safe HTML and as plain text."""
 
 import html
 import re
@@ -52,7 +52,7 @@ class _LatexError(ValueError):
 
 
 def escape(text: str) -> str:
-    """Text that Markdown will show as it is."""
+    """Returns text that Markdown will show as it is."""
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
@@ -61,7 +61,7 @@ def is_remote(address: str) -> bool:
 
 
 def _convert(latex: str) -> Element:
-    """The MathML for a formula. It also refuses what the converter would let pass."""
+    """Converts a formula to MathML. It also refuses what the converter would let pass."""
     bare = re.sub(r"\\[\\{}]", "", latex)
     if bare.count("{") != bare.count("}"):
         raise _LatexError("its braces don't pair up")
@@ -86,7 +86,7 @@ def _convert(latex: str) -> Element:
 
 @lru_cache(maxsize=32768)
 def latex_fault(latex: str) -> str:
-    """Why a formula can't be shown, or nothing if it can."""
+    """Returns why a formula can't be shown, or "" if it can."""
     try:
         _convert(latex)
     except _LatexError as error:
@@ -109,7 +109,7 @@ def render_maths(latex: str, display: bool = False) -> Rendered:
 
 
 def _spell(element: Element) -> str:
-    """MathML on one line, as a student would type it."""
+    """Writes MathML on one line, as a student would type it."""
     tag, parts = element.tag, [_spell(child) for child in element]
     if tag == "mfrac":
         return f"{_grouped(parts[0])}/{_grouped(parts[1])}"
@@ -153,7 +153,7 @@ def _read_maths(state: StateInline, silent: bool) -> bool:
     if not found:
         return False
     if not silent:
-        token = state.push("maths", "math", 0)
+        token = state.push("formula", "math", 0)
         token.content, token.markup = found[1] or found[2], "$$" if found[1] else "$"
     state.pos = found.end()
     return True
@@ -181,7 +181,7 @@ def _write_link(_renderer: Any, tokens: list[Token], at: int, *_: Any) -> str:
 def _plain(tokens: list[Token]) -> str:
     text, link = "", ""
     for token in tokens:
-        if token.type == "maths":
+        if token.type == "formula":
             text += render_maths(token.content).text
         elif token.type == "image":
             text += f"[{_plain(token.children or [])}: {token.attrs['src']}]"
@@ -204,8 +204,8 @@ def _plain(tokens: list[Token]) -> str:
 
 # With `html` off, tags in a lesson are shown as text, and markdown-it refuses script links.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-_MARKDOWN.inline.ruler.before("escape", "maths", _read_maths)
-_MARKDOWN.add_render_rule("maths", _write_maths)
+_MARKDOWN.inline.ruler.before("escape", "formula", _read_maths)
+_MARKDOWN.add_render_rule("formula", _write_maths)
 _MARKDOWN.add_render_rule("image", _write_media)
 _MARKDOWN.add_render_rule("link_open", _write_link)
 

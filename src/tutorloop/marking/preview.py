@@ -7,7 +7,7 @@ from tutorloop.marking.prose import Expecting
 from tutorloop.marking.sentence import find_answer
 from tutorloop.marking.verdicts import NotMarkable, Verdict
 from tutorloop.marking.working import LINE_BREAK
-from tutorloop.maths import Context, MathsError, to_latex
+from tutorloop.maths import MathsError, ParseContext, to_latex
 from tutorloop.maths.units import is_unit, quantity
 
 _ENDS_IN_WORD = re.compile(r"[\d)] ?([^\W\d_]{2,}|(?<= )[^\W\d_])\S*$")
@@ -19,7 +19,7 @@ class Preview(NamedTuple):
 
 
 def preview(reply: str) -> Preview:
-    """Of working, only the line being typed is read."""
+    """Returns how a reply would be read. Of working, only the line being typed is read."""
     line = LINE_BREAK.split(reply.strip())[-1]
     readings, problem = [], ""
     for expecting in _possibilities(line):
@@ -40,11 +40,9 @@ def preview(reply: str) -> Preview:
 
 
 def _possibilities(line: str) -> list[Expecting]:
-    options = [
-        Expecting(single=False, factorial=True),
-        Expecting(Context(several=True), single=False, factorial=True),
-    ]
+    contexts = (ParseContext(), ParseContext(several=True))
+    options = [Expecting(context, single=False, factorial=True) for context in contexts]
     found = _ENDS_IN_WORD.search(line)
     if found and is_unit(found[1]):
-        options.insert(0, Expecting(Context(units=True), numeric=True, factorial=True))
+        options.insert(0, Expecting(ParseContext(units=True), numeric=True, factorial=True))
     return options

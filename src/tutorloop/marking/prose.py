@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tutorloop.marking.spoken import symbolic
-from tutorloop.maths import Context
+from tutorloop.maths import ParseContext
 from tutorloop.maths.notation import GREEK
 from tutorloop.maths.tokens import BRACKETED, FUNCTIONS
 from tutorloop.maths.units import is_unit
@@ -16,7 +16,7 @@ from tutorloop.maths.units import is_unit
 class Expecting(Struct, frozen=True):
     """The type of a key, which is all that reading a reply may know of it."""
 
-    context: Context = Context()
+    context: ParseContext = ParseContext()
     single: bool = True  # one value, rather than a statement or a collection
     numeric: bool = False  # without letters
     factorial: bool | None = None  # whether "5!" is a factorial, if that is known
@@ -63,14 +63,12 @@ def is_bare(text: str, expecting: Expecting) -> bool:
     """Whether a reply is maths and nothing else, as most are."""
     if _MAY_BE_PROSE.search(text) or (expecting.numeric and _UNITS_AFTER.search(text)):
         return False
-    return all(
-        found[0] in ("or", "frac") or _is_maths(found[0], text, found.start(), expecting)
-        for found in _LETTERS.finditer(text)
-    )
+    words = (found for found in _LETTERS.finditer(text) if found[0] not in ("or", "frac"))
+    return all(_is_maths(word[0], text, word.start(), expecting) for word in words)
 
 
 def split(text: str, expecting: Expecting) -> list[Piece]:
-    """Plain notation as stretches of maths, words and punctuation, in order."""
+    """Splits plain notation into stretches of maths, words and punctuation, in order."""
     text = " ".join(_without_decoration(text).split())
     text = _ORDINAL.sub("which", symbolic(text, several=not expecting.single))
     text = _exclamations(text, expecting)
@@ -106,15 +104,13 @@ def _word(part: str) -> str:
 
 def _without_decoration(text: str) -> str:
     if not text.isascii():
-        text = "".join(
-            " " if unicodedata.category(char) in ("So", "Sk", "Me") and char not in "°^" else char
-            for char in text
-        )
+        signs = {c for c in text if unicodedata.category(c) in ("So", "Sk", "Me")} - set("°^")
+        text = "".join(" " if char in signs else char for char in text)
     return re.sub(r"(?<![a-zA-Z])'|'(?![a-zA-Z])", " ", _DECORATION.sub(" ", text))
 
 
 def _exclamations(text: str, expecting: Expecting) -> str:
-    """Turn the exclamation marks that are not factorials into full stops."""
+    """Turns the exclamation marks that are not factorials into full stops."""
     text = re.sub(r"!{2,}|(?<=[a-zA-Z]{2})!|(?<=[ ?])!(?!=)", ". ", text)
     # With nothing to go on, take (n+1)! and 5!/3! for factorials, and "x = 4!" for excitement.
     likely = re.search(r"\([^,()]*\)!|\b[a-z]!|!.*[-+*/^].*!", text)
@@ -124,7 +120,7 @@ def _exclamations(text: str, expecting: Expecting) -> str:
 
 
 def _drop_units(found: re.Match[str]) -> str:
-    """Where a bare number is wanted, "12 cm" is 12. `5m` might be algebra, so it is kept."""
+    """Drops the cm of "12 cm" where a bare number is wanted. `5m` might be algebra, so it stays."""
     names = re.findall(r"[^\W\d]+", found[2])
     if len(found[2]) == 1 or (len(names) == 1 and len(names[0]) == 1):
         return "" if found[1] and names[0] in LONE_UNITS else found[0]
@@ -133,7 +129,7 @@ def _drop_units(found: re.Match[str]) -> str:
 
 
 def _trimmed(run: str, before_word: bool, after_word: bool = True) -> list[Piece]:
-    """A stretch of maths, less the commas, dashes and brackets that belong to the sentence."""
+    """Returns a stretch of maths, less the sentence's own commas, dashes and brackets."""
     run = run.strip()
     tail: list[Piece] = []
     loose = r"[,;(]|\band|\bor" + ("|-" if before_word else "| -")
@@ -192,6 +188,5 @@ def _is_maths(
 
 
 def _is_name(word: str) -> bool:
-    return word in FUNCTIONS or word in _CONSTANTS or word in ("or", "and") or (
-        len(word) == 2 and word not in _COMMON
-    )  # fmt: skip
+    known = word in FUNCTIONS or word in _CONSTANTS or word in ("or", "and")
+    return known or (len(word) == 2 and word not in _COMMON)

@@ -42,7 +42,7 @@ _MAX_CANDIDATES = 12
 
 
 @dataclass
-class _Candidate:
+class _PossibleAnswer:
     text: str
     before: list[str]  # the words since the last stretch of maths
     after: list[str]  # the words up to the next one
@@ -60,19 +60,17 @@ class _Candidate:
     @property
     def denied(self) -> bool:
         following = " ".join(self.after[:3])
-        return not _DENIALS.isdisjoint(self.clause) or bool(
-            re.match(r"(is|was) (not|wrong|incorrect)|isnt|wasnt|doesnt|didnt", following)
-        )
+        withdrawn = re.match(r"(is|was) (not|wrong|incorrect)|isnt|wasnt|doesnt|didnt", following)
+        return bool(withdrawn or _DENIALS.intersection(self.clause))
 
     @property
     def aside(self) -> bool:
-        """Part of a label, a request or a question, as in "hint 2" or "why is it 6"."""
+        """Whether it is in a label, a request or a question, as in "hint 2" or "why is it 6"."""
         last, first = "".join(self.before[-1:]), "".join(self.after[:1])
         if last in _LABELS - {"try"} or not _ASKING.isdisjoint(self.clause):
             return True
-        if last == "me" or (
-            first in _COUNTED and last in ("first", "next", "last", "have", "need")
-        ):
+        counts = first in _COUNTED and last in ("first", "next", "last", "have", "need")
+        if counts or last == "me":
             return True
         if first == "but" and not _EARLIER.isdisjoint(self.clause):
             return True
@@ -80,7 +78,7 @@ class _Candidate:
 
 
 def find_answer(reply: str, expecting: Expecting) -> Node:
-    """Raises `NotMarkable` if there is no single answer, or `MathsError` if it is unreadable."""
+    """Returns a reply's one answer. Raises `NotMarkable` if none, or `MathsError` if unreadable."""
     return _find_answer(plain(reply).strip(), expecting)
 
 
@@ -114,12 +112,12 @@ def _read(text: str, expecting: Expecting) -> Node:
     return parse(text, expecting.context)
 
 
-def _candidates(pieces: list[Piece]) -> list[_Candidate]:
-    found: list[_Candidate] = []
+def _candidates(pieces: list[Piece]) -> list[_PossibleAnswer]:
+    found: list[_PossibleAnswer] = []
     words: list[str] = []
     for piece in pieces:
         if piece.maths:
-            found.append(_Candidate(piece.text, words, words := []))
+            found.append(_PossibleAnswer(piece.text, words, words := []))
         else:
             words.append(piece.text)
     if len(found) > _MAX_CANDIDATES * 4:
@@ -127,8 +125,8 @@ def _candidates(pieces: list[Piece]) -> list[_Candidate]:
     return found
 
 
-def _choose(found: list[_Candidate], expecting: Expecting) -> Node:
-    kept: list[_Candidate] = []
+def _choose(found: list[_PossibleAnswer], expecting: Expecting) -> Node:
+    kept: list[_PossibleAnswer] = []
     explaining = False
     for at, candidate in enumerate(found):
         before = set(candidate.before)
@@ -162,13 +160,13 @@ def _choose(found: list[_Candidate], expecting: Expecting) -> Node:
     return _only([_read(candidate.text, expecting) for candidate in kept])
 
 
-def _joint(candidate: _Candidate) -> bool:
+def _joint(candidate: _PossibleAnswer) -> bool:
     another_equation = candidate.before == ["."] and "=" in candidate.text
     return another_equation or not {",", "and", "or", "then"}.isdisjoint(candidate.before)
 
 
 def _only(nodes: list[Node]) -> Node:
-    """The answer, if all that were offered are one and the same, as in "1/2 or 0.5"."""
+    """Returns the answer, if all that were offered are one and the same, as in "1/2 or 0.5"."""
     if len(nodes) == 1:
         return nodes[0]
     try:

@@ -21,20 +21,20 @@ MAX_LINES = 30
 LINE_BREAK = re.compile(r"\n|=>|⇒|⟹|→|->|\\implies|\\Rightarrow")
 
 
-class Line(NamedTuple):
+class WorkingLine(NamedTuple):
     number: int
     node: Node
     continues: bool  # it starts with "=", so it claims to equal the line before
 
 
-def read_lines(reply: str, expecting: Expecting) -> list[Line]:
+def read_lines(reply: str, expecting: Expecting) -> list[WorkingLine]:
     texts = [text.strip() for text in LINE_BREAK.split(reply) if text.strip()]
     if len(texts) > MAX_LINES:
         raise TooLarge(f"it has more than {MAX_LINES} lines")
     lines = []
     for number, text in enumerate(texts, 1):
         try:
-            lines.append(Line(number, find_answer(text, expecting), text.startswith("=")))
+            lines.append(WorkingLine(number, find_answer(text, expecting), text.startswith("=")))
         except (NotMarkable, MathsError) as error:
             # Remarks between lines, such as "-3 -3", are no reason to refuse the final answer.
             remark = isinstance(error, NotMarkable) and error.mark.verdict == Verdict.NO_ANSWER
@@ -45,7 +45,7 @@ def read_lines(reply: str, expecting: Expecting) -> list[Line]:
     return lines
 
 
-def final_answer(lines: list[Line], expecting: Expecting, budget: Budget) -> Node:
+def final_answer(lines: list[WorkingLine], expecting: Expecting, budget: Budget) -> Node:
     nodes = [line.node for line in lines]
     if expecting.context.several and not is_several(nodes[-1]):
         # The parts of one answer, each on its own line. A later line may tidy an earlier one.
@@ -59,8 +59,8 @@ def final_answer(lines: list[Line], expecting: Expecting, budget: Budget) -> Nod
     return nodes[-1]
 
 
-def without_units(lines: list[Line], units: str) -> list[Line]:
-    """Each quantity as a number: of `units` if it is of that kind. Formulas are left out."""
+def without_units(lines: list[WorkingLine], units: str) -> list[WorkingLine]:
+    """Makes each quantity a number: of `units` if it is of that kind. Formulas are left out."""
 
     def plain_number(node: Node) -> Node:
         measured = quantity(node)
@@ -74,14 +74,15 @@ def without_units(lines: list[Line], units: str) -> list[Line]:
         with suppress(MathsError):
             node = line.node
             sides = tuple(map(plain_number, node.args if node.op == "rel" else (node,)))
-            kept.append(
-                line._replace(node=Node("rel", sides, node.text) if sides[1:] else sides[0])
-            )
+            node = Node("rel", sides, node.text) if sides[1:] else sides[0]
+            kept.append(line._replace(node=node))
     return kept
 
 
-def first_break(lines: list[Line], start: Node | None, key: Node, budget: Budget) -> int | None:
-    """`start` is the question's own equation or expression, if the working should begin there."""
+def first_break(
+    lines: list[WorkingLine], start: Node | None, key: Node, budget: Budget
+) -> int | None:
+    """Returns the first line that doesn't follow, from the question's own `start` if it has one."""
     earlier = [start] if start else []
     cases = is_several(key) and sum(bool(solved(line.node)) for line in lines) > 1
     for line in lines:
@@ -94,7 +95,9 @@ def first_break(lines: list[Line], start: Node | None, key: Node, budget: Budget
     return None
 
 
-def _follows(line: Line, earlier: list[Node], key: Node, cases: bool, budget: Budget) -> bool:
+def _follows(
+    line: WorkingLine, earlier: list[Node], key: Node, cases: bool, budget: Budget
+) -> bool:
     node = line.node
     if node.op == "rel" and "=" in node.text.split() and not variables(node):
         sums = all(part.op != "apply" for part in walk(node))
@@ -133,6 +136,5 @@ def _equals(earlier: Node, later: Node, budget: Budget) -> bool:
 
 
 def _may_gain_roots(node: Node) -> bool:
-    return bool(
-        (node.op == "call" and variables(node)) or (node.op == "div" and variables(node.args[1]))
-    )
+    risky = node.args if node.op == "call" else node.args[1:] if node.op == "div" else ()
+    return bool(variables(*risky))

@@ -2,10 +2,11 @@
 
 import re
 from fractions import Fraction
+from itertools import pairwise
 
 from tutorloop.maths.nodes import STRUCTURES, SUBSCRIPT, MathsError, Node, TooLarge, number, rewrite
 from tutorloop.maths.notation import plain
-from tutorloop.maths.tokens import END, TRIG, Context, Token, settle, tokenize
+from tutorloop.maths.tokens import END, TRIG, ParseContext, Token, resolve_spellings, tokenize
 
 MAX_DEPTH = 60
 MAX_DIGITS = 400
@@ -26,12 +27,12 @@ _USUAL_FUNCTION = re.compile(r"(?<![a-zA-Z])([fg])(?=\()")
 _TERM = r"\((?:[a-z]|\d+|[nk] ?[-+] ?\d)\)"
 _USUAL_TERM = re.compile(rf"(?<![a-zA-Z])([ahu])(?={_TERM})")
 _DEFINED = re.compile(rf"(?:^|,|;|and )\s*([a-zA-Z])(?={_TERM}\s*=)")
-_NO_CONTEXT = Context()
+_NO_CONTEXT = ParseContext()
 
 
-def parse(text: str, context: Context = _NO_CONTEXT) -> Node:
-    """Read plain text, Unicode or LaTeX. Raises `MathsError`, saying what could not be read."""
-    text = settle(plain(text), context)
+def parse(text: str, context: ParseContext = _NO_CONTEXT) -> Node:
+    """Reads plain text, Unicode or LaTeX. Raises `MathsError`, saying what could not be read."""
+    text = resolve_spellings(plain(text), context)
     tokens = tokenize(text, context)
     parser = _Parser(tokens, _functions(text, tokens, context))
     node = parser.expression(0)
@@ -40,22 +41,17 @@ def parse(text: str, context: Context = _NO_CONTEXT) -> Node:
     return node
 
 
-def _functions(text: str, tokens: list[Token], context: Context) -> frozenset[str]:
-    """The letters that name a function or sequence: `f(x)` applies but `x(x+1)` multiplies."""
+def _functions(text: str, tokens: list[Token], context: ParseContext) -> frozenset[str]:
+    """Returns the letters that name a function or sequence: `f(x)` applies, `x(x+1)` multiplies."""
     if "(" not in text or context.units:
         return context.functions
     defined = set(_DEFINED.findall(text)) if "=" in text else set()
     likely = {*_USUAL_FUNCTION.findall(text), *_USUAL_TERM.findall(text)} - context.parameters
     if not (defined or likely):
         return context.functions
-    bare = {
-        name
-        for at, (kind, name) in enumerate(tokens)
-        if kind == "var" and tokens[at + 1][0] not in ("(", "_")
-    }
-    return context.functions | (
-        (defined | likely) - context.variables - (bare - context.parameters)
-    )
+    bare = {a[1] for a, b in pairwise(tokens) if a[0] == "var" and b[0] not in ("(", "_")}
+    letters = context.variables | (bare - context.parameters)
+    return context.functions | ((defined | likely) - letters)
 
 
 class _Parser:
@@ -94,7 +90,7 @@ class _Parser:
         return MathsError(f"something is missing after the “{self.peek(-1)[1]}”")
 
     def expression(self, floor: int) -> Node:
-        """Read as far as the operators bind tighter than `floor`."""
+        """Reads as far as the operators bind tighter than `floor`."""
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise TooLarge("it is nested too deeply")
@@ -199,7 +195,7 @@ class _Parser:
         raise self.unexpected()
 
     def after_whole_number(self, whole: Node) -> Node:
-        """`2\\frac{1}{2}` is a mixed number, but `4\\frac{x}{4}` and `4\\frac{3}{2}` multiply."""
+        """Reads `2\\frac{1}{2}` as mixed, but not `4\\frac{x}{4}` or `4\\frac{3}{2}`."""
         top, bottom = self.peek(2)[1], self.peek(5)[1]
         proper = top.isdecimal() and bottom.isdecimal() and int(top) < int(bottom)
         if proper and whole.text.isdecimal() and self.peek(3)[0] == self.peek(6)[0] == "}":
@@ -207,7 +203,7 @@ class _Parser:
         return whole
 
     def atom(self) -> Node:
-        """One subscript or LaTeX argument: a group, a number or a letter."""
+        """Reads one subscript or LaTeX argument: a group, a number or a letter."""
         if self.kind in ("{", "("):
             return _value(self.enclosed("}" if self.kind == "{" else ")")[0])
         if self.kind in ("var", "const"):
@@ -284,7 +280,7 @@ class _Parser:
         return Node("pow", (node, exponent)) if exponent else node
 
     def base(self, name: str) -> tuple[Node, ...]:
-        """The 3 of `sqrt[3]{x}`, `log_3(x)` or `log3(x)`."""
+        """Reads the 3 of `sqrt[3]{x}`, `log_3(x)` or `log3(x)`."""
         if name == "sqrt" and self.kind == "[":
             return (_value(self.enclosed("]")[0]),)
         if name == "log" and self.kind == "_":
@@ -295,7 +291,7 @@ class _Parser:
         return ()
 
     def bare_argument(self, name: str) -> Node:
-        """`sin 2x` takes the whole product, but `√2x` takes only the 2."""
+        """Reads an argument without brackets: all of `2x` in `sin 2x`, but only the 2 in `√2x`."""
         if self.kind == "{":
             return self.atom()
         factors = [self.value(_PRODUCT)]

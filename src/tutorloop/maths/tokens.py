@@ -11,7 +11,7 @@ from tutorloop.maths.notation import GREEK
 MAX_TOKENS = 400
 
 
-class Context(Struct, frozen=True):
+class ParseContext(Struct, frozen=True):
     """What a reader knows beforehand. It never holds a value, so a value never picks a reading."""
 
     several: bool = False  # a list or set is expected, so `1,5` is two numbers
@@ -67,7 +67,7 @@ _LEADING_PLUS_MINUS = re.compile(r"(^|=)\s*\+-")
 _DIGIT_AFTER_LETTER = re.compile(r"(?<![^\W\d_])([a-df-zA-DF-Z])(\d+)")
 
 
-def tokenize(text: str, context: Context) -> list[Token]:
+def tokenize(text: str, context: ParseContext) -> list[Token]:
     if len(found := _pattern(context.parameters, context.units).findall(text)) > MAX_TOKENS:
         raise TooLarge("it is too long")
     tokens: list[Token] = []
@@ -88,7 +88,7 @@ def tokenize(text: str, context: Context) -> list[Token]:
     return tokens
 
 
-def _letters(name: str, context: Context) -> Token:
+def _letters(name: str, context: ParseContext) -> Token:
     if context.units:
         return _KNOWN[name] if name in ("pi", "π", "sqrt", "and", "or") else ("var", name)
     if name in "eiπ":
@@ -110,13 +110,11 @@ def _pattern(parameters: frozenset[str], units: bool) -> re.Pattern[str]:
     )
     long = {name for name in parameters if len(name) > 1}
     own = rf"(?<![^\W\d_])(?:{either(long)})(?![^\W\d_])|" if long else ""
-    return re.compile(
-        rf"{_MIXED}|{_NUMBER}|{own}{names}|\*\*|[<>!=]=|=<|<>|=/=|\+/-|&&|\\frac|\S",
-    )
+    return re.compile(rf"{_MIXED}|{_NUMBER}|{own}{names}|\*\*|[<>!=]=|=<|<>|=/=|\+/-|&&|\\frac|\S")
 
 
-def settle(text: str, context: Context) -> str:
-    """Rewrite the spellings whose meaning depends on what is expected."""
+def resolve_spellings(text: str, context: ParseContext) -> str:
+    """Rewrites the spellings whose meaning depends on what is expected."""
     text = text.strip()
     if ";" in text and (matrix := _ROWS.fullmatch(text)):
         text = f"[[{matrix[1].replace(';', '], [')}]]"
@@ -139,13 +137,15 @@ def settle(text: str, context: Context) -> str:
     if not (context.parameters or context.units) and (found := _DIGIT_AFTER_LETTER.search(text)):
         letter, digits = found.groups()
         if letter not in context.variables and text[found.end() :].lstrip().startswith("="):
-            return settle(text.replace(found[0], f"{letter}_{digits}"), context)  # a5 = 14
+            return resolve_spellings(
+                text.replace(found[0], f"{letter}_{digits}"), context
+            )  # a5 = 14
         raise MathsError(f"“{found[0]}” could be {letter}^{digits} or {digits}{letter}")
     return text
 
 
 def _join_commas(text: str, several: bool) -> str:
-    """Make one number of `1,234` and `1,5`, except in brackets or where commas part a list."""
+    """Makes one number of `1,234` and `1,5`, except in brackets or where commas part a list."""
     depth = 0
 
     def join(found: re.Match[str]) -> str:
@@ -165,7 +165,7 @@ def _join_commas(text: str, several: bool) -> str:
 
 
 def _restore_subscripts(text: str, name: str) -> str:
-    """Students type a sequence's terms as `a1`, `an` and `an-1`."""
+    """Rewrites a sequence's terms that are typed as `a1`, `an` and `an-1`."""
     text = re.sub(rf"(?<![a-zA-Z]){name}(\d+|n)(?![a-zA-Z])", rf"{name}_\1", text)
     # `a_n = a_n-1 + 2` would be circular, so the -1 belongs in the subscript.
     if re.search(rf"{name}_n\s*=.*{name}_n-\d", text):

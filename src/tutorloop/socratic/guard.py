@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from tutorloop.socratic.numbers import calculations_in, numbers_in, plain, sums_in
+from tutorloop.socratic.numbers import has_false_sum, numbers_in, plain, sums_in
 
 MAX_LENGTH = 700  # characters
 _PRAISE = re.compile(
@@ -44,10 +44,7 @@ _MATHS = re.compile(
 
 
 def reveals(text: str, secret: float, public: str) -> bool:
-    """`public` is what the student already has.
-
-    A number that is in it may be quoted, but not asserted.
-    """
+    """Whether the text gives a number away. One that is in `public` may be quoted, not asserted."""
     said, known = plain(text), plain(public)
     if secret in sums_in(text) and secret not in sums_in(public):
         return True
@@ -62,42 +59,37 @@ def reveals(text: str, secret: float, public: str) -> bool:
 
 
 def writes_maths(text: str, public: str) -> bool:
-    """Any formula that the student does not have yet, for answers that are not plain numbers."""
+    """Whether it has a formula that is not in `public`, for answers that are not plain numbers."""
     return any(found not in plain(public) for found in _MATHS.findall(plain(text)))
 
 
 def is_unsuitable(text: str) -> bool:
     lower = text.casefold().replace("’", "'")
-    return len(text) > MAX_LENGTH or bool(
-        _REFUSAL.search(lower) or re.search(r"://|www\.|<\||<\w+>|\[(?:name|private)\]", lower)
-    )
+    foreign = re.search(r"://|www\.|<\||<\w+>|\[(?:name|private)\]", lower)
+    return len(text) > MAX_LENGTH or bool(foreign or _REFUSAL.search(lower))
 
 
 def objection(
     text: str, secrets: Collection[float], public: str, verdict: str, said: str = ""
 ) -> str:
-    """Why the text can't be shown, or nothing.
+    """Returns why the text can't be shown, or "" if it can.
 
     `verdict` is the engine's on the latest reply. The numbers in `said` may be used too.
     """
     if is_unsuitable(text):
         return "unsuitable"
-    if not all(calculation.holds for calculation in calculations_in(text)):
+    if has_false_sum(text):
         return "false arithmetic"
     if (_FAULT if verdict == "correct" else _PRAISE).search(text.casefold().replace("’", "'")):
         return "contradicts the verdict"
-    if verdict != "correct" and re.search(
-        r"\b(?:answer|result|solution)\W+(?:\w+\W+){0,2}\d", plain(text)
-    ):
+    names_one = re.search(r"\b(?:answer|result|solution)\W+(?:\w+\W+){0,2}\d", plain(text))
+    if names_one and verdict != "correct":
         return "contradicts the verdict"
     if any(reveals(text, secret, public) for secret in secrets):
         return "gives the answer"
     # An answer can be hidden in other numbers in endless ways, so it may bring none of its own.
     riddles = [found[0] for found in _RIDDLE.finditer(plain(text)) if found[0] not in plain(public)]
-    if (
-        riddles
-        or _ROMAN.search(text)
-        or set(numbers_in(text)) - {*numbers_in(f"{public}\n{said}"), 1}
-    ):
+    new = set(numbers_in(text)) - {*numbers_in(f"{public}\n{said}"), 1}
+    if riddles or new or _ROMAN.search(text):
         return "brings a new number"
     return ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tutorloop.socratic.numbers import calculations_in, numbers_in, plain, sums_in
+from tutorloop.socratic.numbers import calculations_in, has_false_sum, numbers_in, plain, sums_in
 
 MAX_STEPS = 100
 _EVERYDAY = {0.0, 1.0, 100.0}
@@ -19,35 +19,27 @@ def steps_in(working: str) -> list[str]:
 
 
 def results_in(step: str) -> list[float]:
-    """The numbers that stand alone after an equals sign."""
-    return [
-        float(found)
-        for found in re.findall(r"= ?-?(\d+(?:\.\d+)?)(?![\d.]*\d| ?[-+*/^(]|[a-z]\b)", plain(step))
-    ]
+    """Returns the numbers that stand alone after an equals sign."""
+    results = re.findall(r"= ?-?(\d+(?:\.\d+)?)(?![\d.]*\d| ?[-+*/^(]|[a-z]\b)", plain(step))
+    return list(map(float, results))
 
 
 def ends_at(answer: float, steps: Sequence[str], given: set[float]) -> bool:
-    """Whether the last step to reach anything reaches the answer.
-
-    A closing remark is passed over.
-    """
+    """Whether the last step to reach anything reaches the answer, passing over a closing remark."""
     for step in reversed(steps):
         for sentence in reversed(re.split(r"(?<=[.!?])\s+", step)):
             numbers = results_in(sentence)[-1:] or numbers_in(sentence)
             new = [number for number in numbers if number not in given]
             if answer in (new or numbers):
                 return True
-            if (
-                new
-                or results_in(sentence)
-                or (numbers and not re.search("[a-z]{3}", sentence, re.I))
-            ):
+            bare = numbers and not re.search("[a-z]{3}", sentence, re.I)
+            if new or bare or results_in(sentence):
                 return False
     return False
 
 
 def first_wrong_step(problem: str, reference: str, steps: Sequence[str]) -> int | None:
-    """Counted from 0. Nothing, if the working is sound and reaches the reference's last number.
+    """Returns the first wrong step, from 0, or None if sound working reaches the reference's end.
 
     Working that is sound but stops short or answers something else is wrong after its last result.
     """
@@ -56,10 +48,7 @@ def first_wrong_step(problem: str, reference: str, steps: Sequence[str]) -> int 
         return None
     given = {*numbers_in(problem), *sums_in(problem), *_EVERYDAY}
     given |= {round(number / 100, 6) for number in given if "%" in problem or "percent" in problem}
-    slip = next(
-        (at for at, step in enumerate(steps) if not all(c.holds for c in calculations_in(step))),
-        None,
-    )
+    slip = next((at for at, step in enumerate(steps) if has_false_sum(step)), None)
     if ends_at(answer, steps, given):
         return slip
     stray = _first_stray(steps, given, reference)
@@ -67,7 +56,7 @@ def first_wrong_step(problem: str, reference: str, steps: Sequence[str]) -> int 
 
 
 def _first_stray(steps: Sequence[str], given: set[float], reference: str) -> int:
-    """The first step to arrive at a number that is on no route to the reference's numbers."""
+    """Returns the first step to reach a number that is on no route to the reference's numbers."""
     reached = {*numbers_in(reference), *sums_in(reference)}
     # Working out a number that the story happens to give is no sign of being on the way.
     known, fair, last = given | reached, reached - (given - set(results_in(reference))), -1
@@ -86,6 +75,5 @@ def _first_stray(steps: Sequence[str], given: set[float], reference: str) -> int
 
 def _leads_to(number: float, goals: set[float], steps: Sequence[str]) -> bool:
     """Whether the student goes on to use it in reaching one of the reference's numbers."""
-    return any(
-        number in c.operands and c.stated in goals for step in steps for c in calculations_in(step)
-    )
+    sums = (calculation for step in steps for calculation in calculations_in(step))
+    return any(number in found.operands and found.stated in goals for found in sums)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from tutorloop.course import Course, Finding, Lesson, Section
 from tutorloop.course.conditions import Test
-from tutorloop.course.language import ENGLISH
+from tutorloop.course.language import english
 
 
 def unreachable(course: Course, only: str = "") -> list[Finding]:
-    """With `only`, for that file. The rest of the course is walked only to clear a doubt."""
+    """Finds what can't play. With `only`, other files are walked just to clear a doubt."""
     lessons = [lesson for lesson in course.lessons.values() if only in ("", lesson.file)]
     found = list(_unreachable(course, lessons))
     doubted = only and any(finding.message.startswith("Unreachable") for finding in found)
@@ -28,12 +28,9 @@ def _unreachable(course: Course, lessons: list[Lesson]) -> Iterator[Finding]:
                 elif address in course.sections and address not in reached:
                     reached[address] = course.sections[address]
                     queue.append(reached[address])
-    tags = {name.removeprefix("note.") for name in ENGLISH.phrases if name.startswith("note.")} | {
-        branch.tag
-        for lesson in lessons
-        for section in lesson.all_sections()
-        for branch in (section.question.branches if section.question else ())
-    }
+    tags = {name.removeprefix("note.") for name in english().phrases if name.startswith("note.")}
+    asked = [s.question for lesson in lessons for s in lesson.all_sections() if s.question]
+    tags |= {branch.tag for question in asked for branch in question.branches}
     for lesson in lessons:
         for section in lesson.all_sections():
             if section.kind == "help" and section.address not in reached:
@@ -49,11 +46,10 @@ def _unreachable(course: Course, lessons: list[Lesson]) -> Iterator[Finding]:
 
 
 def _never(tests: tuple[Test, ...], section: Section, lesson: Lesson, tags: set[str]) -> str:
-    """Why the tests can't all pass, or nothing if they can."""
+    """Returns why the tests can't all pass, or "" if they can."""
     earlier = [other for other in lesson.all_sections() if other.line < section.line]
-    later = {other.address for other in lesson.all_sections() if not other.on_request} - {
-        other.address for other in earlier
-    }
+    later = {s.address for s in lesson.all_sections() if not s.on_request}
+    later -= {other.address for other in earlier}
     for test in tests:
         if test._replace(negated=not test.negated) in tests:
             return "it contradicts itself"
@@ -66,8 +62,6 @@ def _never(tests: tuple[Test, ...], section: Section, lesson: Lesson, tags: set[
         if test.is_score and not any(other.question for other in earlier):
             return "no question comes before it to give a score"
     scores = [test for test in tests if test.is_score]
-    edges = {0, 100} | {
-        float(test.subject) + shift for test in scores for shift in (-0.01, 0, 0.01)
-    }
+    edges = {0, 100, *(float(t.subject) + shift for t in scores for shift in (-0.01, 0, 0.01))}
     possible = (all(test.passes(edge) for test in scores) for edge in edges if 0 <= edge <= 100)
     return "" if any(possible) else "no score fits it"
