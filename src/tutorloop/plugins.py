@@ -1,7 +1,8 @@
 """Tables that hold tutorloop's own parts of one kind, and those that installed packages add."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import Generic, TypeVar
@@ -23,17 +24,20 @@ class PluginTable(Mapping[str, T], Generic[T]):
     left out, so that the rest still work. `require` and `check` raise its error.
     """
 
-    def __init__(self, group: str, kind: type[T], built_in: Mapping[str, T]) -> None:
+    def __init__(
+        self, group: str, kind: type[T], built_in: Mapping[str, T], reserved: Collection[str] = ()
+    ) -> None:
         self.group, self._kind, self._built_in = group, kind, built_in
+        self._taken = {*built_in, *reserved}
 
     def __getitem__(self, name: str) -> T:
-        return self._built_in[name] if name in self._built_in else self._installed[0][name]
+        return self._built_in[name] if name in self._built_in else self._working[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter([*self._built_in, *self._installed[0]])
+        return iter([*self._built_in, *self._working])
 
     def __len__(self) -> int:
-        return len(self._built_in) + len(self._installed[0])
+        return len(self._built_in) + len(self._working)
 
     def require(self, name: str) -> T:
         """Returns an entry that a user named, or raises an error that says why there is none."""
@@ -48,9 +52,27 @@ class PluginTable(Mapping[str, T], Generic[T]):
         if faults := self._installed[1]:
             raise PluginError("\n".join(faults.values()))
 
+    @contextmanager
+    def running(self, name: str) -> Iterator[T]:
+        """Gives an entry. If an installed one's code then fails, the error names the plug-in."""
+        try:
+            yield self.require(name)
+        except Exception as error:
+            if name in self._built_in or isinstance(error, InputError):
+                raise
+            fault = f"failed ({type(error).__name__}: {error}). Upgrade or uninstall it."
+            raise PluginError(f"The plug-in {name!r}, in {self.group}, {fault}") from error
+
     def reload(self) -> None:
         """Forgets the installed plug-ins, so that the next use looks for them again."""
-        vars(self).pop("_installed", None)
+        for name in ("_installed", "_working"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def _working(self) -> dict[str, T]:
+        for fault in self._installed[1].values():
+            logging.getLogger(__name__).warning(fault)
+        return self._installed[0]
 
     @cached_property
     def _installed(self) -> tuple[dict[str, T], dict[str, str]]:
@@ -66,11 +88,10 @@ class PluginTable(Mapping[str, T], Generic[T]):
                     f"The plug-in {point.name!r} of the package {_package(point)}, in {self.group},"
                     f" {error}. Upgrade or uninstall that package."
                 )
-                logging.getLogger(__name__).warning(faults[point.name])
         return entries, faults
 
     def _load(self, point: EntryPoint, rivals: list[str]) -> T:
-        if point.name in self._built_in or rivals:
+        if point.name in self._taken or rivals:
             raise PluginError(f"has a name that {rivals[0] if rivals else 'tutorloop'} also uses")
         try:
             entry = point.load()

@@ -1,9 +1,10 @@
 """Commands for writing, checking, importing and trying a course."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tutorloop.cli.output import Data, Json, count, print_json, progress
 
@@ -64,10 +65,18 @@ def check(course: CourseName, json: Json = False) -> None:
     raise typer.Exit(1 if report.errors else 0)
 
 
+class ImportCommand(TyperCommand):
+    """Ends its help with the formats, which are looked up only then, to start quickly."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from tutorloop.importers.formats import format_list
+
+        self.epilog = f"SOURCE may be {format_list()}."
+        super().format_epilog(ctx, formatter)
+
+
 def import_(
-    source: Annotated[
-        Path, typer.Argument(help="A question bank, a spreadsheet, or OATutor or GSM8K content.")
-    ],
+    source: Annotated[Path, typer.Argument(help="A file, folder or archive.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the course.")],
     json: Json = False,
 ) -> None:

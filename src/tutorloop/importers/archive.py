@@ -17,11 +17,23 @@ MAX_FILE_BYTES = 20_000_000
 _Entry = tuple[str, int, Callable[[], bytes]]
 
 
+def list_files(source: Path, limit: int = 0) -> list[str]:
+    """Lists the paths within a folder or archive."""
+    return [name for name, _ in _walk(source, lambda _: False, limit or MAX_BYTES)]
+
+
 def read_files(source: Path, wanted: Callable[[str], bool], limit: int = 0) -> dict[str, bytes]:
-    """The wanted files, by their paths within `source`."""
+    """Reads the wanted files, by their paths within a folder or archive."""
+    found = _walk(source, wanted, limit or MAX_BYTES)
+    return {name: data for name, data in found if data is not None}
+
+
+def _walk(
+    source: Path, wanted: Callable[[str], bool], limit: int
+) -> Iterator[tuple[str, bytes | None]]:
     if not source.exists():
         raise InputError(f"There is no file or folder {source}.")
-    files, total, limit = {}, 0, limit or MAX_BYTES
+    total = 0
     try:
         for count, (name, size, read) in enumerate(_entries(source, limit)):
             name = name.replace("\\", "/")
@@ -38,13 +50,11 @@ def read_files(source: Path, wanted: Callable[[str], bool], limit: int = 0) -> d
                 raise InputError(
                     f"{source}: {name} is over {MAX_FILE_BYTES // 10**6} MB. Shrink it."
                 )
-            if keep:
-                files[name] = read()
+            yield name, read() if keep else None
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise InputError(
             f"{source} is not a readable archive. Give a folder, or a whole .zip or .tar.gz file."
         ) from None
-    return files
 
 
 def _too_large(source: Path, limit: int) -> InputError:

@@ -11,14 +11,20 @@ from tutorloop.policies.odds import (
     certain,
     uniform,
 )
+from tutorloop.policies.pacer import PACING_POLICIES, Pacer, PacingPolicy
+from tutorloop.policies.pacing import Outcomes
 
 __all__ = [
     "FORMATS",
     "PACING",
+    "PACING_POLICIES",
     "TACTICS",
     "FixedPolicy",
     "Odds",
+    "Outcomes",
+    "Pacer",
     "PacingBandit",
+    "PacingPolicy",
     "Policy",
     "certain",
     "uniform",

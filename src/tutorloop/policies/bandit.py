@@ -1,4 +1,4 @@
-"""Pacing for programs that hold their own students."""
+"""Paces lessons for programs that keep their own students."""
 
 import math
 from array import array
@@ -7,11 +7,10 @@ from collections.abc import Hashable, Iterable
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
 from tutorloop.errors import InputError
 from tutorloop.policies import pacing
 from tutorloop.policies.odds import PACING
+from tutorloop.policies.pacer import LessonChances, Pacer
 
 _GROWTH = 1.08  # of the log between refits, which keeps the cost of an update constant
 
@@ -26,7 +25,7 @@ class Decision(NamedTuple):
 
 
 class PacingBandit:
-    """Outcomes may come late, in any order, or never."""
+    """Chooses how much to teach, and learns from outcomes that come in any order, or never."""
 
     def __init__(
         self,
@@ -37,36 +36,32 @@ class PacingBandit:
         worth: float = pacing.WORTH,
         warm_start: int = pacing.WARM_START,
     ) -> None:
-        """The first `warm_start` students get uniform actions.
+        """Sets up the policy called `method`, with a right answer `worth` so many seconds.
 
-        `worth` is a right answer's, in seconds.
+        The first `warm_start` students get uniform actions.
         """
         self._lessons = {name: at for at, name in enumerate(dict.fromkeys(lessons))}
-        if method not in pacing.METHODS or not self._lessons:
-            raise InputError(
-                f"Give at least one lesson, and a method from: {', '.join(pacing.METHODS)}."
-            )
-        self._method, self._warm_start, self._random = method, warm_start, Random(seed)
-        self._pacer = pacing.Pacer(len(self._lessons), worth)
-        self._students: dict[Hashable, list[int]] = {}  # number, right, asked
-        self._rows, self._fitted = array("d"), -1
-        self._table: list[list[list[float]]] = []
+        if not self._lessons:
+            raise InputError("Give at least one lesson.")
+        self._pacer, self._random = Pacer(method, worth=worth, warm_start=warm_start), Random(seed)
+        self._students: dict[Hashable, list[int]] = {}  # order of arrival, right, asked
+        self._rows, self._fitted = array("d"), 0
+        self._learned: dict[Hashable, LessonChances] = {}
+        self._chances: dict[tuple[Hashable, int, bool], list[float]] = {}  # since the last refit
 
     def choose(self, student: Hashable, lesson: Hashable, pretest: float | None) -> Decision:
         if lesson not in self._lessons:
             raise InputError(f"{lesson!r} is not one of the lessons that this bandit was given.")
         if pretest is not None and not 0 <= pretest <= 1:
             raise InputError(f"A pre-test score is from 0 to 1, or None. This is {pretest!r}.")
-        number, right, asked = self._students.setdefault(student, [len(self._students), 0, 0])
-        level = pacing.level_of(pretest, *((right, asked) if self._method == "default" else (0, 0)))
-        if self._method == "fixed":
-            odds = [1.0, 0, 0, 0]
-        elif self._method == "uniform" or number < self._warm_start:
-            odds = [0.25] * 4
-        else:
-            if len(self._rows) > _GROWTH * self._fitted:
-                self._refit()
-            odds = self._table[self._lessons[lesson]][level]
+        arrival, right, asked = self._students.setdefault(student, [len(self._students), 0, 0])
+        warming_up = self._pacer.is_warming_up(arrival)
+        if len(self._rows) > _GROWTH * self._fitted and not warming_up:
+            self.refit()
+        level = self._pacer.level(pretest, right, asked)
+        if not (odds := self._chances.get(case := (lesson, level, warming_up))):
+            odds = self._pacer.chances(self._learned.get(lesson), level, PACING, arrival)
+            self._chances[case] = odds
         action = bisect((odds[0], odds[0] + odds[1], 1 - odds[3]), self._random.random())
         return Decision(action < 2, action % 2 == 0, odds[action], student, lesson, level)
 
@@ -76,26 +71,11 @@ class PacingBandit:
         record = self._students.setdefault(decision.student, [len(self._students), 0, 0])
         record[1], record[2] = record[1] + bool(correct), record[2] + 1
         action = len(PACING) - 1 - 2 * decision.explain - decision.practice
-        self._rows.extend(
-            (
-                record[0],
-                self._lessons[decision.lesson],
-                decision.level,
-                action,
-                bool(correct),
-                seconds,
-            )
-        )
+        lesson = self._lessons[decision.lesson]
+        self._rows.extend((record[0], lesson, decision.level, action, bool(correct), seconds))
 
-    def _refit(self) -> None:
-        outcomes, allowed = (
-            pacing.Outcomes.of(np.array(self._rows)),
-            np.ones((len(self._lessons), 4), bool),
-        )
-        if self._method == "paper":
-            table = pacing.thompson(outcomes, allowed, self._pacer.worth)
-        else:
-            table = [self._pacer.refit(outcomes, allowed) for _ in range(1 if self._table else 3)][
-                -1
-            ]
-        self._table, self._fitted = table.tolist(), len(self._rows)
+    def refit(self) -> None:
+        """Learns from every outcome so far. `choose` does this by itself as outcomes mount up."""
+        actions = dict.fromkeys(self._lessons, PACING)
+        self._learned = self._pacer.learn(pacing.Outcomes.of(self._rows), actions)
+        self._fitted, self._chances = len(self._rows), {}

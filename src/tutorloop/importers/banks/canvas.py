@@ -11,6 +11,7 @@ from tutorloop.importers.banks import answers
 from tutorloop.importers.banks.markup import Files, Markup
 from tutorloop.importers.items import Item, Option
 from tutorloop.importers.result import Remark, Unconvertible
+from tutorloop.importers.sources import BankFile
 
 _CANNOT = {
     "essay": "It is an essay, which has no answer to mark by.",
@@ -26,7 +27,16 @@ class _Rule(NamedTuple):
     feedback: list[str]  # by name
 
 
-def read_canvas(name: str, root: Element, files: Files) -> Iterator[Item | Remark]:
+def read(file: BankFile) -> Iterator[Item | Remark]:
+    quizzes = {quiz.get("ident") for quiz in file.xml.findall("assessment")}
+    if file.xml.tag == "assessmentItem":
+        yield Remark(file.name, "It is QTI 2, and only QTI 1.2 is read. Export it as that.")
+    elif not (file.name == "assessment_qti.xml" and quizzes and quizzes <= file.seen):
+        yield from _read_quizzes(file.name, file.xml, file.find_picture)
+    file.seen.update(quizzes)
+
+
+def _read_quizzes(name: str, root: Element, files: Files) -> Iterator[Item | Remark]:
     for quiz in root.findall("assessment") + root.findall("objectbank") or [root]:
         title = quiz.get("title") or _field(quiz, "bank_title")
         pools = {

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from tutorloop.errors import InputError
 from tutorloop.importers.banks import answers
 from tutorloop.importers.banks.markup import Files, Markup
 from tutorloop.importers.items import GAP, Item, Option
 from tutorloop.importers.result import Remark, Unconvertible
+from tutorloop.importers.sources import BankFile
 
 # An escaped sign is hidden as a noncharacter until the question has been taken apart.
 _HIDDEN = {sign: chr(0xFDD0 + at) for at, sign in enumerate("\\:#={}~n")}
@@ -15,7 +17,12 @@ _SHOWN = str.maketrans({code: "\n" if sign == "n" else sign for sign, code in _H
 _FORMAT = re.compile(r"\s*\[(html|plain|markdown|moodle)\]", re.I)
 
 
-def read_gift(name: str, text: str, files: Files) -> Iterator[Item | Remark]:
+def read(file: BankFile) -> Iterator[Item | Remark]:
+    try:
+        text = file.data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        fix = "Save it again, choosing the UTF-8 encoding."
+        raise InputError(f"{file.path} is not UTF-8 text. {fix}") from None
     group, lines = "", re.sub(r"\r\n?", "\n", text).split("\n")
     text = "\n".join("//" if line.lstrip().startswith("//") else line.rstrip() for line in lines)
     line, end = 1, 0
@@ -26,9 +33,8 @@ def read_gift(name: str, text: str, files: Files) -> Iterator[Item | Remark]:
             group, body = category[1].rpartition("/")[2].strip(), body[category.end() :].strip()
         if body:
             hidden = re.sub(r"\\([\\:#={}~n])", lambda found: _HIDDEN[found[1]], body)
-            yield answers.attempt(
-                Item(group=group, source=f"{name}, line {line}"), partial(_read, hidden, files)
-            )
+            item = Item(group=group, source=f"{file.name}, line {line}")
+            yield answers.attempt(item, partial(_read, hidden, file.find_picture))
 
 
 def _read(text: str, files: Files, item: Item) -> None:

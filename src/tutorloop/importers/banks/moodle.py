@@ -15,6 +15,7 @@ from tutorloop.importers.banks import answers
 from tutorloop.importers.banks.markup import Files, Markup
 from tutorloop.importers.items import Item, Option
 from tutorloop.importers.result import Remark, Unconvertible
+from tutorloop.importers.sources import BankFile
 
 _CLOZE = re.compile(r"\{\d*:([A-Z_]+):((?:\\.|[^\\}])+)\}", re.S)
 _PLACE = "\ufdef"
@@ -24,15 +25,15 @@ _CANNOT = {
 }
 
 
-def read_moodle(name: str, root: Element, files: Files) -> Iterator[Item | Remark]:
+def read(file: BankFile) -> Iterator[Item | Remark]:
     group = ""
-    for number, question in enumerate(root.findall("question"), 1):
+    for number, question in enumerate(file.xml.findall("question"), 1):
         if question.get("type") == "category":
             group = question.findtext("category/text", "").rpartition("/")[2].strip()
         else:
             title = question.findtext("name/text", "").strip()
-            item = Item(title, group=group, source=f"{name}, question {number} ({title[:60]})")
-            yield answers.attempt(item, partial(_read, question, files))
+            item = Item(title, group=group, source=f"{file.name}, question {number} ({title[:60]})")
+            yield answers.attempt(item, partial(_read, question, file.find_picture))
 
 
 class _Texts:

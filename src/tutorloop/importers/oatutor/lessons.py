@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from tutorloop.course.blocks import natural, slug
-from tutorloop.course.rehearsal import Progress
 from tutorloop.errors import InputError
+from tutorloop.files import Progress
 from tutorloop.importers.oatutor.content import Content
 from tutorloop.importers.oatutor.problems import Problem, credit
 from tutorloop.importers.result import Imported, Remark, Unconvertible
