@@ -1,4 +1,4 @@
-"""A language model: an OpenAI-compatible server, or a Hugging Face model with the ml extra."""
+"""Talks to a language model: an OpenAI-compatible server, or a local one with the ml extra."""
 
 import json
 import os
@@ -19,10 +19,11 @@ from tutorloop.errors import InputError
 Message = dict[str, str]  # role and content
 TEMPERATURE, TOP_P = 0.7, 0.95
 _MAX_BYTES = 200_000
+_BAD_REPLY = (OSError, HTTPException, ValueError, LookupError, TypeError, RecursionError)
 
 
 class Unavailable(InputError):
-    """It refused, timed out, was over a limit or said nothing."""
+    """The model refused, timed out, was over a limit or said nothing."""
 
 
 class Model(Protocol):
@@ -37,7 +38,7 @@ class Model(Protocol):
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """Students' words and the key go only where the operator said."""
+    """Refuses redirects, so that students' words and the key go only where the operator said."""
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
         return None
@@ -55,30 +56,20 @@ class Served:
     ) -> str:
         body = {"model": self.name, "messages": messages, "max_tokens": tokens}
         body |= {"temperature": temperature, "top_p": TOP_P}
-        headers = {"Content-Type": "application/json"} | (
-            {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        )
-        request = urllib.request.Request(
-            f"{self.url.rstrip('/')}/chat/completions", json.dumps(body).encode(), headers
-        )
+        headers = {"Content-Type": "application/json"}
+        headers |= {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        url = f"{self.url.rstrip('/')}/chat/completions"
+        request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+        opener = urllib.request.build_opener(_NoRedirects)
         deadline, data = time.monotonic() + self.seconds, b""
         try:
-            with urllib.request.build_opener(_NoRedirects).open(
-                request, timeout=self.seconds
-            ) as response:
+            with opener.open(request, timeout=self.seconds) as response:
                 while part := response.read1(65536):
                     data += part
                     if len(data) > _MAX_BYTES or time.monotonic() > deadline:
                         raise TimeoutError("its reply went on too long")
             text = json.loads(data)["choices"][0]["message"]["content"]
-        except (
-            OSError,
-            HTTPException,
-            ValueError,
-            LookupError,
-            TypeError,
-            RecursionError,
-        ) as error:
+        except _BAD_REPLY as error:
             raise Unavailable(f"The model at {self.url} gave no reply: {error}.") from None
         return _said(text.rpartition("</think>")[2] if isinstance(text, str) else "")
 
@@ -91,7 +82,7 @@ def _said(text: str) -> str:
 
 @cache
 def load_local(name: str) -> tuple[Any, Any]:
-    """A model and its tokenizer, from a name on the hub, a folder, or an adapter's folder."""
+    """Loads a model and its tokenizer, from a name on the hub, a folder or an adapter's folder."""
     if not all(map(find_spec, ("torch", "transformers", "peft"))):
         raise Unavailable('A local model needs the ml extra. Install it with: pip install ".[ml]"')
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -103,16 +94,14 @@ def load_local(name: str) -> tuple[Any, Any]:
         if Path(name, "adapter_config.json").is_file():
             from peft import AutoPeftModelForCausalLM
 
-            model = AutoPeftModelForCausalLM.from_pretrained(
-                name, dtype=torch.float32
-            ).merge_and_unload()
+            adapted = AutoPeftModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+            model = adapted.merge_and_unload()
         else:
             model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     except (OSError, ValueError) as error:
-        raise Unavailable(
-            f"The model {name} can't be loaded: {str(error).splitlines()[0]}"
-        ) from None
+        reason = str(error).splitlines()[0]
+        raise Unavailable(f"The model {name} can't be loaded: {reason}") from None
     return model.to("cuda" if torch.cuda.is_available() else "cpu").eval(), tokenizer
 
 
@@ -147,9 +136,8 @@ class Local:
             _GENERATING.release()
         if time.monotonic() - start > self.seconds:
             raise Unavailable("The model took too long.")
-        return _said(
-            tokenizer.decode(made[0, prompt["input_ids"].shape[1] :], skip_special_tokens=True)
-        )
+        new_tokens = made[0, prompt["input_ids"].shape[1] :]
+        return _said(tokenizer.decode(new_tokens, skip_special_tokens=True))
 
 
 def open_model(name: str, url: str = "", seconds: float = 10) -> Model:
@@ -170,22 +158,22 @@ def setting(name: str, default: int) -> int:
 
 
 def configured(seconds: int = 0) -> Model | None:
-    """The operator's. There is none unless they name one."""
+    """Returns the model that the operator named in the environment, or None."""
     name, url = (os.environ.get(key, "") for key in ("TUTORLOOP_LLM_MODEL", "TUTORLOOP_LLM_URL"))
     if url and not name:
         raise InputError(
             "TUTORLOOP_LLM_URL is set, so set TUTORLOOP_LLM_MODEL to the model's name."
         )
-    return (
-        open_model(name, url, max(seconds, setting("TUTORLOOP_LLM_SECONDS", 10))) if name else None
-    )
+    if not name:
+        return None
+    return open_model(name, url, max(seconds, setting("TUTORLOOP_LLM_SECONDS", 10)))
 
 
 def slots() -> int:
-    """How many calls a web process may have under way."""
+    """Returns how many calls a web process may have under way."""
     return setting("TUTORLOOP_LLM_SLOTS", 4) if configured() else 0
 
 
 def is_capable() -> bool:
-    """Whether the operator trusts it to converse, rather than only to reword."""
+    """Says whether the operator trusts the model to converse, rather than only to reword."""
     return os.environ.get("TUTORLOOP_LLM_CAPABLE", "").lower() in ("1", "yes", "true")

@@ -7,6 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from tutorloop.cli.output import Data, Json, count, print_json, progress
+from tutorloop.errors import InputError
 
 CourseName = Annotated[
     str, typer.Argument(help="A course's folder, or a bundled course such as sequences.")
@@ -105,7 +106,6 @@ def draft(
     """Have the language model draft a lesson, for you to review."""
     from tutorloop import llm
     from tutorloop.authoring import drafting
-    from tutorloop.errors import InputError
 
     if not (model := llm.configured(drafting.SECONDS)):
         raise InputError(
@@ -117,11 +117,9 @@ def draft(
     print(f"Asking {model.name}…", flush=True)
     text, faults = drafting.draft_lesson(model, notes.read_text(encoding="utf-8-sig"))
     output.write_text(text, encoding="utf-8")
-    print(
-        *(f"Left out. {fault}" for fault in faults),
-        f"Wrote {output}. Check every fact and answer.",
-        sep="\n",
-    )
+    for fault in faults:
+        print(f"Left out. {fault}")
+    print(f"Wrote {output}. Check every fact and answer.")
 
 
 def translate(course: Annotated[Path, typer.Argument(help="A course's folder.")]) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import TABLE, Json, Output, count, print_json
+from tutorloop.cli.output import TABLE, Json, Output, count, show
 
 app = typer.Typer(help="Forecast exam scores, with reasons.", no_args_is_help=True)
 
@@ -30,13 +30,11 @@ def fit(
     columns = scores.predictors(rows, [target, *(ignore or ())])
     model = exam.fit(columns, rows.marks((target,)), paper=paper)
     save(output, model.dumps(), zipped=False)
-    if json:
-        print_json(**model.facts, columns=list(model.categories))
-    else:
-        print(
-            "Fitted {students:,} students. On those held out it typically missed by {error:.3g},"
-            " and the average by {error_of_mean:.3g}.".format(**model.facts)
-        )
+    text = (
+        "Fitted {students:,} students. On those held out it typically missed by {error:.3g},"
+        " and the average by {error_of_mean:.3g}."
+    )
+    show(json, text.format(**model.facts), **model.facts, columns=list(model.categories))
 
 
 @app.command()
@@ -63,7 +61,5 @@ def predict(
         low=found.interval[0].tolist(),
         high=found.interval[1].tolist(),
     )
-    if json:
-        print_json(rows=len(rows.numbers), baseline=found.baseline, margin=found.margin)
-    else:
-        print(f"Forecast {count(len(rows.numbers), 'student')} into {output}.")
+    text = f"Forecast {count(len(rows.numbers), 'student')} into {output}."
+    show(json, text, rows=len(rows.numbers), baseline=found.baseline, margin=found.margin)

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import TABLE, Json, Output, count, print_json, progress
+from tutorloop.cli.output import TABLE, Json, Output, count, progress, show
+from tutorloop.errors import InputError
 
 app = typer.Typer(help="Mark a table of replies.", no_args_is_help=True)
 
@@ -25,7 +26,6 @@ def maths(
     json: Json = False,
 ) -> None:
     """Mark maths replies by value. Adds the columns verdict, reading and note."""
-    from tutorloop.errors import InputError
     from tutorloop.files.tables import check_destination, read_table
     from tutorloop.marking import check_maths
 
@@ -46,11 +46,9 @@ def maths(
         note=[mark.detail if mark.verdict == "unreadable" else mark.note for mark in marks],
     )
     totals = Counter(mark.verdict.value for mark in marks)
-    if json:
-        print_json(rows=len(marks), verdicts=totals)
-    else:
-        summary = ", ".join(f"{number:,} {verdict}" for verdict, number in totals.most_common())
-        print(f"Marked {count(len(marks), 'reply', 'replies')} into {output}: {summary}.")
+    summary = ", ".join(f"{number:,} {verdict}" for verdict, number in totals.most_common())
+    text = f"Marked {count(len(marks), 'reply', 'replies')} into {output}: {summary}."
+    show(json, text, rows=len(marks), verdicts=totals)
 
 
 class Method(StrEnum):
@@ -95,10 +93,8 @@ def text(
         sure=[str(mark.sure).lower() for mark in marks],
     )
     totals, sure = Counter(mark.predicted for mark in marks), sum(mark.sure for mark in marks)
-    if json:
-        print_json(rows=len(marks), sure=sure, predicted=totals)
-    else:
-        print(f"Marked {count(len(marks), 'answer')} into {output}, and is sure of {sure:,}.")
+    summary = f"Marked {count(len(marks), 'answer')} into {output}, and is sure of {sure:,}."
+    show(json, summary, rows=len(marks), sure=sure, predicted=totals)
 
 
 def models() -> None:

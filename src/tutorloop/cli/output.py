@@ -25,12 +25,17 @@ def print_json(**fields: object) -> None:
     print(json.dumps(fields))
 
 
+def show(as_json: bool, text: str, /, **fields: object) -> None:
+    """Prints a command's result: the fields as one JSON object, or else the text."""
+    print(json.dumps(fields) if as_json else text)
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def progress(items: Sequence[T], label: str) -> Iterable[T]:
-    """Shows a bar on a terminal's standard error, and nothing anywhere else."""
+    """Shows a progress bar on a terminal's standard error, and nothing anywhere else."""
     if not sys.stderr.isatty():
         return items
     from rich.console import Console

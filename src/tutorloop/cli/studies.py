@@ -1,12 +1,14 @@
 """Commands that analyse an experiment, or a log of decisions."""
 
 from enum import StrEnum
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import TABLE, Data, Json, count, print_json, progress
+from tutorloop.cli.output import TABLE, Data, Json, count, print_json, progress, show
+from tutorloop.errors import InputError
 
 tactics = typer.Typer(help="Learn when to ask and when to tell.", no_args_is_help=True)
 study = typer.Typer(help="Analyse an experiment or a log of decisions.", no_args_is_help=True)
@@ -40,17 +42,14 @@ def induce(
     from tutorloop.policies import files, mdp
     from tutorloop.policies.tactics import induce, induce_live
 
-    found = {"default": induce, "live": induce_live, "greedy-ecr": mdp.greedy_ecr}[method](
-        files.read_steps(log)
-    )
+    methods = {"default": induce, "live": induce_live, "greedy-ecr": mdp.greedy_ecr}
+    found = methods[method](files.read_steps(log))
     if json:
         skills = {}
         for name, tactic in found.items():
             rules = [msgspec.to_builtins(rule) | {"text": str(rule)} for rule in tactic.rules]
-            skills[name] = msgspec.to_builtins(tactic) | {
-                "features": tactic.features,
-                "rules": rules,
-            }
+            extras = {"features": tactic.features, "rules": rules}
+            skills[name] = msgspec.to_builtins(tactic) | extras
         print_json(skills=skills)
         return
     for name, tactic in found.items():
@@ -113,9 +112,8 @@ def analyse(
     if json:
         print_json(**found)
     elif test := found["posttest"]["test"]:
-        print(
-            f"Post-test, adjusted for the pre-test, by {found['assigned_by']} (n = {test['n']:,}):"
-        )
+        unit = found["assigned_by"]
+        print(f"Post-test, adjusted for the pre-test, by {unit} (n = {test['n']:,}):")
         for name, c in test["contrasts"].items():
             effect, size = report.interval(c, ".4g", "effect"), report.interval(c["size"], ".2f")
             print(f"  {name} against {test['against']}: {effect}, g = {size}, p = {c['p']:.3g}")
@@ -139,8 +137,6 @@ def evaluate(
 
     Columns: student, action, reward, propensity.
     """
-    from itertools import combinations
-
     from tutorloop.policies import files, offpolicy
     from tutorloop.studies.report import interval
 
@@ -157,10 +153,8 @@ def evaluate(
         print_json(**estimates, effective_sample_size=found.effective_sample_size, actions=compared)
         return
     for name, estimate in (estimates | compared).items():
-        print(
-            f"{name.replace('_', ' ')}:"
-            f" {interval(estimate, '.4g') if estimate else 'needs a uniform log'}"
-        )
+        figures = interval(estimate, ".4g") if estimate else "needs a uniform log"
+        print(f"{name.replace('_', ' ')}: {figures}")
     print(f"effective sample size: {found.effective_sample_size:,.1f}")
 
 
@@ -169,7 +163,6 @@ def simulate(
     number: Annotated[int, typer.Argument(help="From its page's address.")], data: Data = None
 ) -> None:
     """Take the students of a simulated class through one of its studies."""
-    from tutorloop.errors import InputError
     from tutorloop.web.storage import open_existing
 
     open_existing(data)
@@ -193,7 +186,4 @@ def power(
     from tutorloop.studies import design
 
     share = design.power(students, effect, conditions=conditions, classes=classes, runs=2000)
-    if json:
-        print_json(power=share, simulated=True)
-    else:
-        print(f"{share:.0%} of simulated studies found the effect.")
+    show(json, f"{share:.0%} of simulated studies found the effect.", power=share, simulated=True)

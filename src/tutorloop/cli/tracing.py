@@ -1,4 +1,4 @@
-"""Commands for people who have a log of answers, or a table of scores."""
+"""Commands that fit, test and report on models of knowledge, from a log of answers."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tutorloop.cli.output import TABLE, Json, Output, count, print_json, progress
+from tutorloop.cli.output import TABLE, Json, Output, count, print_json, progress, show
 
 if TYPE_CHECKING:
     from tutorloop.tracing.evaluation import Scores
@@ -71,18 +71,9 @@ def fit(
     if os.environ.get("RANK", "0") != "0":  # under torchrun, the first process speaks for all
         return
     save(output, model.dumps(), zipped=False)
-    if json:
-        print_json(
-            method=method,
-            answers=len(answers),
-            students=len(answers.students),
-            skills=len(answers.skills),
-        )
-    else:
-        print(
-            f"Fitted {count(len(answers), 'answer')} by"
-            f" {count(len(answers.students), 'student')} into {output}."
-        )
+    size, students, named = len(answers), len(answers.students), len(answers.skills)
+    text = f"Fitted {count(size, 'answer')} by {count(students, 'student')} into {output}."
+    show(json, text, method=method, answers=size, students=students, skills=named)
 
 
 @app.command()
@@ -101,10 +92,8 @@ def predict(
     tracer, source = models.load(model), _read(log, skills, results=False)
     chances = tracer.predict(source.log, lambda groups: progress(groups, "Predicting"))
     source.frame.write(output, p_correct=chances[source.answer_of].astype(float).round(6))
-    if json:
-        print_json(rows=len(source.frame))
-    else:
-        print(f"Predicted {count(len(source.frame), 'row')} into {output}.")
+    rows = len(source.frame)
+    show(json, f"Predicted {count(rows, 'row')} into {output}.", rows=rows)
 
 
 @app.command()
@@ -121,12 +110,9 @@ def evaluate(
         print_json(method=method, **scores._asdict())
         return
     print(f"On {count(scores.answers, 'answer')} by {count(scores.students, 'held-out student')}:")
-    for name, value in zip(
-        ("AUC", "Accuracy", "Log loss", "Calibration error"), scores[2:6], strict=True
-    ):
-        print(
-            f"  {name}: {'none, as every result is the same' if value is None else f'{value:.4f}'}"
-        )
+    for name, value in scores.headlines().items():
+        shown = "none, as every result is the same" if value is None else f"{value:.4f}"
+        print(f"  {name}: {shown}")
     for band in scores.calibration:
         print("  Given {predicted:.0%}, {observed:.0%} of {answers:,} were right".format(**band))
 
@@ -149,11 +135,7 @@ def report(
     source = _read(log, skills)
     scores, model = _test(source.log, method, seed), _fit(source.log, method)
     found = concept_map(model, source.log)
-    save(
-        output, report(log.name, source.log.answered(), model, scores, found, source.notes).encode()
-    )
-    if json:
-        links = [link._asdict() for link in found.links]
-        print_json(**scores._asdict(), concepts=found.concepts, links=links)
-    else:
-        print(f"Wrote {output}.")
+    page = report(log.name, source.log.answered(), model, scores, found, source.notes)
+    save(output, page.encode())
+    links = [link._asdict() for link in found.links]
+    show(json, f"Wrote {output}.", **scores._asdict(), concepts=found.concepts, links=links)

@@ -1,9 +1,10 @@
-"""Commands that train and score a tutor model. Each long one carries on where it was stopped."""
+"""Commands that train and score a tutor model. Each long one resumes where it was stopped."""
 
 import json as jsonlib
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -12,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from tutorloop.cli.output import Json, Output, count, print_json, progress
+from tutorloop.errors import InputError
 from tutorloop.files.jsonl import as_lines, read_lines
 
 app = typer.Typer(
@@ -48,7 +50,7 @@ def _show(found: dict[str, Any], json: bool) -> None:
 
 
 def _remembered(path: Path) -> Callable[[object, Callable[[], Any]], Any]:
-    """Results by key, each appended to a file as soon as it is worked out."""
+    """Returns a cache of results by key, which appends each new one to a file at once."""
     done = dict(read_lines(path, tuple[str, Any])) if path.exists() else {}
     path.write_bytes(as_lines(done.items()))
 
@@ -63,13 +65,13 @@ def _remembered(path: Path) -> Callable[[object, Callable[[], Any]], Any]:
 
 
 def _contestants(adapters: list[Path]) -> dict[str, tuple[str, str, float]]:
-    """Each one's model, prompt and age. The baseline is the untuned model, given the persona."""
-    recipes = {folder: jsonlib.loads((folder / "recipe.json").read_bytes()) for folder in adapters}
-    tuned = {
-        str(f): (str(f), r["variant"], (f / "recipe.json").stat().st_mtime)
-        for f, r in recipes.items()
-    }
-    return {"base": (recipes[adapters[0]]["model"], "no-simulation", 0), **tuned}
+    """Lists each tutor's model, prompt and age. "base" is the untuned one, given the persona."""
+    tutors: dict[str, tuple[str, str, float]] = {}
+    for folder in adapters:
+        recipe = jsonlib.loads((file := folder / "recipe.json").read_bytes())
+        tutors.setdefault("base", (recipe["model"], "no-simulation", 0))
+        tutors[str(folder)] = (str(folder), recipe["variant"], file.stat().st_mtime)
+    return tutors
 
 
 @app.command()
@@ -125,10 +127,8 @@ def review(
         for one in (one for one in made if one.keep is None):
             faults = one.faults()
             if not auto:
-                print(
-                    f"\n{one.problem}\n\n{judging.transcript(one)}\n\nChecks:"
-                    f" {', '.join(faults) or 'passed'}"
-                )
+                checks = ", ".join(faults) or "passed"
+                print(f"\n{one.problem}\n\n{judging.transcript(one)}\n\nChecks: {checks}")
             one.keep = not faults if auto else typer.confirm("Keep it?", not faults)
     finally:
         save(file, as_lines(made))
@@ -172,23 +172,14 @@ def train(
         model, variant.value, epochs, steps, length, rank, alpha, rate, warm_up
     )
     losses = training.train(rows, output, recipe, lambda steps: progress(steps, "Training"))
-    _show(
-        {
-            "steps": len(losses),
-            "first_loss": round(fmean(losses[:10]), 3),
-            "last_loss": round(fmean(losses[-10:]), 3),
-        },
-        json,
-    )
+    first, last = round(fmean(losses[:10]), 3), round(fmean(losses[-10:]), 3)
+    _show({"steps": len(losses), "first_loss": first, "last_loss": last}, json)
 
 
 @app.command()
 def evaluate(file: Dialogues, adapters: Adapters, limit: Limit = 300, json: Json = False) -> None:
     """Score adapters and their base model against the test part's tutor turns."""
-    from functools import partial
-
     from tutorloop import llm
-    from tutorloop.errors import InputError
     from tutorloop.tuning import dialogues, scoring
 
     cases = scoring.cases(dialogues.kept(read_lines(file, dialogues.Dialogue), "test"), limit)
@@ -206,9 +197,8 @@ def evaluate(file: Dialogues, adapters: Adapters, limit: Limit = 300, json: Json
             for one, at in progress(cases, name)
         ]
         found[name] = scoring.scores(replies, [one.turns[at][1] for one, at in cases])
-        found[name]["gain_percent"] = round(
-            100 * (found[name]["mean"] / found["base"]["mean"] - 1), 1
-        )
+        gain = found[name]["mean"] / found["base"]["mean"] - 1
+        found[name]["gain_percent"] = round(100 * gain, 1)
     _show({"turns": len(cases), "meteor_synonyms": scoring.has_wordnet(), **found}, json)
 
 
@@ -223,8 +213,6 @@ def judge(
     json: Json = False,
 ) -> None:
     """Have a model play unseen personas with each tutor, and then rank the tutors."""
-    from functools import partial
-
     from tutorloop import llm
     from tutorloop.importers.gsm8k import read_problems
     from tutorloop.tuning import dialogues, judging, synthesis
@@ -235,15 +223,11 @@ def judge(
     duels: dict[str, Counter[str]] = defaultdict(Counter)
 
     def talk(name: str, variant: str, problem: str, solution: str, persona: str) -> str:
-        about = dialogues.Dialogue(
-            problem, 0, persona, synthesis.strategy_of(agent, persona), [], ""
-        )
+        strategy = synthesis.strategy_of(agent, persona)
+        system = dialogues.Dialogue(problem, 0, persona, strategy, [], "").system(variant)
         tutor = llm.open_model(name, seconds=_PATIENCE)
-        return judging.transcript(
-            synthesis.converse(
-                tutor, agent, problem, solution, persona, about.system(variant), turns
-            )
-        )
+        dialogue = synthesis.converse(tutor, agent, problem, solution, persona, system, turns)
+        return judging.transcript(dialogue)
 
     for number, pair in enumerate(progress(read_problems(problems)[:limit], "Judging")):
         persona = synthesis.UNSEEN_PERSONAS[number % len(synthesis.UNSEEN_PERSONAS)]
@@ -253,24 +237,13 @@ def judge(
         }
         for criterion in judging.CRITERIA:
             order = Random(f"{number}{criterion}")
-            ranking = remembered(
-                [model, criterion, talks],
-                partial(judging.rank, agent, criterion, persona, talks, order),
-            )
-            for place, name in enumerate(ranking or (), 1):
+            rank = partial(judging.rank, agent, criterion, persona, talks, order)
+            for place, name in enumerate(remembered([model, criterion, talks], rank) or (), 1):
                 places[criterion][name].append(place)
-            pair_up = partial(
-                judging.duel,
-                agent,
-                criterion,
-                persona,
-                talks[str(adapters[0])],
-                talks["base"],
-                number,
-            )
-            duels[f"{criterion} against the base"][
-                remembered([model, criterion, talks, "duel"], pair_up)
-            ] += 1
+            rivals = talks[str(adapters[0])], talks["base"]
+            duel = partial(judging.duel, agent, criterion, persona, *rivals, number)
+            verdict = remembered([model, criterion, talks, "duel"], duel)
+            duels[f"{criterion} against the base"][verdict] += 1
     ranks = {
         f"{c} mean rank": {name: round(fmean(p), 2) for name, p in by.items()}
         for c, by in places.items()

@@ -1,4 +1,4 @@
-"""Files of JSON lines."""
+"""Reads and writes files of JSON lines."""
 
 import gzip
 import zlib
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 def read_lines(path: Path, kind: type[T]) -> list[T]:
-    """A last line that was cut short, as by a killed run, is left out."""
+    """Reads a value from each line, ignoring a last line that was cut short, as by a killed run."""
     data = path.read_bytes()
     try:
         data = gzip.decompress(data) if path.suffix == ".gz" else data
@@ -28,9 +28,8 @@ def read_lines(path: Path, kind: type[T]) -> list[T]:
             raise InputError(f"{path}, line {number}: {error}. Correct it.") from None
         except msgspec.DecodeError as error:
             if number < len(lines) or not rows:
-                raise InputError(
-                    f"{path}, line {number}: {error}. Give one JSON object a line."
-                ) from None
+                fix = "Give one JSON object a line."
+                raise InputError(f"{path}, line {number}: {error}. {fix}") from None
     return rows
 
 

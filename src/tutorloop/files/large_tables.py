@@ -1,4 +1,4 @@
-"""Tables of millions of rows, held by polars. They are found and written as `tables` does it."""
+"""Reads and writes tables of millions of rows with polars, by the same rules as `tables`."""
 
 import gzip
 import io
@@ -6,14 +6,14 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from tutorloop.errors import InputError
 from tutorloop.files import tables
+from tutorloop.files.model_files import Array
 from tutorloop.files.tables import Names
 
 MAX_BYTES = 2_000_000_000  # once unpacked
@@ -24,7 +24,7 @@ class LargeTable:
     source: str
     header: list[str]
     cells: pl.DataFrame  # its columns are named by their places, since a header may repeat a name
-    numbers: NDArray[Any]  # each row's number in the file
+    numbers: Array  # each row's number in the file
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -33,7 +33,7 @@ class LargeTable:
         return tables.find(self.header, names) is not None
 
     def text(self, names: Names) -> pl.Series:
-        """All empty, if there is no such column."""
+        """Returns a column as text, all empty if there is no such column."""
         if (at := tables.find(self.header, names)) is None:
             return pl.repeat("", len(self), eager=True)
         column = self.cells[:, at]
@@ -42,39 +42,30 @@ class LargeTable:
 
     def codes(
         self, names: Names, part: Names = (), *, fold: bool = False
-    ) -> tuple[NDArray[Any], list[str]]:
-        """A number for each row, and the texts that they stand for.
-
-        `part` is a column to add on.
-        """
+    ) -> tuple[Array, list[str]]:
+        """Returns a code for each row, and the codes' texts, each with column `part` added on."""
         text = self.text(names) + ": " + self.text(part) if self.has(part) else self.text(names)
         if fold:  # letter case makes no difference, and the first spelling stands
-            text = (
-                text.to_frame("text")
-                .select(pl.first("text").over(pl.col("text").str.to_lowercase()))
-                .to_series()
-            )
+            first = pl.first("text").over(pl.col("text").str.to_lowercase())
+            text = text.to_frame("text").select(first).to_series()
         kinds = text.unique(maintain_order=True)
         return text.cast(pl.Enum(kinds)).to_physical().to_numpy().astype(np.int32), kinds.to_list()
 
-    def decoded(
-        self, names: Names, read: Callable[[str], float | None], fault: str
-    ) -> NDArray[Any]:
+    def decoded(self, names: Names, read: Callable[[str], float | None], fault: str) -> Array:
         codes, kinds = self.codes(names)
         values = [read(kind) for kind in kinds]
         if None in values:
             at = values.index(None)
             self.refuse(codes == at, names, f"“{kinds[at][:40]}” {fault}")
-        decoded: NDArray[Any] = np.array(values, float)[codes]
+        decoded: Array = np.array(values, float)[codes]
         return decoded
 
-    def refuse(self, faulty: NDArray[Any], names: Names, fault: str) -> NoReturn:
+    def refuse(self, faulty: Array, names: Names, fault: str) -> NoReturn:
         column = self.header[tables.find(self.header, names) or 0]
-        raise InputError(
-            f"{self.source}, row {self.numbers[faulty.argmax()]}, column “{column}”: {fault}"
-        )
+        row = self.numbers[faulty.argmax()]
+        raise InputError(f"{self.source}, row {row}, column “{column}”: {fault}")
 
-    def write(self, path: Path, **added: NDArray[Any]) -> None:
+    def write(self, path: Path, **added: Array) -> None:
         kind, names = tables.format_of(path), tables.distinct([*self.header, *added])
         cells = self.cells.hstack([pl.Series(f"+{name}", values) for name, values in added.items()])
         cells.columns, buffer = names, io.BytesIO()
@@ -113,14 +104,14 @@ def unpacked(path: Path) -> bytes:
 
 
 def from_rows(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> LargeTable:
-    """Each row starts with its number."""
+    """Builds a table from rows that each start with their number in the file."""
     schema = {"number": pl.Int64} | {str(at): pl.String for at in range(len(header))}
     cells = pl.DataFrame(list(rows), schema, orient="row")
     return LargeTable(name, list(header), cells.drop("number"), cells["number"].to_numpy())
 
 
 def parse(name: str, data: bytes, needs: Sequence[Names]) -> LargeTable:
-    """`data` is already unpacked."""
+    """Reads a table from bytes that are already unpacked."""
     kind = tables.format_of(Path(name))
     try:
         if kind == ".parquet":

@@ -1,4 +1,4 @@
-"""Model files: the pretrained ones that are downloaded once, and the format of our own."""
+"""Downloads pretrained models, and reads and writes the files of our own."""
 
 import io
 import os
@@ -49,7 +49,10 @@ class Pretrained(NamedTuple):
                 raise InputError(f"{self.repository} could not be downloaded: {reason}") from None
 
     def obtain(self, otherwise: str) -> bool:
-        """Download it if need be, unless the operator chose a folder. Says so if it is missing."""
+        """Downloads it unless the operator chose a folder.
+
+        If it is missing, warns and gives False.
+        """
         try:
             if not self.present and os.environ.get("TUTORLOOP_MODELS"):
                 raise InputError(f"There is no model in {self.folder}.")
@@ -71,7 +74,7 @@ def require_ml(feature: str) -> None:
 
 
 def open_onnx(path: Path) -> Any:
-    """One thread a call, since calls come from many, and no pool of memory kept between them."""
+    """Opens an ONNX model with one thread a call, as calls come from many, and no memory pool."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -86,7 +89,7 @@ def open_onnx(path: Path) -> Any:
 
 
 def pack(kind: str, facts: object, arrays: Mapping[str, Array]) -> bytes:
-    """A NumPy archive with a JSON header. Nothing in it is pickled, so opening it runs nothing."""
+    """Writes a NumPy archive with a JSON header. Nothing is pickled, so opening it runs nothing."""
     header = msgspec.json.encode({"kind": kind, "format": FORMAT, "facts": facts})
     buffer = io.BytesIO()
     np.savez(buffer, header=np.frombuffer(header, np.uint8), allow_pickle=False, **arrays)

@@ -50,13 +50,13 @@ class Table:
         return find(self.header, names) is not None
 
     def column(self, names: Names) -> list[str]:
-        """The cells as text. All are empty if there is no such column."""
+        """Returns the cells as text. All are empty if there is no such column."""
         at = find(self.header, names)
         cells = [None] * len(self.numbers) if at is None else self.columns[at]
         return [_text(cell).strip() for cell in cells]
 
     def figures(self, names: Names) -> list[float]:
-        """The cells as numbers, with NaN for an empty one. 75% is 0.75, and 0,5 is a half."""
+        """Returns the cells as numbers, with NaN for an empty one. 75% is 0.75, and 0,5 is 0.5."""
         figures = []
         for number, cell in zip(self.numbers, self.column(names), strict=True):
             if (figure := to_figure(cell)) is None:
@@ -66,7 +66,7 @@ class Table:
         return figures
 
     def marks(self, names: Names) -> list[float]:
-        """As `figures`, but 75% is 75, as it is in a column where someone left the sign off."""
+        """Returns `figures`, but with 75% as 75, to match cells where the sign was left off."""
         figures, signed = self.figures(names), [cell.endswith("%") for cell in self.column(names)]
         plain = [v for v, sign in zip(figures, signed, strict=True) if not sign and v == v]
         shares = any(signed) and all(0 <= value <= 1 for value in plain)
@@ -76,34 +76,31 @@ class Table:
         ]
 
     def write(self, path: Path, **added: Sequence[object]) -> None:
-        """The same rows and columns, then the new ones. A name that is taken gets a number."""
-        names, rows = (
-            distinct([*self.header, *added]),
-            zip(*self.columns, *added.values(), strict=True),
-        )
+        """Writes the table with new columns at its end. A name that is taken gets a number."""
+        names = distinct([*self.header, *added])
+        rows = zip(*self.columns, *added.values(), strict=True)
         save(path, to_bytes(names, rows, format_of(path), self.types, len(self.header)))
 
 
 def distinct(wanted: Sequence[str]) -> list[str]:
     names: dict[str, str] = {}  # by their lower case
     for name in wanted:
-        options = chain(
-            [name or "column"], (f"{name}_{count}" for count in range(2, len(names) + 3))
-        )
+        numbered = (f"{name}_{count}" for count in range(2, len(names) + 3))
+        options = chain([name or "column"], numbered)
         chosen = next(option for option in options if option.lower() not in names)
         names[chosen.lower()] = chosen
     return list(names.values())
 
 
 def save(path: Path, data: bytes, *, zipped: bool = True) -> None:
-    """The file appears whole or not at all. With `zipped`, one named .gz is compressed."""
+    """Writes a file whole or not at all. With `zipped`, one named .gz is compressed."""
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(gzip.compress(data, 3) if zipped and path.suffix.lower() == ".gz" else data)
     partial.replace(path)
 
 
 def to_figure(cell: str) -> float | None:
-    """Nothing if it is not a number, or is one that could be read two ways, like 1,250."""
+    """Reads a number, or returns None for other text and for an ambiguous one like 1,250."""
     if cell.lower() in _MISSING:
         return math.nan
     if not _FIGURE.fullmatch(cell) or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
@@ -120,7 +117,7 @@ def _text(cell: object) -> str:
 def csv_lines(
     rows: Iterable[Sequence[object]], separator: str = ",", copied: int = 0
 ) -> Iterator[str]:
-    """Whatever users typed stays text in a spreadsheet. The first `copied` columns are theirs."""
+    """Yields CSV in which no cell runs as a formula. The first `copied` columns are the user's."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter=separator)
     for row in rows:
@@ -175,7 +172,7 @@ def check_destination(path: Path, *sources: Path | None) -> None:
 
 
 def check_place(path: Path, *sources: Path | None) -> None:
-    """Refuse a bad output path before the work is done, rather than after."""
+    """Refuses a bad output path before the work is done, rather than after."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
     if not path.parent.is_dir():
@@ -185,13 +182,13 @@ def check_place(path: Path, *sources: Path | None) -> None:
 
 
 def read_table(path: Path, needs: Sequence[Names]) -> Table:
-    """The header is the first row that has every column in `needs`. Empty rows are left out."""
+    """Reads the rows that are not empty, under the first row with every column in `needs`."""
     with path.open("rb") as stream:
         return parse_table(str(path), stream.read(MAX_BYTES + 1), needs)
 
 
 def parse_table(name: str, data: bytes, needs: Sequence[Names], limit: int = MAX_BYTES) -> Table:
-    """`limit` is on the size once unpacked."""
+    """Reads a table from bytes, as `read_table` does. `limit` is on the size once unpacked."""
     kind = format_of(Path(name))
     try:
         if name.lower().endswith(".gz"):
@@ -204,13 +201,11 @@ def parse_table(name: str, data: bytes, needs: Sequence[Names], limit: int = MAX
         rows = _sheet_rows(name, data, needs) if kind == ".xlsx" else _text_rows(name, data, needs)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name}, line {line}: not UTF-8. Save it as “CSV UTF-8” or XLSX."
-        ) from None
+        fix = "Save it as “CSV UTF-8” or XLSX."
+        raise InputError(f"{name}, line {line}: not UTF-8. {fix}") from None
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, CalamineError) as error:
-        raise InputError(
-            f"{name} is not a readable {kind} file ({error}). Save it again."
-        ) from None
+        fault = f"{name} is not a readable {kind} file ({error})"
+        raise InputError(f"{fault}. Save it again.") from None
     return _table(name, rows, needs)
 
 
@@ -248,20 +243,15 @@ def find(header: Sequence[str], names: Names) -> int | None:
 def header_row(
     name: str, readings: list[list[list[str]]], needs: Sequence[Names]
 ) -> tuple[int, int]:
-    """Which reading of the file has the header, and in which row."""
+    """Finds which reading of the file has the header, and in which row."""
     rows = [
         (i, at, row) for i, rows in enumerate(readings) for at, row in enumerate(rows[:_TITLE_ROWS])
     ]
     if not any(any(row) for *_, row in rows):
         raise InputError(f"{name} is empty.")
-    which, at, best = max(
-        rows,
-        key=lambda item: (
-            sum(find(item[2], n) is not None for n in needs),
-            -item[1],
-            len(item[2]),
-        ),
-    )
+    # The one with the most of the needed columns, then the highest, then the widest.
+    ranks = [(sum(find(row, n) is not None for n in needs), -at, len(row)) for _, at, row in rows]
+    which, at, best = rows[ranks.index(max(ranks))]
     if missing := next((names for names in needs if find(best, names) is None), None):
         found = ", ".join(cell[:30] for cell in best[:12] if cell)
         raise InputError(f"{name} has no column called “{missing[0]}”. Its columns are: {found}.")
@@ -269,7 +259,7 @@ def header_row(
 
 
 def find_header(name: str, text: str, needs: Sequence[Names]) -> tuple[str, int, list[str]]:
-    """The separator, the header's row and its names."""
+    """Returns a text table's separator, its header's row and the columns' names."""
     top = text[:200_000].splitlines()[:_TITLE_ROWS]
     readings = [list(csv.reader(top, delimiter=s, skipinitialspace=True)) for s in _SEPARATORS]
     which, at = header_row(name, readings, needs)
@@ -297,25 +287,19 @@ def _sheet_rows(name: str, data: bytes, needs: Sequence[Names]) -> list[list[str
                 letters, height = corner.groups()
                 width = sum((code - 64) * 26**at for at, code in enumerate(letters[::-1]))
                 if width * int(height) > MAX_CELLS:
-                    place = f"{letters.decode()}{int(height)}"
-                    raise InputError(
-                        f"{name} reaches cell {place}. Delete stray cells, or use CSV."
-                    )
+                    fault = f"{name} reaches cell {letters.decode()}{int(height)}"
+                    raise InputError(f"{fault}. Delete stray cells, or use CSV.")
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = (
-        book.get_sheet_by_name(s, load_merged_cells=False).to_python(False)
-        for s in book.sheet_names
-    )
-    readings = [[list(map(_text, row)) for row in sheet] for sheet in sheets]
+    sheets = (book.get_sheet_by_name(s, load_merged_cells=False) for s in book.sheet_names)
+    readings = [[list(map(_text, row)) for row in sheet.to_python(False)] for sheet in sheets]
     return readings[header_row(name, readings, needs)[0]]
 
 
 def _table(name: str, rows: list[list[str]], needs: Sequence[Names]) -> Table:
     at = header_row(name, [rows], needs)[1]
     header = [cell.strip() for cell in rows[at]]
-    body = [
-        (number, row) for number, row in enumerate(rows[at + 1 :], at + 2) if "".join(row).strip()
-    ]
+    numbered = enumerate(rows[at + 1 :], at + 2)
+    body = [(number, row) for number, row in numbered if "".join(row).strip()]
     for number, row in body:
         if "".join(row[len(header) :]).strip():
             raise InputError(

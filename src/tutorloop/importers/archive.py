@@ -38,18 +38,16 @@ def _walk(
         for count, (name, size, read) in enumerate(_entries(source, limit)):
             name = name.replace("\\", "/")
             if name.startswith("/") or ".." in name.split("/") or re.match("[A-Za-z]:", name):
-                raise InputError(
-                    f"{source} has a path that leads out of its folder. Pack it again."
-                )
+                fault = "has a path that leads out of its folder"
+                raise InputError(f"{source} {fault}. Pack it again.")
             keep = wanted(name) and not name.rpartition("/")[2].startswith(".")
             # Even an unwanted member of a tar archive has to be unpacked to get past it.
             total += size if keep or source.is_file() else 0
             if count > MAX_FILES or total > limit:
                 raise _too_large(source, limit)
             if keep and size > MAX_FILE_BYTES:
-                raise InputError(
-                    f"{source}: {name} is over {MAX_FILE_BYTES // 10**6} MB. Shrink it."
-                )
+                megabytes = MAX_FILE_BYTES // 10**6
+                raise InputError(f"{source}: {name} is over {megabytes} MB. Shrink it.")
             yield name, read() if keep else None
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise InputError(

@@ -1,4 +1,4 @@
-"""Word problems in GSM8K's form, with or without sub-questions, as guided problems."""
+"""Imports word problems in GSM8K's form, with or without sub-questions, as guided problems."""
 
 import re
 from pathlib import Path
@@ -53,29 +53,19 @@ def _steps(question: str, solution: str) -> list[Step]:
             carried += text + " "
             continue
         signs = "".join(sorted(set(sums[-1][0][1:] if sums else "") & _METHODS.keys()))
-        steps.append(
-            Step(
-                prompt.strip() or _prompt_for(text, value, bool(steps)),
-                value,
-                signs,
-                carried + text,
-            )
-        )
+        prompt = prompt.strip() or _prompt_for(text, value, bool(steps))
+        steps.append(Step(prompt, value, signs, carried + text))
         carried = ""
     asked = re.split(r"(?<=[.!?]) +", question.strip())[-1]
     if steps and steps[-1].value == answer:
-        return [
-            *steps[:-1],
-            steps[-1]._replace(
-                prompt=steps[-1].prompt if " ** " in working else asked,
-                tell=f"{steps[-1].tell} {carried}".strip(),
-            ),
-        ]
+        prompt = steps[-1].prompt if " ** " in working else asked
+        tell = f"{steps[-1].tell} {carried}".strip()
+        return [*steps[:-1], steps[-1]._replace(prompt=prompt, tell=tell)]
     return [*steps, Step(asked, answer, "", f"{carried}The answer is {answer:.15g}.")]
 
 
 def _prompt_for(text: str, value: float, later: bool) -> str:
-    """With no sub-question, the step's own sentence with a gap for its calculation."""
+    """Words a step that has no sub-question, as its own sentence with a gap for the calculation."""
     number = r"[$£€]?\(?\d[\d,.]*+%?\)?"
     gapped, found = re.subn(
         rf"{number}(?:[^=\d]{{0,25}}{number}){{0,20}}[^=\d]{{0,25}}= ?{number}", "…", text
@@ -93,13 +83,8 @@ def _problem(number: int, question: str, steps: list[Step], like: int | None) ->
     # A story may begin like a setting or a branch, so it is set in a quotation.
     lines = [f"## Problem: problem-{number}", "", "guided: yes", "", f"> {_text(question)}", ""]
     for at, step in enumerate(steps, 1):
-        lines += [
-            f"### Step: problem-{number}-{at}",
-            "",
-            f"> {_text(step.prompt)}",
-            "",
-            f"- right `{step.value:.15g}`",
-        ]
+        lines += [f"### Step: problem-{number}-{at}", "", f"> {_text(step.prompt)}", ""]
+        lines.append(f"- right `{step.value:.15g}`")
         lines.append("- hint: Which of the numbers that you have so far does this depend on?")
         if step.signs:
             lines.append(f"- hint: It takes {' and '.join(_METHODS[sign] for sign in step.signs)}.")
@@ -129,16 +114,12 @@ def import_gsm8k(path: Path) -> Imported:
             shapes = [tuple(step.signs for step in steps)[:size] for size in (99, 2, 1, 0)]
             earlier = (other for shape in shapes for other in alike.get(shape, [])[:-6:-1])
             own = {step.value for step in steps}
-            like = next(
-                (n for n in earlier if own.isdisjoint(step.value for step in problems[n][1])), None
-            )
+            unspoilt = (n for n in earlier if own.isdisjoint(s.value for s in problems[n][1]))
+            like = next(unspoilt, None)
             lines += _problem(number, question, steps, like)
             if like:
-                told = (
-                    f"> {_text(text)}\n"
-                    for text in (problems[like][0], *(s.tell for s in problems[like][1]))
-                )
-                lines += [f"## Help: like-{number}", "", *told]
+                told = (problems[like][0], *(step.tell for step in problems[like][1]))
+                lines += [f"## Help: like-{number}", "", *(f"> {_text(text)}\n" for text in told)]
             for shape in set(shapes):
                 alike.setdefault(shape, []).append(number)
             result.questions += len(steps)

@@ -1,4 +1,4 @@
-"""A question as a bank, a form or a model gives it, and the lesson text for it."""
+"""Writes lesson text for a question, as a bank, a form or a model gives it."""
 
 import re
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Option(NamedTuple):
 
 @dataclass
 class Item:
-    """Its texts are Markdown. With no type, it is prose."""
+    """A question to be written as lesson text, in Markdown. With no type, it is prose."""
 
     name: str = ""
     type: QuestionType | None = None
@@ -50,12 +50,11 @@ class Item:
 
 
 def typed_as(answer: str) -> QuestionType:
-    """How an answer that someone typed into a form or a cell should be marked."""
+    """Guesses how an answer that someone typed into a form or a cell should be marked."""
     if answer.strip(" .").lower() in ("yes", "no", "true", "false"):
         return "yes-no"
-    if not re.search(r"[\d=^/√π]|@\{", answer) or re.search(
-        r"[^\W\d]{3}|^[A-Z][a-z]?\d", re.sub("sqrt|sin|cos|tan|log", "", answer)
-    ):
+    has_words = re.search(r"[^\W\d]{3}|^[A-Z][a-z]?\d", re.sub("sqrt|sin|cos|tan|log", "", answer))
+    if has_words or not re.search(r"[\d=^/√π]|@\{", answer):
         return "text"
     try:
         parse_key(answer)
@@ -65,31 +64,18 @@ def typed_as(answer: str) -> QuestionType:
 
 
 def new_name(words: str, taken: set[str]) -> str:
-    """An id made from the first few words, which is then taken too."""
-    stem = (
-        "-".join(
-            re.findall(
-                r"[^\W_]+",
-                re.sub(r"!\[.*?\)|\$.*?\$|@\{.*?\}", "", normalize("NFC", words[:300])).lower(),
-            )[:5]
-        )[:40].strip("-")
-        or "item"
-    )
-    name = (
-        stem
-        if stem not in taken
-        else next(
-            n
-            for n in (f"{stem}-{at}" for at in count(len(taken) if f"{stem}-9" in taken else 2))
-            if n not in taken
-        )
-    )
+    """Makes an unused id from the first few words, and adds it to `taken`."""
+    prose = re.sub(r"!\[.*?\)|\$.*?\$|@\{.*?\}", "", normalize("NFC", words[:300])).lower()
+    name = stem = "-".join(re.findall(r"[^\W_]+", prose)[:5])[:40].strip("-") or "item"
+    numbers = count(len(taken) if f"{stem}-9" in taken else 2)
+    while name in taken:
+        name = f"{stem}-{next(numbers)}"
     taken.add(name)
     return name
 
 
 def protect(markdown: str) -> str:
-    """So that no line of it is taken for a heading, a setting or a branch."""
+    """Escapes Markdown, so that no line of it is taken for a heading, a setting or a branch."""
     lines = []
     for line in numbered(markdown.strip().replace("<!--", r"<\!--")):
         text = line.text
@@ -115,9 +101,8 @@ def key(kind: QuestionType | None, option: Option, units: str = "") -> str:
         return "yes" if text.strip(".").lower() in ("yes", "true") else "no"
     if kind == "text":
         return '"' + re.sub('["“”]', "'", text) + '"'
-    rules = [f"in {units}"] * bool(units) + (
-        [] if option.within is None else [f"within {option.within:f}"]
-    )
+    rules = [f"in {units}"] if units else []
+    rules += [] if option.within is None else [f"within {option.within:f}"]
     return f"`{text.replace('`', '')}` {', '.join(rules)}".strip()
 
 
@@ -140,11 +125,8 @@ def _typed(item: Item, first: str = "right", indent: str = "") -> list[str]:
     for at, option in enumerate(option for option in item.options if option.credit >= 1):
         head = f"{'right' if at else first} {key(item.type, option, item.units)}"
         lines.append(bullet(head, _joined(option.feedback, item.right), indent * bool(at)))
-    return lines + [
-        wrong_branch(o, key(item.type, o, item.units), indent)
-        for o in item.options
-        if _says_something(o)
-    ]
+    wrongs = filter(_says_something, item.options)
+    return lines + [wrong_branch(o, key(item.type, o, item.units), indent) for o in wrongs]
 
 
 def _choices(item: Item) -> list[str]:
@@ -160,12 +142,8 @@ def answer_of(item: Item) -> str:
     rights = [option.text for option in item.options if option.credit >= 1]
     if item.type in ("maths", "text", "yes-no"):
         return f"**{escape(' '.join(f'{rights[0]} {item.units}'.split()))}**" if rights else ""
-    parts = (
-        [f"{left} → {right}" for left, right in item.pairs if left]
-        or [*map(answer_of, item.blanks)]
-        or rights
-    )
-    return "\n\n".join(parts)
+    pairs = [f"{left} → {right}" for left, right in item.pairs if left]
+    return "\n\n".join(pairs or [*map(answer_of, item.blanks)] or rights)
 
 
 def write(item: Item, kind: str = "Question") -> str:
@@ -192,9 +170,5 @@ def write(item: Item, kind: str = "Question") -> str:
     top = "\n".join(
         f"{name}: {' '.join(value.split())}" for name, value in settings.items() if value
     )
-    return (
-        "\n\n".join(
-            filter(None, [f"## {kind}: {item.name}", top, protect(item.prompt), "\n".join(lines)])
-        )
-        + "\n"
-    )
+    parts = [f"## {kind}: {item.name}", top, protect(item.prompt), "\n".join(lines)]
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,4 +1,4 @@
-"""A picture from outside, as a file of a course."""
+"""Checks a picture from outside, and makes it a file of a course."""
 
 import hashlib
 
@@ -12,7 +12,7 @@ MAX_BYTES = 20_000_000
 
 
 def picture(name: str, data: bytes) -> tuple[str, bytes]:
-    """Its path, which comes from its content and not from its name, and what to store."""
+    """Returns the path to store a picture at, which comes from its content, and what to store."""
     if len(data) > MAX_BYTES:
         raise InputError(f"{name} is over {MAX_BYTES // 10**6} MB. Shrink it.")
     if (suffix := f".{filetype.guess_extension(data)}") not in IMAGES:

@@ -10,7 +10,7 @@ class Remark(NamedTuple):
 
 
 class Unconvertible(Exception):
-    """An item can't be imported. The message is the reason."""
+    """Raised for an item that can't be imported. The message is the reason."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""XML from outside: no entities, no namespaces, and SVG with nothing that runs or loads."""
+"""Parses XML from outside with no entities or namespaces, and strips SVG of scripts and links."""
 
 import re
 from xml.etree.ElementTree import Element, ParseError, tostring
@@ -23,9 +23,8 @@ def parse_xml(name: str, data: bytes) -> Element:
     try:
         root: Element = ElementTree.fromstring(data.lstrip())
     except DefusedXmlException:
-        raise InputError(
-            f"{name} declares XML entities, which are not allowed. Export it again."
-        ) from None
+        fault = "declares XML entities, which are not allowed"
+        raise InputError(f"{name} {fault}. Export it again.") from None
     except (ParseError, ValueError, LookupError) as error:
         raise Malformed(f"{name} is not well-formed XML: {error}. Export it again.") from None
     level = [root]

@@ -1,4 +1,4 @@
-"""How the tutor chooses at a decision point, and how it learns to."""
+"""Chooses how to teach at each decision point, and learns from the log to choose better."""
 
 from tutorloop.policies.bandit import PacingBandit
 from tutorloop.policies.odds import (

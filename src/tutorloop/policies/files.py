@@ -8,10 +8,11 @@ import numpy as np
 from tutorloop.errors import InputError
 from tutorloop.files import large_tables
 from tutorloop.files.large_tables import LargeTable
+from tutorloop.files.model_files import Array
 from tutorloop.files.tables import Names, find, to_figure
 from tutorloop.policies import mdp
 from tutorloop.policies.offpolicy import Decisions
-from tutorloop.policies.tactics import Array, Steps
+from tutorloop.policies.tactics import Steps
 
 STUDENT, SKILL, ACTION = ("student", "student_id"), ("skill", "kc"), ("action", "priorTutorAction")
 PROPENSITY, REWARD = ("propensity", "propensity_score"), ("reward",)
@@ -52,7 +53,7 @@ def _named(frame: LargeTable, names: Names) -> tuple[Array, list[str]]:
 
 
 def _features(frame: LargeTable, used: Sequence[Names]) -> tuple[Array, list[str]]:
-    """Every other column that holds numbers."""
+    """Reads every column of numbers that is not among those `used`."""
     taken, names = {find(frame.header, names) for names in used}, []
     for at, name in enumerate(frame.header):
         figures = [to_figure(cell) for cell in frame.text((name,)).head(50) if cell]
@@ -67,9 +68,8 @@ def read_steps(path: Path) -> Steps:
     frame = _read(path, needs)
     student, (skill, skills) = _named(frame, STUDENT)[0], _named(frame, SKILL)
     asked = frame.decoded(ACTION, lambda cell: _ASKS.get(cell.lower()), "is not ask or tell.") == 1
-    _, first, pair = np.unique(
-        student * np.int64(len(skills)) + skill, return_index=True, return_inverse=True
-    )
+    pairs = student * np.int64(len(skills)) + skill
+    _, first, pair = np.unique(pairs, return_index=True, return_inverse=True)
     tests = []
     for names in (PRETEST, POSTTEST):
         scores, one = _figures(frame, names, share=True), np.full(len(first), np.nan)
@@ -78,28 +78,18 @@ def read_steps(path: Path) -> Steps:
             frame.refuse(differs, names, "this student has two scores on one skill. Give one.")
         tests.append(one[pair])
     features, named = _features(frame, needs)
-    return Steps(
-        student,
-        skill,
-        asked,
-        _propensities(frame, PROPENSITY),
-        tests[0],
-        tests[1],
-        features,
-        skills,
-        named,
-    )
+    propensity, (before, after) = _propensities(frame, PROPENSITY), tests
+    return Steps(student, skill, asked, propensity, before, after, features, skills, named)
 
 
 def read_episodes(path: Path) -> tuple[mdp.Transitions, Array, list[str]]:
-    """Its features are the columns after the reward."""
+    """Reads a log for feature selection. Its features are the columns after the reward."""
     frame = _read(path, (STUDENT, ACTION, REWARD))
     student, (action, actions) = _named(frame, STUDENT)[0], _named(frame, ACTION)
     if len(actions) != 2:
         raise InputError(f"{path} must have two actions, and has {len(actions):,}.")
-    features, names = _features(
-        frame, [(n,) for n in frame.header[: (find(frame.header, REWARD) or 0) + 1]]
-    )
+    up_to_reward = frame.header[: (find(frame.header, REWARD) or 0) + 1]
+    features, names = _features(frame, [(name,) for name in up_to_reward])
     if not names or np.isnan(features).any():
         raise InputError(f"{path} needs features after its reward column, with no empty cell.")
     order, reward = np.argsort(student, kind="stable"), _figures(frame, REWARD, needed=True)
@@ -109,23 +99,16 @@ def read_episodes(path: Path) -> tuple[mdp.Transitions, Array, list[str]]:
 def read_decisions(
     path: Path, action: str, reward: str, propensity: str, context: Sequence[str]
 ) -> Decisions:
-    """With no column of students, each row is taken to be its own."""
-    chosen = [
-        (given,) if given else usual
-        for given, usual in ((action, ACTION), (reward, REWARD), (propensity, PROPENSITY))
-    ]
-    frame = _read(path, [*chosen, *((name,) for name in context)])
+    """Reads a log to evaluate policies on. With no column of students, each row is its own."""
+    options = ((action, ACTION), (reward, REWARD), (propensity, PROPENSITY))
+    chosen = [(given,) if given else usual for given, usual in options]
+    extras = [(name,) for name in context]
+    frame = _read(path, [*chosen, *extras])
     student = _named(frame, STUDENT)[0] if frame.has(STUDENT) else np.arange(len(frame))
     codes, actions = _named(frame, chosen[0])
-    known = [
-        _figures(frame, names)
-        for names in (PRETEST, *((name,) for name in context))
-        if frame.has(names)
-    ]
+    known = [_figures(frame, names) for names in (PRETEST, *extras) if frame.has(names)]
     columns = [(f"chance:{name}",) for name in actions]
-    chances = [
-        np.nan_to_num(_figures(frame, names, share=True)) for names in columns if frame.has(names)
-    ]
+    chances = [np.nan_to_num(_figures(frame, c, share=True)) for c in columns if frame.has(c)]
     return Decisions(
         student,
         _named(frame, SUBJECT)[0],

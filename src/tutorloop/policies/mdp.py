@@ -1,4 +1,4 @@
-"""Expected cumulative reward (ECR), and the greedy search of Chi et al. (2009)."""
+"""Computes expected cumulative reward (ECR), for the greedy search of Chi et al. (2009)."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from tutorloop.files.model_files import Array
 from tutorloop.policies.rules import FEATURES, Condition, Rule, Tactic
-from tutorloop.policies.tactics import Array, Steps
+from tutorloop.policies.tactics import Steps
 
 DISCOUNT = 0.9
 _SWEEPS = 250  # of value iteration, which leave an error of 4e-12 times the largest value
 
 
 class Transitions(NamedTuple):
-    """Between rows of a table of states."""
+    """Moves between rows of a table of states, with their actions and rewards."""
 
     origin: Array
     action: Array  # 0 or 1
@@ -25,7 +26,7 @@ class Transitions(NamedTuple):
 
 
 def solve(moves: Transitions, states: Array) -> tuple[Array, Array]:
-    """Many problems at once: `states` has a row of state numbers for each.
+    """Runs value iteration on many problems at once, each a row of state numbers in `states`.
 
     Gives each one's ECR, and its values by action and state. What was never tried stays put.
     """
@@ -34,15 +35,12 @@ def solve(moves: Transitions, states: Array) -> tuple[Array, Array]:
     total, going = count * size, moves.target >= 0
     pairs = states[:, moves.origin] + total * moves.action
     tried = np.bincount(pairs.ravel(), minlength=2 * total)
-    rewards = np.bincount(pairs.ravel(), np.tile(moves.reward, count), 2 * total) / np.maximum(
-        tried, 1
-    )
+    tries = np.maximum(tried, 1)
+    rewards = np.bincount(pairs.ravel(), np.tile(moves.reward, count), 2 * total) / tries
     untried = np.flatnonzero(tried == 0)
     rows = np.append(pairs[:, going], untried)
     columns = np.append(states[:, moves.target[going]], untried % total)
-    step = sparse.csr_array(
-        (DISCOUNT / np.maximum(tried, 1)[rows], (rows, columns)), (2 * total, total)
-    )
+    step = sparse.csr_array((DISCOUNT / tries[rows], (rows, columns)), (2 * total, total))
     values = np.zeros(total)
     for _ in range(_SWEEPS):
         worths = rewards + step @ values
@@ -57,17 +55,15 @@ def above_median(features: Array) -> Array:
 
 
 def between_rows(student: Array, action: Array, reward: Array) -> Transitions:
-    """For a log in which each row's action and reward led to its state from the row before."""
+    """Builds transitions for a log in which each row's action and reward led to its own state."""
     first = np.append(True, student[1:] != student[:-1])
     rows = np.flatnonzero(~first)
-    last = np.append(first[1:], True)[rows]
-    return Transitions(
-        rows - 1, action[rows], reward[rows], np.where(last, -1, rows), np.flatnonzero(first)
-    )
+    targets = np.where(np.append(first[1:], True)[rows], -1, rows)
+    return Transitions(rows - 1, action[rows], reward[rows], targets, np.flatnonzero(first))
 
 
 def select(moves: Transitions, features: Array, count: int) -> list[tuple[int, float]]:
-    """Forward selection among median splits: each feature that is added, and the ECR with it."""
+    """Picks median splits by forward selection. Returns each feature added, and the ECR with it."""
     splits, state = above_median(features).T, np.zeros(len(features), np.int64)
     chosen: list[tuple[int, float]] = []
     for _ in range(min(count, len(splits))):
@@ -79,16 +75,15 @@ def select(moves: Transitions, features: Array, count: int) -> list[tuple[int, f
 
 
 def _groups(names: Sequence[str]) -> list[Array]:
-    """The paper's four, by name. Features that it doesn't know are parted into four in order."""
+    """Sorts features into the paper's four groups by name, or else into four in order."""
     known = [np.flatnonzero(np.isin(names, list(group))) for group in FEATURES.values()]
-    groups = (
-        known if sum(map(len, known)) == len(names) else np.array_split(np.arange(len(names)), 4)
-    )
+    all_known = sum(map(len, known)) == len(names)
+    groups = known if all_known else np.array_split(np.arange(len(names)), 4)
     return [group for group in groups if len(group)]
 
 
 def greedy_ecr(steps: Steps) -> dict[str, Tactic]:
-    """It always adopts something, whether or not asking and telling differ."""
+    """Finds each skill's rules as the paper does. It adopts some even if nothing has an effect."""
     steps = steps.tested()
     return {name: _greedy(steps.rows(steps.skill == at)) for at, name in enumerate(steps.skills)}
 
@@ -97,9 +92,8 @@ def _greedy(steps: Steps) -> Tactic:
     steps = steps.rows(np.argsort(steps.student, kind="stable"))
     starts = np.flatnonzero(np.diff(steps.student, prepend=-1))
     if len(starts) < 2 or not steps.names:
-        return Tactic(
-            False, [], len(starts), "It needs features, and both tests from two students."
-        )
+        words = "It needs features, and both tests from two students."
+        return Tactic(False, [], len(starts), words)
     rows, ends = np.arange(len(steps.student)), np.append(starts[1:], len(steps.student)) - 1
     before, after = steps.pretest[starts], steps.posttest[starts]
     # A perfect pre-test leaves nothing to gain, so only a loss shows.
@@ -113,11 +107,9 @@ def _greedy(steps: Steps) -> Tactic:
     four = [int(group[singles[group].argmax()]) for group in _groups(steps.names)]
     (together,), (table,) = solve(moves, (2 ** np.arange(len(four))[::-1] @ splits[four])[None])
     best = int(singles.argmax())
-    chosen, table, worth = (
-        (four, table, together)
-        if together > singles[best]
-        else ([best], tables[best], singles[best])
-    )
+    chosen, worth = four, together
+    if together <= singles[best]:
+        chosen, table, worth = [best], tables[best], singles[best]
     rules = []
     for state, sides in enumerate(product((False, True), repeat=len(chosen))):
         tell, ask = np.nan_to_num(table[:, state]) if state < table.shape[1] else (0, 0)
@@ -125,12 +117,7 @@ def _greedy(steps: Steps) -> Tactic:
             Condition(steps.names[at], side, float(medians[at]))
             for at, side in zip(chosen, sides, strict=True)
         ]
-        rules.append(
-            Rule(when, "either" if abs(ask - tell) < 1e-6 else "ask" if ask > tell else "tell")
-        )
-    return Tactic(
-        True,
-        rules,
-        len(starts),
-        f"Its expected cumulative reward is {worth:.1f}. That is not a test.",
-    )
+        action = "either" if abs(ask - tell) < 1e-6 else "ask" if ask > tell else "tell"
+        rules.append(Rule(when, action))
+    words = f"Its expected cumulative reward is {worth:.1f}. That is not a test."
+    return Tactic(True, rules, len(starts), words)

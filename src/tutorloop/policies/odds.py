@@ -1,4 +1,4 @@
-"""How the tutor chooses at a decision point."""
+"""The interface by which the engine asks a policy for the chance of each action."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
@@ -10,7 +10,7 @@ FORMATS = ("words", "choices")
 
 
 class Odds(NamedTuple):
-    """The engine draws the action, so the propensity that it logs is always the true one."""
+    """A policy's chances. The engine draws from them, so the logged propensity is always true."""
 
     chances: Sequence[float]  # of each allowed action
     policy: str  # name and version, for the log

@@ -1,16 +1,15 @@
-"""What another policy would have earned, from a log of decisions and their propensities."""
+"""Estimates what another policy would have earned, from logged decisions and propensities."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from tutorloop.errors import InputError
+from tutorloop.files.model_files import Array
 
-Array = NDArray[Any]
 LEARNED = ("constant", "regression", "lasso")
 FOLDS = 5
 MIN_EFFECTIVE, MIN_STUDENTS = 20, 10
@@ -19,7 +18,7 @@ MAX_CELLS = 50_000_000  # decisions times actions
 
 @dataclass(frozen=True)
 class Decisions:
-    """In the order that they were made. The first three are whole numbers from 0."""
+    """Logged decisions in order, as columns. The first three are whole numbers from 0."""
 
     student: Array
     subject: Array
@@ -32,7 +31,7 @@ class Decisions:
 
     @property
     def offered(self) -> Array:
-        """For each decision, the actions that the log ever took on its subject."""
+        """Marks, for each decision, the actions that the log ever took on its subject."""
         taken = np.zeros((self.subject.max() + 1, len(self.actions)), bool)
         taken[self.subject, self.action] = True
         offered: Array = taken[self.subject]
@@ -54,23 +53,26 @@ class Evaluation(NamedTuple):
 
 
 def ratio(student: Array, top: Array, bottom: Array) -> Estimate:
-    """Of two sums. One student's decisions go together, so students are what is counted."""
+    """Estimates a ratio of two sums. Its interval counts students, whose decisions go together."""
     value, count = top.sum() / bottom.sum(), len(np.unique(student))
     parts = np.bincount(student, top - value * bottom) / bottom.sum()
     reach = stdtrit(count - 1, 0.975) * np.sqrt(parts @ parts * count / max(count - 1, 1))
+    return _around(value, reach)
+
+
+def _around(value: float, reach: float) -> Estimate:
     return Estimate(float(value), float(value - reach), float(value + reach))
 
 
 def evaluate(log: Decisions, target: Array) -> Evaluation:
-    """`target` has the other policy's chance of each action, for each decision."""
+    """Estimates a policy's mean reward. `target` has its chance of each action, by decision."""
     if len(np.unique(log.student)) < MIN_STUDENTS:
         raise InputError(f"The log has under {MIN_STUDENTS} students, too few for an interval.")
     rows, ones = np.arange(len(log.reward)), np.ones(len(log.reward))
-    weights = target[rows, log.action] / log.propensity
+    matched = target[rows, log.action]
+    weights = matched / log.propensity
     # Where the log had no choice, it can say nothing of the choices that it did not make.
-    blind = np.where(
-        log.propensity == 1, 1 - target[rows, log.action], (target * ~log.offered).sum(1)
-    )
+    blind = np.where(log.propensity == 1, 1 - matched, (target * ~log.offered).sum(1))
     if blind.mean() > 0.01 or not 0.5 < weights.mean() < 2:
         raise InputError(
             "The log can't support that policy: it takes actions that the log never or"
@@ -83,7 +85,6 @@ def evaluate(log: Decisions, target: Array) -> Evaluation:
     guesses = held_out_rewards(log, "regression")
     robust = (target * guesses).sum(1) + weights * (log.reward - guesses[rows, log.action])
     is_uniform = np.allclose(log.propensity * log.offered.sum(1), 1, atol=0.02)
-    matched = target[rows, log.action]
     return Evaluation(
         ratio(log.student, matched * log.reward, matched) if is_uniform else None,
         ratio(log.student, weights * log.reward, ones),
@@ -94,7 +95,7 @@ def evaluate(log: Decisions, target: Array) -> Evaluation:
 
 
 def target_of(log: Decisions, policy: str) -> Array:
-    """`uniform`, one of LEARNED, or an action that is always taken."""
+    """Returns the chances under `uniform`, one of LEARNED, or an action that is always taken."""
     if len(log.reward) * len(log.actions) > MAX_CELLS:
         raise InputError(f"There are {len(log.actions):,} different actions. Check that column.")
     offered, names = log.offered, [name.casefold() for name in log.actions]
@@ -112,7 +113,7 @@ def target_of(log: Decisions, policy: str) -> Array:
 
 
 def held_out_rewards(log: Decisions, model: str) -> Array:
-    """Each action's expected reward, by a model that never saw that student.
+    """Predicts each action's reward, by a model that never saw that student.
 
     MathBot's three: by subject and action alone, with the pre-test too, or a lasso on all.
     """
@@ -124,9 +125,8 @@ def held_out_rewards(log: Decisions, model: str) -> Array:
     solve: Callable[[Array, Array], Array] = _lasso if model == "lasso" else _ridge
     for subject in np.unique(log.subject):
         rows = np.flatnonzero(log.subject == subject)
-        design = (np.eye(len(log.actions))[log.action[rows], :, None] * terms[rows, None]).reshape(
-            len(rows), -1
-        )
+        taken = np.eye(len(log.actions))[log.action[rows], :, None]
+        design = (taken * terms[rows, None]).reshape(len(rows), -1)
         for fold in np.unique(folds[rows]):
             train, test = folds[rows] != fold, rows[folds[rows] == fold]
             if train.sum() > FOLDS:
@@ -137,38 +137,33 @@ def held_out_rewards(log: Decisions, model: str) -> Array:
 
 
 def _ridge(design: Array, reward: Array) -> Array:
-    """Barely more than least squares: enough to keep an action with two rows in bounds."""
+    """Fits least squares, with just enough penalty to keep an action with two rows in bounds."""
     return np.linalg.solve(design.T @ design + np.eye(design.shape[1]), design.T @ reward)
 
 
 def _lasso(design: Array, reward: Array) -> Array:
     from sklearn.linear_model import LassoCV
 
-    weights: Array = (
-        LassoCV(alphas=15, eps=0.05, cv=3, tol=0.01, max_iter=5000, fit_intercept=False)
-        .fit(design, reward)
-        .coef_
-    )
+    model = LassoCV(alphas=15, eps=0.05, cv=3, tol=0.01, max_iter=5000, fit_intercept=False)
+    weights: Array = model.fit(design, reward).coef_
     return weights
 
 
 def compare(log: Decisions, one: int, other: int) -> tuple[Estimate, float] | None:
-    """How much more one action earns than another, and a p-value that holds on a bandit's log.
+    """Estimates how much more one action earns than another, with a p-value valid for a bandit.
 
     A bandit favours what was lucky early, and gives different students different actions, so plain
     means find differences that are not there. This weighs by propensity, sets each reward against
     earlier ones only, and leans on the decisions at which both actions had a real chance.
-    It needs every action's chance, and gives nothing without enough.
+    It needs every action's chance, and returns None without enough.
     """
     if log.chances is None:
         return None
     both = log.chances[:, [one, other]]
     weights = np.sqrt(both.prod(1) / np.maximum(both.sum(1), 1e-12))
     sign = (log.action == one) * 1.0 - (log.action == other)
-    if (
-        min(len(np.unique(log.student[weights * sign * side > 0])) for side in (1, -1))
-        < MIN_STUDENTS
-    ):
+    sides = (log.student[weights * sign * side > 0] for side in (1, -1))
+    if min(len(np.unique(students)) for students in sides) < MIN_STUDENTS:
         return None
     earlier = np.zeros(len(sign))
     for subject in np.unique(log.subject):
@@ -176,14 +171,10 @@ def compare(log: Decisions, one: int, other: int) -> tuple[Estimate, float] | No
         earlier[rows] = (rewards.cumsum() - rewards) / np.maximum(np.arange(len(rows)), 1)
     used = weights > 0
     surprises, student = (log.reward - earlier)[used], log.student[used]
-    scores, freedom = (
-        (weights * sign / log.propensity)[used] * surprises,
-        len(np.unique(student)) - 1,
-    )
+    scores = (weights * sign / log.propensity)[used] * surprises
+    freedom = len(np.unique(student)) - 1
     found, t = ratio(student, scores, weights[used]), stdtrit(freedom, 0.975)
     # A rare action that happened not to come up would make the spread look smaller than it is.
     error = max((found.high - found.value) / t, np.sqrt(surprises @ surprises) / weights.sum())
     p = 2 * stdtr(freedom, -abs(found.value) / (error or np.inf))
-    return Estimate(
-        found.value, float(found.value - t * error), float(found.value + t * error)
-    ), float(p)
+    return _around(found.value, t * error), float(p)

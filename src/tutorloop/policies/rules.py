@@ -55,9 +55,8 @@ class Rule(Struct, frozen=True):
 
     def __str__(self) -> str:
         verb = "ask or tell, either" if self.action == "either" else self.action
-        return (
-            f"If {' and '.join(map(str, self.when))}, {verb}." if self.when else f"Always {verb}."
-        )
+        conditions = " and ".join(map(str, self.when))
+        return f"If {conditions}, {verb}." if conditions else f"Always {verb}."
 
 
 class Tactic(Struct, frozen=True):

@@ -10,12 +10,11 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import softmax, stdtr
 
+from tutorloop.files.model_files import Array
 from tutorloop.policies.rules import Condition, Rule, Tactic
 
-Array = NDArray[Any]
 ALPHA = 0.05  # the chance of adopting anything, for any skill, when nothing has an effect
 MIN_STUDENTS = 20
 # A live class is tested only as it passes these sizes, and each look spends a share of this.
@@ -37,10 +36,7 @@ _VISIBLE = 2.0
 
 @dataclass(frozen=True)
 class Steps:
-    """A row for each decision.
-
-    A student's are in order, and students in the order they finished.
-    """
+    """Ask-or-tell decisions as columns: each student's in order, and students as they finished."""
 
     student: Array  # whole numbers from 0
     skill: Array  # likewise
@@ -53,10 +49,8 @@ class Steps:
     names: Sequence[str]  # of the features
 
     def rows(self, chosen: Array) -> "Steps":
-        columns: dict[str, Any] = {
-            k: v[chosen] for k, v in vars(self).items() if isinstance(v, np.ndarray)
-        }
-        return replace(self, **columns)
+        columns: dict[str, Any] = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **{name: column[chosen] for name, column in columns.items()})
 
     def tested(self) -> "Steps":
         return self.rows(~np.isnan(self.pretest + self.posttest))
@@ -82,16 +76,13 @@ class _Finding(NamedTuple):
 
 
 def threshold_of(values: Array) -> float:
-    """The roundest number that the median could be, and that parts the values."""
+    """Returns the roundest number that the median could be, and that parts the values."""
     values = np.sort(values[~np.isnan(values)])
     if not len(values):
         return 0.0
     middle, reach = (len(values) - 1) // 2, int(1.5 * len(values) ** 0.5)
-    median, low, high = (
-        values[middle],
-        values[max(middle - reach, 0)],
-        values[min(middle + reach, len(values) - 1)],
-    )
+    median = values[middle]
+    low, high = values[max(middle - reach, 0)], values[min(middle + reach, len(values) - 1)]
     for digits in range(-6, 7):
         if low <= (rounded := round(float(median), digits) + 0.0) <= high and rounded < values[-1]:
             return rounded
@@ -100,7 +91,7 @@ def threshold_of(values: Array) -> float:
 
 
 def _evidence(steps: Steps, thresholds: Array) -> _Evidence:
-    """The first candidate is always to ask, and each other to ask when its feature is high."""
+    """Sets gains against candidate rules: first always asking, then asking if a feature is high."""
     _, first, who = np.unique(steps.student, return_index=True, return_inverse=True)
     asking = np.where(steps.asked, steps.propensity, 1 - steps.propensity)
     sides = np.column_stack([asking * 0 + 1, np.where(steps.features > thresholds, 1.0, -1.0)])
@@ -111,13 +102,12 @@ def _evidence(steps: Steps, thresholds: Array) -> _Evidence:
     np.add.at(spread, who, sides**2 * (asking * (1 - asking))[:, None])
     known = np.column_stack([np.ones(len(first)), steps.pretest[first]])
     gains = steps.posttest[first] - known @ np.linalg.lstsq(known, steps.posttest[first])[0]
-    return _Evidence(
-        gains / gains.std() if gains.std() > 1e-9 else gains * 0, matches / np.sqrt(spread + 1e-12)
-    )
+    standardised = gains / gains.std() if gains.std() > 1e-9 else gains * 0
+    return _Evidence(standardised, matches / np.sqrt(spread + 1e-12))
 
 
 def _t_values(parts: Sequence[_Evidence]) -> tuple[Array, int]:
-    """Of each candidate, over one skill or several, with their degrees of freedom."""
+    """Returns each candidate's t over one skill or several, and the degrees of freedom."""
     gains, matches = map(np.concatenate, zip(*parts, strict=True))
     freedom = len(gains) - 2 * len(parts) - 1
     match = gains @ matches / (np.sqrt((gains @ gains) * (matches**2).sum(0)) + 1e-12)
@@ -125,7 +115,7 @@ def _t_values(parts: Sequence[_Evidence]) -> tuple[Array, int]:
 
 
 def _significant(parts: Sequence[_Evidence], alpha: float) -> dict[_Candidate, float]:
-    """The strongest first, each with its p-value allowing for how many were tried."""
+    """Returns the candidates that pass, strongest first, with Bonferroni-corrected p-values."""
     values, freedom = _t_values(parts)
     p = 2 * stdtr(freedom, -np.abs(values)) * np.count_nonzero(values)
     return {
@@ -140,7 +130,7 @@ def _t_of(candidate: _Candidate, *parts: _Evidence) -> float:
 
 
 def _helped(t: Array, students: Array) -> Array:
-    """Whether each skill supports a rule, given every skill's t for it.
+    """Says whether each skill supports a rule, given every skill's t for it.
 
     The skills are two groups: those that the rule helps, and those where t is only noise. Neither
     the share that is helped nor the effect is known, so it averages over both, by their fit.
@@ -160,7 +150,7 @@ def _helped(t: Array, students: Array) -> Array:
 
 
 def _supporters(candidate: _Candidate, parts: dict[str, _Evidence]) -> set[str]:
-    """The skills that a rule probably helps."""
+    """Returns the skills that a rule probably helps."""
     # A skill in which the rule was never put to the test speaks neither for it nor against it.
     tried = {name: t for name, part in parts.items() if (t := _t_of(candidate, part))}
     students = [np.count_nonzero(parts[name].matches[:, candidate.column]) for name in tried]
@@ -173,10 +163,8 @@ def _rules(steps: Steps, thresholds: Array, candidate: _Candidate) -> list[Rule]
     if not candidate.column:
         return [Rule([], high)]
     name, threshold = steps.names[candidate.column - 1], float(thresholds[candidate.column - 1])
-    return [
-        Rule([Condition(name, True, threshold)], high),
-        Rule([Condition(name, False, threshold)], low),
-    ]
+    over, under = Condition(name, True, threshold), Condition(name, False, threshold)
+    return [Rule([over], high), Rule([under], low)]
 
 
 def _thresholds(steps: Steps) -> Array:
@@ -196,7 +184,7 @@ class _Skills:
 
 
 def _test(skills: _Skills, alpha: float) -> tuple[dict[str, _Finding], list[_Candidate]]:
-    """What each skill shows alone, and every rule that helps somewhere. This spends alpha."""
+    """Tests for rules that each skill shows alone, and that help anywhere. This spends alpha."""
     findings: dict[str, _Finding] = {}
     proven: list[_Candidate] = []
     if len(skills.usable) > 1:
@@ -214,7 +202,7 @@ def _test(skills: _Skills, alpha: float) -> tuple[dict[str, _Finding], list[_Can
 def _decide(
     skills: _Skills, findings: dict[str, _Finding], proven: Iterable[_Candidate]
 ) -> dict[str, Tactic]:
-    """A skill takes its own rule, or else the strongest proven rule that it supports."""
+    """Gives each skill its own rule, or else the strongest proven rule that it supports."""
     # Features overlap, and all the skills together tell them apart better than one does.
     ranked = sorted(set(proven), key=lambda c: (-_t_of(c, *skills.parts.values()), c))
     support = {c: _supporters(c, skills.parts) for c in ranked}
@@ -223,9 +211,8 @@ def _decide(
     for name, size in skills.sizes.items():
         offer = next((c for c, names in shared.items() if name in names), None)
         if name not in skills.usable:
-            found[name] = Tactic(
-                False, [], size, f"It needs both tests from {MIN_STUDENTS} students."
-            )
+            words = f"It needs both tests from {MIN_STUDENTS} students."
+            found[name] = Tactic(False, [], size, words)
         elif own := findings.get(name):
             rules = _rules(skills.usable[name], own.thresholds, own.candidate)
             words = f"Students who happened to be taught this way gained more (p = {own.p:.1g})."
@@ -247,16 +234,13 @@ def _decide(
 
 
 def induce(steps: Steps, alpha: float = ALPHA) -> dict[str, Tactic]:
-    """One analysis.
-
-    A skill adopts a rule on its own evidence, or borrows one that its own evidence supports.
-    """
+    """Finds rules in one analysis. A skill has its own, or borrows one that it supports."""
     skills = _Skills(steps.tested())
     return _decide(skills, *_test(skills, alpha))
 
 
 def induce_live(steps: Steps) -> dict[str, Tactic]:
-    """However often it is run as a class grows, one error rate covers all of the runs together."""
+    """Finds rules in a growing class, with one error rate over all of the times it is run."""
     steps = steps.tested()
     students = np.unique(steps.student)
     earlier: list[tuple[str, _Finding]] = []

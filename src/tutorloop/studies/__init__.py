@@ -1,1 +1,1 @@
-"""Experiments: assigning conditions, their statistics, and their report."""
+"""Runs experiments: assigns conditions, computes statistics and writes the report."""

@@ -1,7 +1,4 @@
-"""Everything that a study's report says, as plain data.
-
-Students are analysed as they were assigned.
-"""
+"""Works out all that a study's report says, analysing students as they were assigned."""
 
 from collections import Counter
 from typing import Any
@@ -19,6 +16,7 @@ Results = dict[str, Any]
 def analyse(data: Participants) -> Results:
     before, after = data["pretest"], data["posttest"]
     gains = stats.learning_gain(before, after, data.out_of or np.nan)
+    missing = np.isnan(after) & ~_is_unmarked(data, "posttest")
     found: Results = {
         "conditions": data.conditions,
         "assigned_by": "student" if data.clusters is None else "class",
@@ -28,32 +26,27 @@ def analyse(data: Participants) -> Results:
         "learning_gain": _measure(data, gains),
         "perfect_pretests": int((before >= (data.out_of or np.inf)).sum()),
         # Checks of how much the missing and the hasty matter.
-        "if_missing_gained_nothing": _measure(
-            data, np.where(np.isnan(after) & ~_is_unmarked(data, "posttest"), before, after), before
-        ),
+        "if_missing_gained_nothing": _measure(data, np.where(missing, before, after), before),
         "without_rushed": _measure(data, np.where(data["rushed"] == 1, np.nan, after), before),
         "delayed": _measure(data, data["delayed"], before),
         **{name: _measure(data, data[name]) for name in MEASURES},
         "skills": {skill: _skill(data, skill) for skill in data.named("posttest:")},
         "ask_tell_ratio": {name: _ratio(data, rows) for name, rows in _groups(data).items()},
         "agree": {text: _measure(data, data[f"agree:{text}"]) for text in data.named("agree:")},
-        "choice": {
-            text: {
-                name: Counter(filter(None, data[f"choice:{text}"][rows]))
-                for name, rows in _groups(data).items()
-            }
-            for text in data.named("choice:")
-        },
+        "choice": {text: _tallies(data, data[f"choice:{text}"]) for text in data.named("choice:")},
     }
     if "second_posttest" in data.columns and len(data.conditions) == 2:
-        found["crossover"] = stats.crossover(
-            before, after, data["second_posttest"], data.condition
-        )._asdict()
+        second = data["second_posttest"]
+        found["crossover"] = stats.crossover(before, after, second, data.condition)._asdict()
     return found
 
 
 def _groups(data: Participants) -> dict[str, Array]:
     return {name: data["condition"] == name for name in data.conditions}
+
+
+def _tallies(data: Participants, choices: Array) -> dict[str, Counter[str]]:
+    return {name: Counter(filter(None, choices[rows])) for name, rows in _groups(data).items()}
 
 
 def _is_unmarked(data: Participants, test: str) -> Array:

@@ -1,7 +1,7 @@
 """A study's data: a row for each student who was assigned, and what its columns mean."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Participants:
     conditions: list[str]  # the one that others are compared with is first
     columns: dict[str, Array]  # numbers with NaN for missing, or text
     out_of: float | None = 1  # the top score, if it is known
-    flow: Sequence[tuple[str, int]] = field(default_factory=list)  # the stages before assignment
+    flow: Sequence[tuple[str, int]] = ()  # the stages before assignment
 
     @classmethod
     def of(
@@ -52,9 +52,8 @@ class Participants:
         rows: Sequence[Mapping[str, object]],
         flow: Sequence[tuple[str, int]] = (),
     ) -> "Participants":
-        names = dict.fromkeys(
-            ["student", "condition", "pretest", "posttest", *(n for row in rows for n in row)]
-        )
+        given = (name for row in rows for name in row)
+        names = dict.fromkeys(["student", "condition", "pretest", "posttest", *given])
         columns = {
             name: np.array([row.get(name) or "" for row in rows], object)
             if name.startswith(WORDS)
@@ -92,13 +91,10 @@ class Participants:
 def from_table(
     table: Table, names: Mapping[str, Sequence[str]], out_of: float | None
 ) -> Participants:
-    """`names` says what the table calls some of the columns. Others go by the codebook's names."""
+    """Reads a user's table. `names` gives the columns that don't go by the codebook's names."""
     own = {name: (name,) for name in table.header if ":" in name and meaning(name)}
-    wanted = (
-        {name: (name,) for name in CODEBOOK if ":" not in name and name != "class"}
-        | own
-        | dict(names)
-    )
+    usual = {name: (name,) for name in CODEBOOK if ":" not in name and name != "class"}
+    wanted = usual | own | dict(names)
     columns: dict[str, Array] = {
         name: np.array(table.column(found), object)
         if name.startswith(WORDS)
@@ -106,20 +102,17 @@ def from_table(
         for name, found in wanted.items()
         if table.has(found)
     }
-    spelt = {cell.casefold(): cell for cell in columns["condition"][::-1]}
-    columns["condition"] = np.array(
-        [spelt[cell.casefold()] for cell in columns["condition"]], object
-    )
+    given = columns["condition"]
+    spelt = {cell.casefold(): cell for cell in given[::-1]}
+    columns["condition"] = np.array([spelt[cell.casefold()] for cell in given], object)
 
     def refuse(faulty: Array, fault: str) -> None:
         if faulty.any():
             raise InputError(f"{table.source}, row {table.numbers[faulty.argmax()]}: {fault}")
 
     for name in ("condition", "class"):
-        refuse(
-            columns.get(name, np.ones(1)) == "",
-            f"there is no {name}. Fill it in, or remove the row.",
-        )
+        empty = columns.get(name, np.ones(1)) == ""
+        refuse(empty, f"there is no {name}. Fill it in, or remove the row.")
     if not 2 <= len(spelt) <= 20:
         raise InputError(f"{table.source} needs 2 to 20 conditions, and has {len(spelt):,}.")
     if "class" in columns:
@@ -129,9 +122,8 @@ def from_table(
     if "student" in columns:
         once = np.zeros(len(table.numbers), bool)
         once[np.unique(columns["student"], return_index=True)[1]] = True
-        refuse(
-            ~once & (columns["student"] != ""), "that student is there twice. Give each one row."
-        )
+        repeated = ~once & (columns["student"] != "")
+        refuse(repeated, "that student is there twice. Give each one row.")
     highest = np.fmax(columns["pretest"], columns["posttest"])
     refuse(highest > (out_of or np.inf), f"a score is over the top score of {out_of}.")
     order = sorted(spelt.values(), key=lambda name: (name.casefold() != "control", name))

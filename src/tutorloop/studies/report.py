@@ -1,4 +1,4 @@
-"""A study's report, as HTML for a page or for a file of its own."""
+"""Writes a study's report, as HTML for a page or for a file of its own."""
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
@@ -39,31 +39,20 @@ def sections(data: Participants, log: offpolicy.Decisions | None = None) -> Iter
     found = analyse(data)
     score = ".1%" if data.out_of == 1 else ".4g"
     unit = "Classes were assigned, so each counts once." if found["assigned_by"] == "class" else ""
-    yield element(
-        "p",
-        "Everyone is counted in the condition that they were assigned. Brackets hold 95%"
-        f" intervals. {unit}",
-    )
+    counted = "Everyone is counted in the condition that they were assigned."
+    yield element("p", f"{counted} Brackets hold 95% intervals. {unit}")
     yield element("h2", "Who took part")
     if data.flow:
         yield table("Before assignment", ["Stage", "Students"], data.flow)
-    yield table(
-        "After assignment",
-        ["Stage", *data.conditions],
-        ([k, *v.values()] for k, v in found["flow"].items()),
-    )
+    stages = ([stage, *counts.values()] for stage, counts in found["flow"].items())
+    yield table("After assignment", ["Stage", *data.conditions], stages)
     yield from _learning(found, score)
     for name, title in _TITLES.items():
         yield from _measure(title, found[name], ".0%" if name == "dropped_out" else ".1f")
     if any(row["asked"] + row["told"] for row in found["ask_tell_ratio"].values()):
         yield element("h2", "Asking and telling")
         rows = (
-            [
-                name,
-                int(r["asked"]),
-                int(r["told"]),
-                "–" if r["ratio"] is None else f"{r['ratio']:.2f}",
-            ]
+            [name, int(r["asked"]), int(r["told"]), f"{r['ratio']:.2f}" if r["told"] else "–"]
             for name, r in found["ask_tell_ratio"].items()
         )
         yield table("Asking and telling", ["Condition", "Asked", "Told", "Ratio"], rows)
@@ -109,14 +98,10 @@ def _learning(found: Results, score: str) -> Iterator[Html]:
         )
     if found["skills"]:
         yield element("h3", "By skill")
-        rows = (
-            [
-                skill,
-                *(interval(m, ".0%") for m in r["means"].values()),
-                _p(r["test"]["p"]) if r["test"] else "–",
-            ]
-            for skill, r in found["skills"].items()
-        )
+        rows = []
+        for skill, result in found["skills"].items():
+            gains = (interval(mean, ".0%") for mean in result["means"].values())
+            rows.append([skill, *gains, _p(result["test"]["p"]) if result["test"] else "–"])
         yield table("Gain by skill", ["Skill", *found["conditions"], "ANCOVA p"], rows)
     yield from _measure("Delayed post-test", found["delayed"], score)
 
@@ -128,16 +113,10 @@ def _measure(title: str, found: Results, form: str, level: str = "h2") -> Iterat
     yield element(level, title)
     points = [(name, m["value"], m["low"], m["high"]) for name, m in means.items()]
     yield Html(charts.intervals(points, form, f"{title}, which the table below gives"))
-    yield table(
-        f"{title}: means",
-        ["Condition", "Students", "Mean"],
-        ([n, m["n"], interval(m, form)] for n, m in means.items()),
-    )
-    yield (
-        _contrasts(title, found["test"], form)
-        if found["test"]
-        else element("p", "There is too little to compare.")
-    )
+    rows = ([name, mean["n"], interval(mean, form)] for name, mean in means.items())
+    yield table(f"{title}: means", ["Condition", "Students", "Mean"], rows)
+    test = found["test"]
+    yield _contrasts(title, test, form) if test else element("p", "There is too little to compare.")
 
 
 def _contrasts(title: str, test: Results, form: str) -> Html:
@@ -145,20 +124,10 @@ def _contrasts(title: str, test: Results, form: str) -> Html:
         [name, interval(c, form, "effect"), interval(c["size"], ".2f"), _p(c["p"])]
         for name, c in test["contrasts"].items()
     )
-    overall = element(
-        "p",
-        element(
-            "small", "F({}, {}) = {:.2f}, p: {}".format(*test["freedom"], test["f"], _p(test["p"]))
-        ),
-    )
-    return Html(
-        table(
-            f"{title}: differences",
-            [f"Against {test['against']}", "Difference", "Hedges' g", "p"],
-            rows,
-        )
-        + overall
-    )
+    header = [f"Against {test['against']}", "Difference", "Hedges' g", "p"]
+    overall = "F({}, {}) = {:.2f}, p: {}".format(*test["freedom"], test["f"], _p(test["p"]))
+    footnote = element("p", element("small", overall))
+    return Html(table(f"{title}: differences", header, rows) + footnote)
 
 
 def _survey(data: Participants, found: Results) -> Iterator[Html]:
@@ -169,33 +138,22 @@ def _survey(data: Participants, found: Results) -> Iterator[Html]:
     for text, counts in found["choice"].items():
         options = sorted({option for tally in counts.values() for option in tally})
         yield element("h3", text)
-        yield table(
-            text,
-            ["Option", *counts],
-            ([o, *(tally[o] for tally in counts.values())] for o in options),
-        )
+        rows = ([option, *(tally[option] for tally in counts.values())] for option in options)
+        yield table(text, ["Option", *counts], rows)
     for text in data.named("open:"):
-        said = sorted(
-            (c, words)
-            for c, words in zip(data["condition"], data[f"open:{text}"], strict=True)
-            if words
-        )
+        answers = zip(data["condition"], data[f"open:{text}"], strict=True)
+        said = sorted((condition, words) for condition, words in answers if words)
         yield folded(f"{text} ({len(said)})", table(text, ["Condition", "Answer"], said))
 
 
 def policies(log: offpolicy.Decisions) -> Iterator[Html]:
-    """What other policies would have earned, and how the actions compare."""
+    """Reports what other policies would have earned, and how the actions compare."""
     rows = []
     for policy, name in _POLICIES.items():
         try:
             result = offpolicy.evaluate(log, offpolicy.target_of(log, policy))
-            rows.append(
-                [
-                    name,
-                    *(interval(e._asdict(), ".0f") if e else "–" for e in result[:4]),
-                    f"{result[4]:.0f}",
-                ]
-            )
+            estimates = (interval(e._asdict(), ".0f") if e else "–" for e in result[:4])
+            rows.append([name, *estimates, f"{result.effective_sample_size:.0f}"])
         except InputError as refusal:
             rows.append([name, Html(f'<td colspan="5">{element("small", refusal)}</td>')])
     yield element(
@@ -203,25 +161,12 @@ def policies(log: offpolicy.Decisions) -> Iterator[Html]:
         "The reward for each lesson that they would have earned. Those that are learned are"
         " scored on students that they were not fitted on.",
     )
-    yield table(
-        "Other policies",
-        [
-            "Policy",
-            "Replay",
-            "Inverse propensity",
-            "Self-normalised",
-            "Doubly robust",
-            "Effective sample size",
-        ],
-        rows,
-    )
-    pairs = (
-        (a, b, offpolicy.compare(log, a, b)) for a, b in combinations(range(len(log.actions)), 2)
-    )
+    methods = ["Replay", "Inverse propensity", "Self-normalised", "Doubly robust"]
+    yield table("Other policies", ["Policy", *methods, "Effective sample size"], rows)
     compared = [
         [f"{log.actions[a]}, less {log.actions[b]}", interval(r[0]._asdict(), ".0f"), _p(r[1])]
-        for a, b, r in pairs
-        if r
+        for a, b in combinations(range(len(log.actions)), 2)
+        if (r := offpolicy.compare(log, a, b))
     ]
     if compared:
         yield table("Actions", ["Actions", "Difference in reward", "p"], compared)

@@ -1,4 +1,4 @@
-"""The statistics of a study. Where classes were assigned, classes are what is counted."""
+"""Computes a study's statistics. Where classes were assigned, classes are what is counted."""
 
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ def mean(values: Array, clusters: Array | None = None) -> Mean:
 
 
 def learning_gain(before: Array, after: Array, out_of: float = 1) -> Array:
-    """The share of what could be gained that was. A perfect pre-test has none."""
+    """Returns the share of the possible gain that was made, or NaN after a perfect pre-test."""
     gains: Array = (after - before) / np.where(before < out_of, out_of - before, np.nan)
     return gains
 
@@ -56,10 +56,7 @@ def learning_gain(before: Array, after: Array, out_of: float = 1) -> Array:
 def ancova(
     outcome: Array, condition: Array, covariate: Array | None = None, clusters: Array | None = None
 ) -> Ancova | None:
-    """Without a covariate it is an analysis of variance.
-
-    Nothing, if there is too little to compare.
-    """
+    """Compares conditions, adjusting for any covariate. Returns None if there is too little."""
     covariate = np.zeros(len(outcome)) if covariate is None else covariate
     known = np.isfinite(outcome) & np.isfinite(covariate)
     outcome, covariate, n = outcome[known].astype(float), covariate[known], int(known.sum())
@@ -75,9 +72,8 @@ def ancova(
         adjusted = outcome - covariate * (centred @ within) / (centred @ centred + 1e-12)
         (outcome, means), extra = _by_cluster(clusters[known], adjusted, group), []
         group = means.round().astype(int)
-    design = np.column_stack(
-        [group * 0 + 1, *(group == at for at in range(1, len(present))), *extra]
-    )
+    dummies = (group == at for at in range(1, len(present)))
+    design = np.column_stack([np.ones(len(group)), *dummies, *extra])
     freedom, others = len(outcome) - design.shape[1], slice(1, len(present))
     if freedom < 1 or np.linalg.matrix_rank(design) < design.shape[1]:
         return None
@@ -91,29 +87,21 @@ def ancova(
         int(number): _contrast(effect, np.sqrt(spread), freedom, deviation, n)
         for number, effect, spread in zip(present[1:], effects, np.diag(covariance), strict=True)
     }
-    return Ancova(
-        n, float(f), (len(effects), freedom), float(fdtrc(len(effects), freedom, f)), contrasts
-    )
+    p = fdtrc(len(effects), freedom, f)
+    return Ancova(n, float(f), (len(effects), freedom), float(p), contrasts)
 
 
 def _contrast(effect: float, error: float, freedom: int, deviation: float, n: int) -> Contrast:
     t, size = stdtrit(freedom, 0.975), effect / deviation * (1 - 3 / (4 * n - 9))
     reach = t * np.sqrt((error / deviation) ** 2 + size**2 / (2 * n))
-    figures = (
-        effect,
-        error,
-        effect - t * error,
-        effect + t * error,
-        2 * stdtr(freedom, -abs(effect / error)),
-    )
-    a, b, c, d, p = map(float, figures)
-    return Contrast(
-        a, b, c, d, p, freedom, Mean(n, float(size), float(size - reach), float(size + reach))
-    )
+    hedges = Mean(n, float(size), float(size - reach), float(size + reach))
+    low, high = float(effect - t * error), float(effect + t * error)
+    p = float(2 * stdtr(freedom, -abs(effect / error)))
+    return Contrast(float(effect), float(error), low, high, p, freedom, hedges)
 
 
 def crossover(before: Array, between: Array, after: Array, first: Array) -> Mean:
-    """How much more is gained under condition 1 than 0, when each student takes both.
+    """Estimates how much more is gained under condition 1 than 0, when each student takes both.
 
     Comparing the two orders cancels whatever makes the first half differ from the second.
     """

@@ -2,16 +2,17 @@
 
 import numpy as np
 
+from tutorloop.files import Progress
 from tutorloop.files.model_files import Array
 from tutorloop.tracing.log import SPARE, Log
-from tutorloop.tracing.tracer import Progress, Rows, State, Tracer
+from tutorloop.tracing.tracer import Rows, State, Tracer
 
 _START = np.array([0.4, 0.15, 0.25, 0.1])  # known at first, learning, guessing, slipping
 _ROUNDS, _PRIOR = 20, 3  # of EM; answers' worth of belief in those
 
 
 def _after(known: Array, chances: Array, correct: Array) -> tuple[Array, Array]:
-    """The chance that it was known, given the answer, and that it is known for the next."""
+    """Returns the chance that a skill was known, given the answer, and that it is known now."""
     learning, guess, slip = chances[..., 1], chances[..., 2], chances[..., 3]
     if_known = known * np.where(correct, 1 - slip, slip)
     was = if_known / (if_known + (1 - known) * np.where(correct, guess, 1 - guess))
@@ -37,7 +38,7 @@ class BKT(Tracer):
 
 
 def fit_bkt(log: Log, progress: Progress = iter) -> BKT:
-    """By EM, on every student's run of answers on every skill at once."""
+    """Fits by EM, on every student's run of answers on every skill at once."""
     width = len(log.skills) + SPARE
     model = BKT(log.skills, {"chances": np.tile(_START, (width, 1))})
     places, shares = log.places(model.known)
@@ -58,7 +59,7 @@ def fit_bkt(log: Log, progress: Progress = iter) -> BKT:
 
 
 def _expect(chances: Array, skills: Array, correct: Array, active: list[int]) -> Array:
-    """For each skill and parameter: its expected count, and out of how many."""
+    """Takes EM's E step, for each skill's and parameter's expected count, and out of how many."""
     own, ends = chances[skills[: active[0]]], np.cumsum(active)
     was, will, known = np.zeros(len(skills)), np.zeros(len(skills)), own[:, 0]
     for end, count in zip(ends, active, strict=True):
@@ -73,7 +74,5 @@ def _expect(chances: Array, skills: Array, correct: Array, active: list[int]) ->
     first = np.arange(len(skills)) < active[0]
     happened = (was * first, learned, (1 - was) * correct, was * (1 - correct))
     possible = (first, (1 - was) * goes_on, 1 - was, was)
-    tallies = [
-        [np.bincount(skills, x, len(chances)) for x in part] for part in (happened, possible)
-    ]
-    return np.array(tallies).transpose(0, 2, 1)
+    tallies = [np.bincount(skills, x, len(chances)) for x in (*happened, *possible)]
+    return np.reshape(tallies, (2, 4, -1)).transpose(0, 2, 1)

@@ -1,6 +1,6 @@
 """The default model: ratings, recent results and transfer between skills, in a small network.
 
-`fitting` finds its weights. With none, it is a rating that starts from even odds.
+`blend_training` finds its weights. With none, it is a rating that starts from even odds.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ LIMIT = 6  # standard deviations, for the network's inputs
 
 
 def look_up(weights: dict[str, Array], name: str, keys: Array) -> Array:
-    """An effect and how well it is known, or zeros for a key that was never seen."""
+    """Returns each key's effect and how well it is known, or zeros for one never seen."""
     known = weights.get(f"{name}.keys")
     if known is None or not len(known):
         return np.zeros((len(keys), 2), np.float32)
@@ -34,7 +34,7 @@ def look_up(weights: dict[str, Array], name: str, keys: Array) -> Array:
 
 
 def situations(signals: Array, rows: Rows) -> Iterator[tuple[str, Array]]:
-    """Keys to tables of how answers went in the same situation."""
+    """Yields keys to the tables of how answers went in the same situation."""
     before, last, tries, recent, skill_before = signals[:, :CODES].astype(np.int64).T
     skill = rows.places[:, 0].astype(np.int64)
     yield "after", (rows.item * _MIX + before) * 5 + last
@@ -48,7 +48,7 @@ class Blend(Tracer):
     method = "default"
 
     def facts(self, log: Log) -> Array:
-        """Log odds for a first meeting and for a retry, their weight, and the skill's."""
+        """Returns the log odds for a first meeting and a retry, their weight, and the skill's."""
         places, weights = log.places(self.known)
         skill = (self.weights["skill"][places] * weights).sum(1)[log.tagging]
         item = look_up(self.weights, "item", log.item_codes)[log.item]
@@ -68,18 +68,16 @@ class Blend(Tracer):
             # Answers, summed surprise, last item, last result, last skill, rows on it, rating,
             # tries at the last item and at the one before.
             "counts": zeros(9),
-            "means": zeros(
-                2, 2, len(_RATES)
-            ),  # on first tries and retries, of results and surprises
+            # On first tries and retries, of results and surprises.
+            "means": zeros(2, 2, len(_RATES)),
             # Rating, its information, wins, losses, when last seen, latest results, then the means.
             "skills": zeros(self.width, 6 + 2 * len(_SKILL_RATES)),
             "items": zeros(_SLOTS, 5),  # which, how often met, first try's result, tries, when
         }
 
     def _loadings(self, rows: Rows) -> Array:
-        loadings: Array = np.einsum(
-            "nm,nmf->nf", rows.weights, self.weights["loadings"][rows.places]
-        )
+        each = self.weights["loadings"][rows.places]
+        loadings: Array = np.einsum("nm,nmf->nf", rows.weights, each)
         return loadings
 
     def look(self, state: State, rows: Rows) -> Array:
@@ -97,20 +95,9 @@ class Blend(Tracer):
         same = counts[:, 4] == rows.places[:, 0] + 1
         gap = (counts[:, 0] - first[:, 4]) * (first[:, 4] > 0)
         tries, away = retry * counts[:, 7], (counts[:, 0] - met[:, 4]) * (met[:, 1] > 0)
-        tallies = (
-            counts[:, 0],
-            own[:, 1],
-            own[:, 2],
-            own[:, 3],
-            gap,
-            met[:, 1],
-            tries,
-            same * counts[:, 5],
-            met[:, 3],
-            away,
-            counts[:, 7],
-            counts[:, 8],
-        )
+        on_skill = (own[:, 1], own[:, 2], own[:, 3], gap)
+        on_item = (met[:, 1], tries, same * counts[:, 5], met[:, 3], away)
+        tallies = (counts[:, 0], *on_skill, *on_item, counts[:, 7], counts[:, 8])
         return np.vstack(
             [
                 counts[:, 2],
@@ -170,13 +157,10 @@ class Blend(Tracer):
         met = state["items"][everyone, slot]
         counts[:, 8] = np.where(retry, counts[:, 8], counts[:, 7])
         counts[:, 7] = counts[:, 7] * retry + 1
-        times, opening = (
-            met[:, 1] * (met[:, 0] == short) + ~retry,
-            np.where(retry, met[:, 2], news[:, 0]),
-        )
-        state["items"][everyone, slot] = np.array(
-            [short, times, opening, counts[:, 7], counts[:, 0]]
-        ).T
+        times = met[:, 1] * (met[:, 0] == short) + ~retry
+        opening = np.where(retry, met[:, 2], news[:, 0])
+        remembered = [short, times, opening, counts[:, 7], counts[:, 0]]
+        state["items"][everyone, slot] = np.array(remembered).T
         counts[:, 0] += 1
         counts[:, 1] += news[:, 1]
         counts[:, 5] = counts[:, 5] * (counts[:, 4] == skill) + 1
@@ -191,13 +175,12 @@ class Blend(Tracer):
         if "layer0" not in self.weights:
             return logistic(signals[:, ODDS] / np.sqrt(1 + 0.4 * signals[:, LATENT + 1]))
         inputs = (self.inputs(signals, rows) - self.weights["centre"]) / self.weights["scale"]
-        return logistic(
-            signals[:, ODDS] + forward(self.weights, inputs.clip(-LIMIT, LIMIT))[-1][:, 0]
-        )
+        correction = forward(self.weights, inputs.clip(-LIMIT, LIMIT))[-1][:, 0]
+        return logistic(signals[:, ODDS] + correction)
 
 
 def forward(weights: dict[str, Array], inputs: Array) -> list[Array]:
-    """Every layer's values. The last is a correction to the ratings' log odds."""
+    """Returns every layer's values. The last is a correction to the ratings' log odds."""
     layers = [inputs]
     for at in range(3):
         values = layers[-1] @ weights[f"layer{at}"] + weights[f"bias{at}"]
@@ -206,6 +189,6 @@ def forward(weights: dict[str, Array], inputs: Array) -> list[Array]:
 
 
 def _short(codes: Array) -> Array:
-    """Few enough bits for a float32 to hold."""
+    """Shortens item codes to few enough bits for a float32 to hold."""
     short: Array = ((codes >> 8) % (2**24 - 1) + 1).astype(np.float32)
     return short

@@ -1,6 +1,7 @@
-"""The concept map: how an answer on one skill changes what a model expects on another."""
+"""Builds the concept map, from how an answer on one skill changes what is expected on another."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class ConceptMap(NamedTuple):
 
 
 def influence(model: Tracer, skills: Sequence[str]) -> Array:
-    """A new student's chances: by result (wrong, right), the skill answered, and the next skill."""
+    """Returns a new student's chances, by result (wrong, right), skill answered and next skill."""
     if isinstance(model, Blend):  # its network has learned real sequences, which these are not
         model = Blend(model.skills, {k: v for k, v in model.weights.items() if "layer" not in k})
     pairs = [(right, a, b) for right in (False, True) for a in skills for b in skills]
@@ -44,7 +45,7 @@ def influence(model: Tracer, skills: Sequence[str]) -> Array:
 
 
 def _lifts(chances: Array) -> tuple[Array, Array]:
-    """How far the result moves the log odds, and how far beyond what general ability explains."""
+    """Returns how far a result moves the log odds, and how far beyond what ability explains."""
     wrong, right = np.log(chances / (1 - chances))
     lift = right - wrong
     np.fill_diagonal(lift, 0)
@@ -55,7 +56,7 @@ def _lifts(chances: Array) -> tuple[Array, Array]:
 
 
 def concept_map(model: Tracer, log: Log) -> ConceptMap:
-    """`log` is what the model was fitted on. A link must show in each third of it too."""
+    """Finds the links that show in the model, and in each third of the log it was fitted on."""
     skills, log = model.skills[:MAX_SKILLS], log.answered()
     if len(skills) < 3:
         return ConceptMap([], [skills])
@@ -71,17 +72,12 @@ def concept_map(model: Tracer, log: Log) -> ConceptMap:
         if beyond[a, b] > _NOTICEABLE
     ]
     groups = _clusters(lift + lift.T) if len(links) > len(skills) / 2 else np.zeros(len(skills))
-    concepts = [
-        [s for s, g in zip(skills, groups, strict=True) if g == n] for n in np.unique(groups)
-    ]
+    concepts = [[*compress(skills, groups == number)] for number in np.unique(groups)]
     return ConceptMap(sorted(links, key=lambda link: link.after_wrong - link.after_right), concepts)
 
 
 def _clusters(lift: Array) -> Array:
-    """Skills that influence the same others belong together.
-
-    The best-separated number is chosen.
-    """
+    """Groups skills that influence the same others, into the best-separated number of groups."""
     shapes = lift / np.linalg.norm(lift, axis=1, keepdims=True)
     shapes -= shapes.mean(0)
     shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-9
@@ -92,9 +88,7 @@ def _clusters(lift: Array) -> Array:
         member = np.eye(groups.max() + 1, dtype=bool)[groups]
         means = distances @ member / np.maximum(member.sum(0) - member, 1)
         own, other = means[member], np.where(member, np.inf, means).min(1)
-        if (
-            member.shape[1] > 1
-            and (silhouette := ((other - own) / np.maximum(other, own)).mean()) > most
-        ):
+        silhouette = ((other - own) / np.maximum(other, own)).mean() if member.shape[1] > 1 else 0
+        if silhouette > most:
             best, most = groups, silhouette
     return best

@@ -22,9 +22,8 @@ class DKT(Tracer):
     def learn(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
         # Picking a row is the same as multiplying by a one-hot vector of skill and result.
         picked = self.weights["input"][2 * rows.places + (correct[:, None] > 0)]
-        gates = (
-            np.einsum("nm,nmh->nh", rows.weights, picked) + state["hidden"] @ self.weights["loop"]
-        )
+        inputs = np.einsum("nm,nmh->nh", rows.weights, picked)
+        gates = inputs + state["hidden"] @ self.weights["loop"]
         enter, forget, new, leave = np.split(gates, 4, axis=1)
         state["cell"][:] = logistic(forget) * state["cell"] + logistic(enter) * np.tanh(new)
         state["hidden"][:] = logistic(leave) * np.tanh(state["cell"])

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, distributed, nn
 
 from tutorloop.errors import InputError
+from tutorloop.files import Progress
 from tutorloop.tracing.dkt import DKT, HIDDEN
 from tutorloop.tracing.log import SPARE, Log
-from tutorloop.tracing.tracer import Progress
 
 _BATCH, _WINDOW = 64, 200  # sequences; answers in one
 _PAPER_EPOCHS, _PAPER_RATE, _PAPER_WARM_UP = 10, 0.001, 4000
@@ -26,7 +26,7 @@ class _Network(nn.Module):
         self.output = nn.Linear(HIDDEN, width)
 
     def forward(self, places: Tensor, shares: Tensor, correct: Tensor) -> Tensor:
-        """The summed loss of predicting each answer from those before it."""
+        """Returns the summed loss of predicting each answer from those before it."""
         inputs = shares.new_zeros(*correct.shape, 2 * self.width)
         inputs.scatter_add_(2, 2 * places + correct.long()[..., None], shares)
         hidden = nn.functional.pad(self.lstm(inputs)[0][:, :-1], (0, 0, 1, 0))
@@ -37,18 +37,12 @@ class _Network(nn.Module):
 
 
 def fit_dkt(log: Log, *, paper: bool, progress: Progress = iter) -> DKT:
-    """The paper's recipe has a fixed length.
-
-    Otherwise it stops when held-out students stop gaining.
-    """
+    """Trains DKT for the paper's fixed length, or else until held-out students stop gaining."""
     if len(np.unique(log.student)) < 10:
         raise InputError("DKT needs answers from at least 10 students. Use the default method.")
-    processes, rank = (
-        int(os.environ.get(name, default)) for name, default in (("WORLD_SIZE", 1), ("RANK", 0))
-    )
-    device = torch.device(
-        f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if torch.cuda.is_available() else "cpu"
-    )
+    processes, rank = int(os.environ.get("WORLD_SIZE", 1)), int(os.environ.get("RANK", 0))
+    gpu = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+    device = torch.device(gpu if torch.cuda.is_available() else "cpu")
     model, random = DKT(log.skills[:_MAX_SKILLS], {}), np.random.default_rng(0)
     torch.manual_seed(0)
     network = _Network(model.width).to(device)
@@ -59,15 +53,10 @@ def fit_dkt(log: Log, *, paper: bool, progress: Progress = iter) -> DKT:
     places, shares = log.places(model.known)
 
     def tensors(windows: list[range]) -> list[Tensor]:
-        rows = nn.utils.rnn.pad_sequence(
-            [torch.arange(w.start, w.stop) for w in windows], True, -1
-        ).numpy()
-        tagging = log.tagging[rows]
-        parts = (
-            places[tagging].astype(np.int64),
-            shares[tagging] * (rows >= 0)[..., None],
-            log.correct[rows],
-        )
+        ranges = [torch.arange(window.start, window.stop) for window in windows]
+        rows = nn.utils.rnn.pad_sequence(ranges, True, -1).numpy()
+        tagging, present = log.tagging[rows], (rows >= 0)[..., None]
+        parts = (places[tagging].astype(np.int64), shares[tagging] * present, log.correct[rows])
         return [torch.from_numpy(part).to(device) for part in parts]
 
     starts = np.flatnonzero(np.diff(log.student, prepend=-1)).tolist()
@@ -91,11 +80,9 @@ def fit_dkt(log: Log, *, paper: bool, progress: Progress = iter) -> DKT:
         if held:
             with torch.no_grad():
                 loss = sum(float(network(*tensors(batch))) for batch in _batches(held, random))
-            best, least, stale = (
-                (deepcopy(network.state_dict()), loss, 0)
-                if loss < least
-                else (best, least, stale + 1)
-            )
+            stale += 1
+            if loss < least:
+                best, least, stale = deepcopy(network.state_dict()), loss, 0
             if stale == _PATIENCE:
                 break
     if processes > 1:
@@ -105,9 +92,8 @@ def fit_dkt(log: Log, *, paper: bool, progress: Progress = iter) -> DKT:
     outputs = np.column_stack([found["output.weight"], found["output.bias"]])
     if len(log.skills) <= _MAX_SKILLS:  # a new skill is taken to be like the average one
         outputs[-SPARE:] = outputs[:-SPARE].mean(0)
-        inputs[-2 * SPARE :] = np.tile(
-            inputs[: -2 * SPARE].reshape(-1, 2, 4 * HIDDEN).mean(0), (SPARE, 1)
-        )
+        average = inputs[: -2 * SPARE].reshape(-1, 2, 4 * HIDDEN).mean(0)
+        inputs[-2 * SPARE :] = np.tile(average, (SPARE, 1))
     model.weights = {"input": inputs, "loop": found["lstm.weight_hh_l0"].T, "output": outputs}
     return model
 
@@ -117,7 +103,7 @@ def _windows(runs: list[range]) -> list[range]:
 
 
 def _batches(windows: list[range], random: np.random.Generator) -> list[list[range]]:
-    """Of about one length, so that little is padding."""
+    """Batches windows of about one length, so that little is padding."""
     order = np.argsort([len(window) for window in windows] * random.uniform(0.8, 1.2, len(windows)))
     starts = random.permutation(range(0, len(order), _BATCH))
     return [[windows[at] for at in order[start : start + _BATCH]] for start in starts]

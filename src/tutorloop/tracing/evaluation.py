@@ -1,4 +1,4 @@
-"""How good a model's predictions are, on students that it was not fitted on."""
+"""Scores a model's predictions, on students that it was not fitted on."""
 
 from typing import NamedTuple
 
@@ -20,6 +20,10 @@ class Scores(NamedTuple):
     calibration_error: float  # the mean gap between predicted and observed, over ten bands
     calibration: list[dict[str, float]]
 
+    def headlines(self) -> dict[str, float | None]:
+        names = ("AUC", "Accuracy", "Log loss", "Calibration error")
+        return dict(zip(names, self[2:6], strict=True))
+
 
 def split(log: Log, seed: int = 0) -> tuple[Log, Log]:
     present = np.unique(log.student)
@@ -27,15 +31,13 @@ def split(log: Log, seed: int = 0) -> tuple[Log, Log]:
         raise InputError(
             "A model is tested on students that it has not seen, so it needs at least two."
         )
-    held = np.zeros(len(log.students), bool)
-    held[
-        np.random.default_rng(seed).permutation(present)[: round(len(present) * HELD_OUT) or 1]
-    ] = True
-    return log.rows(~held[log.student]), log.rows(held[log.student])
+    shuffled = np.random.default_rng(seed).permutation(present)
+    held = np.isin(log.student, shuffled[: round(len(present) * HELD_OUT) or 1])
+    return log.rows(~held), log.rows(held)
 
 
 def auc(correct: Array, chances: Array) -> float | None:
-    """The chance that a right answer was given more than a wrong one. A tie is half."""
+    """Returns the chance that a right answer was rated above a wrong one. A tie is half."""
     right, wrong = chances[correct == 1], np.sort(chances[correct == 0])
     below = sum(np.searchsorted(wrong, right, side).sum() for side in ("left", "right"))
     return float(below / 2 / len(right) / len(wrong)) if len(right) and len(wrong) else None

@@ -45,7 +45,7 @@ class Forecasts(NamedTuple):
 
     @property
     def interval(self) -> Array:
-        """The low ends, then the high."""
+        """Returns the low ends, then the high."""
         ends = self.predicted + np.array([[-self.margin], [self.margin]])
         within: Array = np.clip(ends, self.least, self.most)
         return within
@@ -68,7 +68,7 @@ class Forecaster:
     facts: dict[str, float]  # students, error, error_of_mean, margin, trees, least and most
 
     def _encode(self, columns: Columns) -> tuple[Array, Array]:
-        """The table as numbers, and which of the model's columns each of those comes from."""
+        """Returns the table as numbers, and which of the model's columns each comes from."""
         parts: list[Array] = []
         owners: list[int] = []
         for at, (name, kinds) in enumerate(self.categories.items()):
@@ -94,9 +94,8 @@ class Forecaster:
         return Forecasts(baseline, shares, self.facts["margin"], least, most)
 
     def dumps(self) -> bytes:
-        return model_files.pack(
-            "exam", {"categories": self.categories, "facts": self.facts}, self.arrays
-        )
+        header = {"categories": self.categories, "facts": self.facts}
+        return model_files.pack("exam", header, self.arrays)
 
     @classmethod
     def loads(cls, data: bytes, name: str = "That") -> "Forecaster":
@@ -107,7 +106,7 @@ class Forecaster:
 def fit(
     columns: Columns, scores: Sequence[float], *, paper: bool = False, rising: bool = False
 ) -> Forecaster:
-    """With `rising`, a higher value never lowers the forecast. Refuses where it would mislead."""
+    """Fits a forecaster, unless it would mislead. With `rising`, more never lowers a forecast."""
     sat = ~np.isnan(target := np.array(scores, float))
     if sat.sum() < MIN_STUDENTS:
         raise InputError(
@@ -119,15 +118,12 @@ def fit(
     if not model.categories:
         raise InputError("There is nothing to forecast from. Add columns of scores.")
     table, target = model._encode(columns)[0][sat], target[sat]
-    folds, held = (
-        np.random.default_rng(0).permutation(len(target)) % FOLDS,
-        np.zeros((3, len(target))),
-    )
+    folds = np.random.default_rng(0).permutation(len(target)) % FOLDS
+    held = np.zeros((3, len(target)))  # forecasts by the trees, the line and the mean
     for fold in range(FOLDS):
         arrays = _fit_both(table[folds != fold], target[folds != fold], paper, rising)
-        held[:2, folds == fold] = [
-            part.sum(1) for part in _shares(arrays, table[folds == fold], exact=False)
-        ]
+        parts = _shares(arrays, table[folds == fold], exact=False)
+        held[:2, folds == fold] = [part.sum(1) for part in parts]
         held[2, folds == fold] = target[folds != fold].mean()
     gap = held[0] - held[1]
     trees = 1.0 if paper else float(np.clip(gap @ (target - held[1]) / (gap @ gap + 1e-12), 0.3, 1))
@@ -152,23 +148,19 @@ def _categories(cells: Sequence[float] | Sequence[str]) -> list[str] | None:
     if not any(isinstance(cell, str) for cell in cells):
         return None
     kinds, counts = np.unique([str(cell).casefold() for cell in cells if cell], return_counts=True)
-    return [
-        str(kinds[at])
-        for at in np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
-        if counts[at] > 2
-    ]
+    commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
+    return [str(kinds[at]) for at in commonest if counts[at] > 2]
 
 
 def _terms(arrays: Mapping[str, Array], table: Array) -> Array:
-    """For each column: its value, whether it is missing, and its part in the row's mean."""
+    """Returns each column's value, whether it is missing, and its part in the row's mean."""
     missing, values = np.isnan(table), np.nan_to_num((table - arrays["mean"]) / arrays["spread"])
-    return np.stack(
-        [values, missing, 10 * values / np.maximum((~missing).sum(1, keepdims=True), 1)]
-    )
+    present = np.maximum((~missing).sum(1, keepdims=True), 1)
+    return np.stack([values, missing, 10 * values / present])
 
 
 def _filled(arrays: Mapping[str, Array], table: Array) -> Array:
-    """Trees that never saw a column missing would send it to one end, as if it were a zero."""
+    """Fills gaps with the mean where the trees saw none, or they would treat one like a zero."""
     return np.where(np.isnan(table) & arrays["whole"], arrays["mean"], table)
 
 
@@ -176,11 +168,8 @@ def _fit_both(table: Array, target: Array, paper: bool, rising: bool) -> dict[st
     present = np.maximum((~np.isnan(table)).sum(0), 1)
     mean = np.nansum(table, 0) / present
     spread = np.sqrt(np.nansum((table - mean) ** 2, 0) / present)
-    arrays = {
-        "mean": mean,
-        "spread": np.where(spread > 0, spread, np.inf),
-        "whole": np.isnan(table).sum(0) < 5,
-    }
+    spread, whole = np.where(spread > 0, spread, np.inf), np.isnan(table).sum(0) < 5
+    arrays = {"mean": mean, "spread": spread, "whole": whole | rising}
     values, missing, shares = terms = _terms(arrays, table)
     arrays["centre"] = terms.mean(1)
     # Where more must mean better, a missing score is to say nothing.
@@ -190,14 +179,13 @@ def _fit_both(table: Array, target: Array, paper: bool, rising: bool) -> dict[st
     arrays["average"] = np.array(target.mean())
     settings: dict[str, object] = {"eta": 0.01} if paper else dict(_TREES)
     settings |= {"nthread": 1, "monotone_constraints": (int(rising),) * len(mean)}
-    arrays["whole"] |= rising
     data = _xgboost().DMatrix(_filled(arrays, table), target, nthread=1)
     booster = _xgboost().train(settings, data, _ROUNDS["paper" if paper else "default"])
     return arrays | {"trees": np.frombuffer(booster.save_raw("ubj"), np.uint8)}
 
 
 def _ridge(design: Array, target: Array, rising: bool) -> Array:
-    """Its penalty is the one with the least leave-one-out error."""
+    """Fits ridge regression, with the penalty that has the least leave-one-out error."""
     left, sizes, _ = np.linalg.svd(design, full_matrices=False)
 
     def error(penalty: float) -> float:
@@ -214,7 +202,7 @@ def _ridge(design: Array, target: Array, rising: bool) -> Array:
 def _shares(
     arrays: Mapping[str, Array], table: Array, *, exact: bool = True
 ) -> tuple[Array, Array]:
-    """The trees' and the line's: a column for each of the table's, and last the baseline."""
+    """Returns the trees' and the line's Shapley values by column, with the baseline last."""
     booster = _xgboost().Booster({"nthread": 1}, model_file=bytearray(arrays["trees"].tobytes()))
     data = _xgboost().DMatrix(_filled(arrays, table), nthread=1)
     trees = booster.predict(data, pred_contribs=exact).astype(np.float64).reshape(len(table), -1)

@@ -41,14 +41,13 @@ class Source(NamedTuple):
 
 
 def read_log(path: Path | str, skills: str | None = None, *, results: bool = True) -> Source:
-    """`skills` names that column. Without `results`, a row may leave its result empty."""
+    """Reads a log. `skills` names that column. Without `results`, results may all be empty."""
     path = Path(path)
     data = large_tables.unpacked(path)
     if lines := _LINES.match(data.removeprefix(b"\xef\xbb\xbf")[:200_000]):
         width = 4 if b"," in lines[1] else 3
-        frame = large_tables.from_rows(
-            str(path), ("student", "item", "skills", "correct"), _in_lines(path, data, width)
-        )
+        header = ("student", "item", "skills", "correct")
+        frame = large_tables.from_rows(str(path), header, _in_lines(path, data, width))
         return _source(frame, skills, results, [_THREE_LINES] * (width == 3))
     if b"assistment_id" in data[:2000]:  # its own download has bytes that are not UTF-8
         data = data.decode(errors="replace").encode()
@@ -58,11 +57,8 @@ def read_log(path: Path | str, skills: str | None = None, *, results: bool = Tru
 
 def _in_lines(path: Path, data: bytes, width: int) -> Iterator[tuple[int, str, str, str, str]]:
     text = io.StringIO(data.decode("utf-8-sig", "replace"), newline=None)
-    lines = [
-        (n, line.strip().rstrip(",").split(","))
-        for n, line in enumerate(text, 1)
-        if line.strip(", \n")
-    ]
+    filled = ((number, line) for number, line in enumerate(text, 1) if line.strip(", \n"))
+    lines = [(number, line.strip().rstrip(",").split(",")) for number, line in filled]
     for at in range(0, len(lines), width):
         (number, head), *rest = lines[at : at + width]
         columns = [cells for _, cells in rest]
@@ -77,7 +73,7 @@ def _in_lines(path: Path, data: bytes, width: int) -> Iterator[tuple[int, str, s
 
 
 def _result(cell: str) -> float | None:
-    """Partial credit counts as right only if it is full."""
+    """Reads a result as 1 or 0. Partial credit counts as right only if it is full."""
     figure = _RESULTS.get(cell.lower(), to_figure(cell))
     if figure is None or math.isnan(figure):
         return figure
@@ -98,14 +94,10 @@ def _source(frame: LargeTable, skills: str | None, results: bool, notes: list[st
     listed, cells = frame.codes((skills,) if skills else (*SKILLS, *models))
     lists = [_skills_in(cell) for cell in cells]
     item, items = frame.codes(ITEM, ("step name",))
-    if (
-        "" in items
-        and "" in cells
-        and (bare := (item == items.index("")) & (listed == cells.index(""))).any()
-    ):
-        frame.refuse(
-            bare, (*ITEM, *SKILLS), "there is no item or skill. Add one, or remove the row."
-        )
+    if "" in items and "" in cells:
+        if (bare := (item == items.index("")) & (listed == cells.index(""))).any():
+            fault = "there is no item or skill. Add one, or remove the row."
+            frame.refuse(bare, (*ITEM, *SKILLS), fault)
     order = _in_order(frame, student)
     student, item, listed, correct = (column[order] for column in (student, item, listed, correct))
 
@@ -120,15 +112,8 @@ def _source(frame: LargeTable, skills: str | None, results: bool, notes: list[st
     answer = np.cumsum(starts, dtype=np.int32) - 1
     listed = _merged(lists, listed, starts, answer)
     item, tagging, items, taggings = _named(item[starts], listed, items, lists)
-    log = Log(
-        student[starts],
-        item,
-        tagging,
-        correct[starts].astype(np.float32),
-        students,
-        items,
-        taggings,
-    )
+    student, correct = student[starts], correct[starts].astype(np.float32)
+    log = Log(student, item, tagging, correct, students, items, taggings)
     return Source(frame, log, answer[np.argsort(order)], notes)
 
 
@@ -138,7 +123,7 @@ def _skills_in(cell: str) -> list[str]:
 
 
 def _merged(lists: list[list[str]], listed: Array, starts: Array, answer: Array) -> Array:
-    """Each answer's place in `lists`, which gains those that repeated rows add up to."""
+    """Returns each answer's place in `lists`, adding the lists that repeated rows add up to."""
     own: Array = listed[starts]
     joined: dict[tuple[int, int], int] = {}
     for at, more in zip(answer[~starts].tolist(), listed[~starts].tolist(), strict=True):
@@ -152,7 +137,7 @@ def _merged(lists: list[list[str]], listed: Array, starts: Array, answer: Array)
 def _named(
     item: Array, listed: Array, items: list[str], lists: list[list[str]]
 ) -> tuple[Array, Array, list[str], list[tuple[str, ...]]]:
-    """A row with no item takes its skills for one, and a row with no skill its item."""
+    """Numbers items and sets of skills. A row that lacks one of them uses the other for it."""
     pairs, pair = np.unique(item.astype(np.int64) * len(lists) + listed, return_inverse=True)
     names: dict[str, int] = {}
     taggings: dict[tuple[str, ...], int] = {}
@@ -171,7 +156,7 @@ def _changes(student: Array, item: Array) -> Array:
 
 
 def _in_order(frame: LargeTable, student: Array) -> Array:
-    """By student, and then by time if the file gives it as numbers or as year-month-day."""
+    """Orders rows by student, then by time if the file gives it as numbers or year-month-day."""
     times = frame.text(TIME)
     numbers = times.cast(pl.Float64, strict=False)
     # A bare "time" of small numbers is how long an answer took.
@@ -184,7 +169,10 @@ def _in_order(frame: LargeTable, student: Array) -> Array:
 
 
 def _answers_begin(student: Array, item: Array, listed: Array) -> Array:
-    """False for a row that repeats the one before with a further skill. Results play no part."""
+    """Marks the rows that begin an answer, and so are no repeat of one for a further skill.
+
+    Results play no part.
+    """
     same, starts = ~_changes(student, item), np.ones(len(student), bool)
     seen: set[int] = set()
     last = -2

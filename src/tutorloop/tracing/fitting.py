@@ -1,24 +1,13 @@
-"""Fits the default model.
-
-What it learns of an item never comes from the student being predicted.
-"""
+"""Fits the default model, never learning about an item from the student being predicted."""
 
 import numpy as np
 
+from tutorloop.files import Progress
 from tutorloop.files.model_files import Array
-from tutorloop.tracing.blend import (
-    CODES,
-    FACTORS,
-    LIMIT,
-    ODDS,
-    OF_SKILLS,
-    PLAIN,
-    Blend,
-    forward,
-    situations,
-)
+from tutorloop.tracing import blend
+from tutorloop.tracing.blend import CODES, FACTORS, LIMIT, ODDS, OF_SKILLS, PLAIN, Blend
 from tutorloop.tracing.log import SPARE, Log
-from tutorloop.tracing.tracer import Progress, Rows, logistic
+from tutorloop.tracing.tracer import Rows, logistic
 
 _FOLDS = 8
 _RELATED = 600  # skills, at most, whose links to one another are looked for
@@ -32,12 +21,8 @@ def fit_blend(log: Log, progress: Progress = iter, *, network: bool = True) -> B
     width = len(log.skills) + SPARE
     loadings = np.zeros((width, FACTORS), np.float32)
     loadings[:, 0] = 0.8
-    weights = {
-        "loadings": loadings,
-        "skill": np.zeros(width, np.float32),
-        "repeat": np.zeros(1, np.float32),
-    }
-    model = Blend(log.skills, weights)
+    skill, repeat = np.zeros(width, np.float32), np.zeros(1, np.float32)
+    model = Blend(log.skills, {"loadings": loadings, "skill": skill, "repeat": repeat})
     if not len(log):
         return model
     facts, expected = _fit_items(model, log)
@@ -53,7 +38,7 @@ def fit_blend(log: Log, progress: Progress = iter, *, network: bool = True) -> B
 def _effects(
     model: Blend, name: str, keys: Array, log: Log, expected: Array, prior: float
 ) -> Array:
-    """Store each key's effect on the log odds, and give each row's from other students' answers."""
+    """Stores each key's effect on the log odds, and returns each row's, from other students."""
     known, at = np.unique(keys, return_inverse=True)
     cells, size = at * _FOLDS + log.student % _FOLDS, len(known) * _FOLDS
     surprise, information = (
@@ -72,7 +57,7 @@ def _effects(
 
 
 def _offsets(groups: Array, log: Log, odds: Array, prior: float, size: int = 0) -> Array:
-    """One Newton step for an effect of each group."""
+    """Takes one Newton step for each group's effect on the log odds."""
     expected = logistic(odds)
     information = np.bincount(groups, expected * (1 - expected), size)
     step: Array = np.bincount(groups, log.correct - expected, size) / (information + prior)
@@ -80,7 +65,7 @@ def _offsets(groups: Array, log: Log, odds: Array, prior: float, size: int = 0) 
 
 
 def _fit_items(model: Blend, log: Log) -> tuple[Array, Array]:
-    """Gives the rows' facts, and their chances for an average student."""
+    """Fits skills and items. Returns the rows' facts, and their chances for an average student."""
     places, shares = log.places(model.known)
     retry = (np.diff(log.item, prepend=-1) == 0) & (np.diff(log.student, prepend=-1) == 0)
     right = (log.correct.sum() + 1) / (len(log) + 2)
@@ -105,7 +90,7 @@ def _fit_items(model: Blend, log: Log) -> tuple[Array, Array]:
 
 
 def _covariance(log: Log, places: Array, expected: Array, size: int) -> tuple[Array, Array]:
-    """How doing better than expected on one skill goes with doing so on another, in log odds."""
+    """Measures how doing better than expected on one skill goes with another, in log odds."""
     products, counts = np.zeros((size, size)), np.zeros((size, size))
     for start in range(0, len(log.students), 5000):
         first, last = np.searchsorted(log.student, [start, start + 5000])
@@ -122,7 +107,7 @@ def _covariance(log: Log, places: Array, expected: Array, size: int) -> tuple[Ar
 
 
 def _fit_loadings(model: Blend, log: Log, expected: Array) -> None:
-    """Factor analysis of that covariance, drawn towards one general ability where data is thin."""
+    """Fits factors to that covariance, drawn towards one general ability where data is thin."""
     size = min(len(model.skills), _RELATED)
     products, counts = _covariance(log, log.places(model.known)[0][log.tagging, 0], expected, size)
     apart = ~np.eye(size, dtype=bool)
@@ -144,11 +129,8 @@ def _fit_network(model: Blend, log: Log, facts: Array, progress: Progress) -> No
     # Some rows pass as new items, and some of those as new skills, so that it has met such rows.
     novelty = np.random.default_rng(0).random(len(log)) / _NEW
     new = np.flatnonzero(novelty < 1)
-    facts[new, 0], facts[new, 1], facts[new, 2] = (
-        facts[new, 3],
-        facts[new, 3] + model.weights["repeat"],
-        0,
-    )
+    facts[new, 0], facts[new, 2] = facts[new, 3], 0
+    facts[new, 1] = facts[new, 3] + model.weights["repeat"]
     chosen, parts, found = zip(*model.replay(log, facts, progress), strict=True)
     order, signals = np.concatenate(chosen), np.concatenate(found)
     log, novelty = log.rows(order), novelty[order, None]
@@ -159,7 +141,7 @@ def _fit_network(model: Blend, log: Log, facts: Array, progress: Progress) -> No
     tables = [
         _effects(model, name, keys, log, expected, 3)
         * (novelty >= (0.3 if name in OF_SKILLS else 1))
-        for name, keys in situations(signals, rows)
+        for name, keys in blend.situations(signals, rows)
     ]
     inputs = np.hstack([signals[:, CODES:], *tables])
     sample = inputs[:: len(inputs) // 50_000 + 1]
@@ -171,7 +153,7 @@ def _fit_network(model: Blend, log: Log, facts: Array, progress: Progress) -> No
 
 
 def _train(inputs: Array, odds: Array, correct: Array) -> dict[str, Array]:
-    """Adam, in NumPy. It starts with no correction, so little data changes the ratings little."""
+    """Trains the network by Adam, from no correction, so that little data changes little."""
     random, sizes = np.random.default_rng(0), (inputs.shape[1], *_HIDDEN, 1)
     shapes = {f"layer{at}": sizes[at : at + 2] for at in range(3)}
     shapes |= {f"bias{at}": sizes[at + 1 : at + 2] for at in range(3)}
@@ -185,18 +167,24 @@ def _train(inputs: Array, odds: Array, correct: Array) -> dict[str, Array]:
     for at in range(2):
         weights[f"layer{at}"][:] = random.normal(0, sizes[at] ** -0.5, sizes[at : at + 2])
     steps = min(_EPOCHS * len(inputs) // _BATCH, _STEPS)
-    order = np.concatenate(
-        [random.permutation(len(inputs)) for _ in range(steps * _BATCH // len(inputs) + 1)]
-    )
+    epochs = range(steps * _BATCH // len(inputs) + 1)
+    order = np.concatenate([random.permutation(len(inputs)) for _ in epochs])
     for step in range(steps):
         batch = order[step * _BATCH : (step + 1) * _BATCH]
-        layers = forward(weights, inputs[batch])
-        error = (logistic(odds[batch] + layers[-1][:, 0]) - correct[batch])[:, None]
-        for at in (2, 1, 0):
-            slopes[f"layer{at}"][:], slopes[f"bias{at}"][:] = layers[at].T @ error, error.sum(0)
-            error = (error @ weights[f"layer{at}"].T) * (layers[at] > 0) if at else error
+        _backpropagate(weights, inputs[batch], odds[batch], correct[batch], slopes)
         mean += 0.1 * (slope - mean)
         square += 0.01 * (slope**2 - square)
         rate = 0.006 * min((step + 1) / 30, 1) * (1 - step / steps)
         flat -= rate * (mean / (np.sqrt(square) + 1e-3) + 0.1 * flat)
     return weights
+
+
+def _backpropagate(
+    weights: dict[str, Array], inputs: Array, odds: Array, correct: Array, slopes: dict[str, Array]
+) -> None:
+    """Writes the gradient of the summed log loss into `slopes`."""
+    layers = blend.forward(weights, inputs)
+    error = (logistic(odds + layers[-1][:, 0]) - correct)[:, None]
+    for at in (2, 1, 0):
+        slopes[f"layer{at}"][:], slopes[f"bias{at}"][:] = layers[at].T @ error, error.sum(0)
+        error = (error @ weights[f"layer{at}"].T) * (layers[at] > 0) if at else error

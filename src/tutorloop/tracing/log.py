@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,10 +17,7 @@ _CELLS = 4_000_000  # students times skills, held at once
 
 @dataclass(frozen=True)
 class Log:
-    """Each student's answers are together and in order.
-
-    Names are kept once, and rows point to them.
-    """
+    """Answers as columns, each student's together and in order. Rows point to names kept once."""
 
     student: Array
     item: Array
@@ -32,7 +29,7 @@ class Log:
 
     @classmethod
     def of(cls, answers: Iterable[tuple[str, str, Sequence[str], bool]]) -> "Log":
-        """From (student, item, skills, correct), in time order. Its rows are sorted by student."""
+        """Builds one from (student, item, skills, correct) in time order, sorted by student."""
         students: dict[str, int] = {}
         items: dict[str, int] = {}
         taggings: dict[tuple[str, ...], int] = {}
@@ -53,10 +50,8 @@ class Log:
         return len(self.student)
 
     def rows(self, chosen: Array) -> "Log":
-        a, b, c, d = (
-            column[chosen] for column in (self.student, self.item, self.tagging, self.correct)
-        )
-        return Log(a, b, c, d, self.students, self.items, self.taggings)
+        columns = ("student", "item", "tagging", "correct")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in columns})
 
     def answered(self) -> "Log":
         known = ~np.isnan(self.correct)
@@ -64,7 +59,7 @@ class Log:
 
     @cached_property
     def skills(self) -> list[str]:
-        """Those that occur, the commonest first."""
+        """Lists the skills that occur, the commonest first."""
         counts: dict[str, int] = {}
         for at, count in enumerate(np.bincount(self.tagging).tolist()):
             for skill in self.taggings[at] if count else ():
@@ -79,21 +74,19 @@ class Log:
         return codes
 
     def places(self, known: Mapping[str, int]) -> tuple[Array, Array]:
-        """For each tagging, its skills' places among those `known`, and their weights."""
+        """Returns, for each tagging, its skills' places among those `known`, and their weights."""
         width = max(map(len, self.taggings), default=1)
         places = np.zeros((len(self.taggings), width), np.int32)
         weights = np.zeros(places.shape, np.float32)
         for at, tagging in enumerate(self.taggings):
             found = [place_of(skill, known) for skill in tagging]
             # Padding repeats the first, so that writing to every place is harmless.
-            places[at], weights[at, : len(found)] = (
-                found + found[:1] * (width - len(found)),
-                1 / len(found),
-            )
+            places[at] = found + found[:1] * (width - len(found))
+            weights[at, : len(found)] = 1 / len(found)
         return places, weights
 
     def walk(self, width: int) -> Iterator[tuple[Array, list[int]]]:
-        """Groups of students, with their rows in order: everyone's first, then second, and so on.
+        """Yields groups of students, with their rows in order: all the first, then second, and on.
 
         The longest go first, so those still answering at any step are the first so many.
         """
@@ -104,15 +97,13 @@ class Log:
             group = order[at : at + min(max(_CELLS // width, 1), 2048)]
             group = group[: max(int(np.searchsorted(lengths[group].cumsum(), 1_000_000)), 1)]
             active = np.bincount(lengths[group])[::-1].cumsum()[::-1][1:].tolist()
-            yield (
-                np.concatenate([starts[group[:n]] + step for step, n in enumerate(active)]),
-                active,
-            )
+            rows = np.concatenate([starts[group[:n]] + step for step, n in enumerate(active)])
+            yield rows, active
             at += len(group)
 
 
 def tagging_of(skills: Sequence[str], item: str) -> tuple[str, ...]:
-    """An item with no skill is its own."""
+    """Returns an answer's sorted skills. An item with none is its own skill."""
     named = [skills] if isinstance(skills, str) else skills
     return tuple(sorted({skill for skill in named if skill}))[:MAX_SKILLS] or (item,)
 

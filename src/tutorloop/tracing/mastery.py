@@ -1,4 +1,4 @@
-"""The mastery that people are shown.
+"""Computes the mastery that people are shown.
 
 Unlike a model's prediction, it moves only as an answer does. It is made of sums of whole numbers,
 so one answer can be corrected exactly, without going through the others again.
@@ -62,14 +62,14 @@ class Mastery(Struct, array_like=True):
         return Estimate(value, _chance(odds - reach), _chance(odds + reach), answers)
 
     def _belief(self, skill: str) -> tuple[float, float]:
-        """The mean of a beta distribution, and how many answers it is worth."""
+        """Returns the mean of a beta distribution, and how many answers it is worth."""
         general = (self.right + _START * _UNIT / 2) / (self.total + _START * _UNIT)
         right, total, amount, _ = self.skills.get(skill, (0, 1, 0, 0))
         own = _MOST * amount / (_MOST * _UNIT + amount)
         return (own * right / total + _GENERAL * general) / (own + _GENERAL), own + _GENERAL
 
     def next_places(self, skills: Sequence[str]) -> list[int]:
-        """An answer that is waiting for a mark takes its places too, and fills them later."""
+        """Gives out the next place in each skill. An answer awaiting its mark fills it later."""
         for skill in skills:
             self.places[skill] = self.places.get(skill, 0) + 1
         return [self.places[skill] for skill in skills]
@@ -80,7 +80,7 @@ class Mastery(Struct, array_like=True):
         self._add(Answer(skills, credit, ease, places or self.next_places(skills)), 1)
 
     def forget(self, answer: Answer) -> None:
-        """Take back an answer that was observed in those places."""
+        """Takes back an answer that was observed in those places."""
         self._add(answer, -1)
 
     def _add(self, answer: Answer, sign: int) -> None:

@@ -1,21 +1,21 @@
-"""Fitting and loading any of the models."""
+"""Fits and loads any of the knowledge models."""
 
 from pathlib import Path
 
 from tutorloop.errors import InputError
-from tutorloop.files import model_files
+from tutorloop.files import Progress, model_files
 from tutorloop.tracing.bkt import BKT, fit_bkt
 from tutorloop.tracing.blend import Blend
 from tutorloop.tracing.dkt import DKT
 from tutorloop.tracing.fitting import fit_blend
 from tutorloop.tracing.log import Log
-from tutorloop.tracing.tracer import Progress, Tracer
+from tutorloop.tracing.tracer import Tracer
 
 METHODS = ("default", "bkt", "dkt", "dkt-paper")
 
 
 def fit(log: Log, method: str = "default", progress: Progress = iter) -> Tracer:
-    """With an empty log, the default is a model for a class that has no history."""
+    """Fits a model. With an empty log, the default suits a class that has no history."""
     if method not in METHODS:
         raise InputError(f"There is no method “{method}”. Choose from: {', '.join(METHODS)}.")
     log = log.answered()

@@ -1,4 +1,4 @@
-"""Knowledge as HTML, for the teacher's pages and for `trace report` alike."""
+"""Draws mastery and the concept map as HTML, for the teacher's pages and `trace report`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
@@ -27,9 +27,7 @@ def heat_map(
     name: Namer = str,
 ) -> Html:
     means = [[m.value(skill) for m in everyone if skill in m.skills] for skill in skills]
-    top = [
-        reports.heat(fmean(values), f"{fmean(values):.0%}") if values else "–" for values in means
-    ]
+    top = [reports.heat(fmean(met), f"{fmean(met):.0%}") if met else "–" for met in means]
     rows = [[who, *(_cell(mastery.of(skill)) for skill in skills)] for who, mastery in shown]
     return reports.table("Mastery", ["Student", *map(name, skills)], [["Everyone", *top], *rows])
 
@@ -40,7 +38,7 @@ def trajectories(
     label: str = "Learning",
     outlook: Mapping[str, float] | None = None,
 ) -> Html:
-    """From one student's answers, in order. The words say what the picture does."""
+    """Draws each skill's mastery over one student's answers, and says the same in words."""
     mastery = Mastery()
     steps: dict[str, list[tuple[float, float, float, float, float]]] = {}
     for answer in answers:
@@ -58,14 +56,12 @@ def trajectories(
         picture = Html(charts.trajectory(drawn, f"After each answer: {told}"))
         count = f"{sum(step[3] for step in drawn)} of {len(path)}"
         figures = f"{now.value:.0%} ({now.low:.0%}–{now.high:.0%})"
-        rows.append(
-            [name(skill), reports.heat(now.value, figures), picture, reports.folded(count, told)]
-        )
+        heat, history = reports.heat(now.value, figures), reports.folded(count, told)
+        rows.append([name(skill), heat, picture, history])
         rows[-1] += [f"{outlook[skill]:.0%}" if skill in outlook else "–"] if outlook else []
     header = ["Skill", "Mastery (likely range)", "Answer by answer", "Right"]
-    return reports.table(
-        label, header + ["Next question, going by the class"] * bool(outlook), rows
-    )
+    header += ["Next question, going by the class"] if outlook else []
+    return reports.table(label, header, rows)
 
 
 def concept_map(
@@ -83,20 +79,10 @@ def concept_map(
         [(place[a], place[b], right - wrong) for (a, b), (right, wrong) in found.items()],
         "Links between skills, which the table below lists",
     )
-    rows = [
-        [
-            name(a),
-            name(b),
-            *([f"{x:.0%}" for x in found.get((a, b), ())] or "––"),
-            "Yes" if (a, b) in needs else "No",
-        ]
-        for a, b in dict.fromkeys([*found, *needs])
-    ]
-    header = [
-        "From",
-        "To",
-        "Chance after a right answer",
-        "After a wrong one",
-        "A declared prerequisite",
-    ]
+    rows = []
+    for a, b in dict.fromkeys([*found, *needs]):
+        after = [f"{chance:.0%}" for chance in found.get((a, b), ())] or ["–", "–"]
+        rows.append([name(a), name(b), *after, "Yes" if (a, b) in needs else "No"])
+    results = ["Chance after a right answer", "After a wrong one"]
+    header = ["From", "To", *results, "A declared prerequisite"]
     return Html(picture + reports.folded("As a table", reports.table("Links", header, rows)))

@@ -1,4 +1,4 @@
-"""One self-contained HTML file about a log."""
+"""Writes one self-contained HTML file about a log."""
 
 from collections.abc import Iterator, Sequence
 
@@ -19,31 +19,24 @@ STUDENTS, SKILLS, TRAJECTORIES = 300, 40, 20  # that are shown, at most
 def report(
     title: str, log: Log, model: Tracer, scores: Scores, found: ConceptMap, notes: Sequence[str]
 ) -> str:
-    sizes = (
-        f"{len(log):,} answers by {len(log.students):,} students, on {len(log.skills):,} skills."
-    )
-    opening = [element("p", sizes), *(element("p", note, kind="banner") for note in notes)]
-    return reports.page(
-        title, [*opening, *_accuracy(scores), *_concepts(*found), *_students(log, model)]
-    )
+    sizes = f"{len(log):,} answers by {len(log.students):,} students, on {len(log.skills):,} skills"
+    opening = [element("p", f"{sizes}."), *(element("p", note, kind="banner") for note in notes)]
+    parts = [*opening, *_accuracy(scores), *_concepts(*found), *_students(log, model)]
+    return reports.page(title, parts)
 
 
 def _accuracy(scores: Scores) -> Iterator[Html]:
     yield element("h2", "How well answers are predicted")
     yield element("p", f"On {scores.students:,} students who were held out of fitting.")
-    figures = ["–" if x is None else f"{x:.3f}" for x in scores[2:6]]
-    yield reports.table("Scores", ["AUC", "Accuracy", "Log loss", "Calibration error"], [figures])
-    rows = [
-        (f"{b['predicted']:.0%}", f"{b['observed']:.0%}", b["answers"]) for b in scores.calibration
-    ]
-    points = [
-        (row[0], band["observed"]) for row, band in zip(rows, scores.calibration, strict=True)
-    ]
+    figures = ["–" if x is None else f"{x:.3f}" for x in scores.headlines().values()]
+    yield reports.table("Scores", [*scores.headlines()], [figures])
+    bands = scores.calibration
+    rows = [(f"{b['predicted']:.0%}", f"{b['observed']:.0%}", b["answers"]) for b in bands]
+    points = [(f"{b['predicted']:.0%}", b["observed"]) for b in bands]
     yield element("p", "The share of answers that were right, by the chance that they were given:")
     yield Html(charts.line(points, "Observed against predicted"))
-    yield reports.folded(
-        "As a table", reports.table("Calibration", ["Predicted", "Observed", "Answers"], rows)
-    )
+    table = reports.table("Calibration", ["Predicted", "Observed", "Answers"], rows)
+    yield reports.folded("As a table", table)
 
 
 def _concepts(links: list[Link], concepts: list[list[str]]) -> Iterator[Html]:
@@ -51,11 +44,8 @@ def _concepts(links: list[Link], concepts: list[list[str]]) -> Iterator[Html]:
     if not links:
         yield element("p", "No skill says more about another than that some students are stronger.")
         return
-    yield element(
-        "p",
-        "An arrow means that an answer on one skill says much about another. It need not be"
-        " a cause.",
-    )
+    meaning = "An arrow means that an answer on one skill says much about another."
+    yield element("p", f"{meaning} It need not be a cause.")
     yield pictures.concept_map([skill for concept in concepts for skill in concept], links, ())
     if len(concepts) > 1:
         rows = [(number, ", ".join(skills)) for number, skills in enumerate(concepts, 1)]
@@ -76,13 +66,10 @@ def _students(log: Log, model: Tracer) -> Iterator[Html]:
         masteries[name] = Mastery.after(answers[name])
     skills = log.skills[:SKILLS]
     yield element("h2", "Who knows what")
-    yield element(
-        "p",
-        f"The first {len(shown)} students, and the {len(skills)} commonest skills. {pictures.KEY}",
-    )
+    extent = f"The first {len(shown)} students, and the {len(skills)} commonest skills."
+    yield element("p", f"{extent} {pictures.KEY}")
     yield pictures.heat_map(skills, masteries.items(), list(masteries.values()))
     yield element("h2", "Learning trajectories")
     for name in list(answers)[:TRAJECTORIES]:
-        yield reports.folded(
-            f"Student {name}", pictures.trajectories(answers[name], label=f"Student {name}")
-        )
+        label = f"Student {name}"
+        yield reports.folded(label, pictures.trajectories(answers[name], label=label))

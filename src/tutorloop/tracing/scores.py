@@ -17,7 +17,7 @@ _IDENTIFIES = re.compile(
 
 
 def predictors(table: Table, others: Sequence[str]) -> Columns:
-    """A column that is mostly numbers must be all numbers. Any other holds categories."""
+    """Picks the columns to forecast from. One that is mostly numbers must be all numbers."""
     if len(table.header) > MAX_COLUMNS:
         raise InputError(
             f"{table.source} has over {MAX_COLUMNS:,} columns. Keep those that matter."

@@ -1,21 +1,17 @@
-"""What every model of knowledge is.
-
-One student live is the same walk as a whole log, with one row.
-"""
+"""The base class of knowledge models, which run the same code on one live student as on a log."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tutorloop.files import model_files
+from tutorloop.files import Progress, model_files
 from tutorloop.files.model_files import Array
 from tutorloop.tracing.log import SPARE, Log, tagging_of
 from tutorloop.tracing.mastery import Estimate, Mastery
 
 State = dict[str, Array]  # each with a row for each student
-Progress = Callable[[Sequence[Any]], Iterable[Any]]
 
 
 class Rows(NamedTuple):
@@ -42,7 +38,7 @@ class Tracer(ABC):
 
     @abstractmethod
     def look(self, state: State, rows: Rows) -> Array:
-        """Signals about each student's next answer, from their state alone."""
+        """Returns signals about each student's next answer, from their state alone."""
 
     @abstractmethod
     def learn(self, state: State, rows: Rows, signals: Array, correct: Array) -> None: ...
@@ -54,7 +50,7 @@ class Tracer(ABC):
         return signals[:, 0]
 
     def ease(self, item: str) -> float:
-        """How much easier an item is than its skills' others, in log odds."""
+        """Returns how much easier an item is than its skills' others, in log odds."""
         return 0
 
     def rows(self, log: Log, facts: Array | None = None) -> Rows:
@@ -65,7 +61,7 @@ class Tracer(ABC):
     def replay(
         self, log: Log, facts: Array | None = None, progress: Progress = iter
     ) -> Iterator[tuple[Array, Rows, Array]]:
-        """For each group of students: which rows of the log, those rows, and their signals."""
+        """Runs through a log, yielding each group of students' row numbers, rows and signals."""
         for chosen, active in progress(list(log.walk(self.width))):
             rows = self.rows(part := log.rows(chosen), None if facts is None else facts[chosen])
             state, start, signals = self.blank(active[0]), 0, []
@@ -79,7 +75,7 @@ class Tracer(ABC):
             yield chosen, rows, np.concatenate(signals)
 
     def _learn_known(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
-        """A row with no result leaves its student as they were."""
+        """Updates the state, leaving a student as they were if their row has no result."""
         unknown = np.flatnonzero(np.isnan(correct))
         kept = {name: array[unknown] for name, array in state.items() if len(unknown)}
         self.learn(state, rows, signals, np.fmax(correct, 0))
@@ -87,14 +83,14 @@ class Tracer(ABC):
             state[name][unknown] = values
 
     def predict(self, log: Log, progress: Progress = iter) -> Array:
-        """The chance that each answer is right, from that student's earlier rows only."""
+        """Predicts the chance that each answer is right, from that student's earlier rows only."""
         chances = np.zeros(len(log), np.float32)
         for chosen, rows, signals in self.replay(log, None, progress):
             chances[chosen] = self.chances(signals, rows)
         return chances.clip(1e-4, 1 - 1e-4)
 
     def outlook(self, answers: Sequence[tuple[str, Sequence[str], bool]]) -> dict[str, float]:
-        """After one student's (item, skills, correct): their chance on a new item of each skill."""
+        """Predicts a new item of each skill, after one student's (item, skills, correct)."""
         skills = [*dict.fromkeys(skill for _, named, _ in answers for skill in named)]
         probes = [("\0", [skill], False) for skill in skills]
         log = Log.of(("", *answer) for answer in (*answers, *probes))
@@ -105,13 +101,12 @@ class Tracer(ABC):
         return Student(self)
 
     def dumps(self) -> bytes:
-        return model_files.pack(
-            "tracing", {"method": self.method, "skills": self.skills}, self.weights
-        )
+        facts = {"method": self.method, "skills": self.skills}
+        return model_files.pack("tracing", facts, self.weights)
 
 
 class Student:
-    """One student, live. Each answer takes the same time, however many came before."""
+    """Follows one student live. Each answer takes the same time, however many came before."""
 
     def __init__(self, tracer: Tracer) -> None:
         self.tracer, self.state, self._mastery = tracer, tracer.blank(1), Mastery()
@@ -121,9 +116,8 @@ class Student:
 
     def predict(self, item: str, skills: Sequence[str] = ()) -> float:
         row = self._row(item, skills)
-        return float(
-            self.tracer.chances(self.tracer.look(self.state, row), row).clip(1e-4, 1 - 1e-4)[0]
-        )
+        chances = self.tracer.chances(self.tracer.look(self.state, row), row)
+        return float(chances.clip(1e-4, 1 - 1e-4)[0])
 
     def observe(self, item: str, skills: Sequence[str], correct: bool) -> None:
         row, result = self._row(item, skills), np.array([correct], np.float32)

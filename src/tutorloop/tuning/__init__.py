@@ -1,1 +1,1 @@
-"""Trains a tutor: synthesising dialogues, LoRA, and scoring."""
+"""Trains a tutor model: synthesises dialogues, fits a LoRA adapter and scores it."""

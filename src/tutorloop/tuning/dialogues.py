@@ -1,4 +1,4 @@
-"""Tutoring dialogues, as files of JSON lines: reading, reviewing, splitting and describing them."""
+"""Reads, reviews, splits and describes tutoring dialogues, kept as JSON lines."""
 
 import re
 import zlib
@@ -14,7 +14,6 @@ from tutorloop.socratic.numbers import calculations_in, numbers_in
 from tutorloop.socratic.working import ends_at
 
 MIN_TURNS = 6  # each of two utterances
-VARIANTS = ("full", "no-simulation", "no-socratic")
 
 
 class Dialogue(Struct):
@@ -27,13 +26,13 @@ class Dialogue(Struct):
     keep: bool | None = None  # nothing, until it has been reviewed
 
     def system(self, variant: str) -> str:
-        """Without simulating a style, it has only the persona, as the untuned baseline does."""
+        """Writes the tutor's prompt. "no-simulation" has the persona in place of a strategy."""
         about = self.persona if variant == "no-simulation" else self.strategy
         return prompts.tutor(self.problem, about, socratic=variant != "no-socratic")
 
     @property
     def part(self) -> str:
-        """By its problem, so that none is in two parts, however the data grows."""
+        """Names its split, which goes by its problem so that none is in two as the data grows."""
         share = zlib.crc32(" ".join(self.problem.casefold().split()).encode()) % 100
         return "test" if share < 12 else "validation" if share < 17 else "train"
 
@@ -64,20 +63,16 @@ class _MathDial(Struct):
 
 
 def from_mathdial(path: Path) -> Iterator[Dialogue]:
-    """Its profiles name a difficulty and no style, so the strategy is made from that."""
+    """Reads MathDial. Its profiles name a difficulty and no style, so that is the strategy."""
     for row in read_lines(path, _MathDial):
         turns = [("student", row.student_incorrect_solution.strip())]
         for utterance in row.conversation.split("|EOM|"):
             who, _, text = utterance.partition(":")
             text = re.sub(r"^\s*\((?:focus|probing|telling|generic)\)", "", text).strip()
             turns += [("tutor" if who.strip() == "Teacher" else "student", text)] if text else []
-        strategy = (
-            f"Take one step at a time, and watch for this: {row.student_profile.partition('. ')[2]}"
-        )
-        answer = (numbers_in(row.ground_truth) or [0])[-1]
-        yield Dialogue(
-            row.question, answer, row.student_profile, strategy, turns, "MathDial", keep=True
-        )
+        persona, answer = row.student_profile, (numbers_in(row.ground_truth) or [0])[-1]
+        strategy = f"Take one step at a time, and watch for this: {persona.partition('. ')[2]}"
+        yield Dialogue(row.question, answer, persona, strategy, turns, "MathDial", keep=True)
 
 
 def kept(dialogues: Iterable[Dialogue], part: str = "") -> list[Dialogue]:
@@ -97,8 +92,5 @@ def statistics(dialogues: Sequence[Dialogue]) -> dict[str, float]:
         **{part: len(kept(used, part)) for part in ("train", "validation", "test")},
         "turns": len(words["tutor"]),
         "turns_per_dialogue": round(len(words["tutor"]) / max(len(used), 1), 2),
-        **{
-            f"words_per_{who}_utterance": round(fmean(sizes or [0]), 2)
-            for who, sizes in words.items()
-        },
+        **{f"words_per_{who}_utterance": round(fmean(n or [0]), 2) for who, n in words.items()},
     }

@@ -1,4 +1,4 @@
-"""A model as judge: it ranks tutors on the paper's six criteria, in a shuffled order."""
+"""Has a model rank tutors on the paper's six criteria, in a shuffled order."""
 
 import re
 from collections.abc import Mapping
@@ -50,7 +50,7 @@ def transcript(dialogue: Dialogue) -> str:
 def rank(
     judge: llm.Model, criterion: str, persona: str, entries: Mapping[str, str], random: Random
 ) -> list[str] | None:
-    """The best first. Nothing, if the judge does not give each entry once."""
+    """Ranks the entries, best first. Returns None if the judge does not give each one once."""
     meaning, better, worse = CRITERIA[criterion]
     names, letters = random.sample(list(entries), len(entries)), "ABCDEFGH"[: len(entries)]
     ask = (
@@ -60,28 +60,20 @@ def rank(
     messages = [{"role": "system", "content": ask}]
     for first, second, ranking in ((better, worse, "A > B"), (worse, better, "B > A")):
         example = f"Student: I like football.\n\nTutor A:\n{first}\n\nTutor B:\n{second}"
-        messages += [
-            {"role": "user", "content": example},
-            {"role": "assistant", "content": ranking},
-        ]
+        messages.append({"role": "user", "content": example})
+        messages.append({"role": "assistant", "content": ranking})
     shown = "\n\n".join(
         f"Tutor {letter}:\n{entries[name]}" for letter, name in zip(letters, names, strict=True)
     )
-    said = judge.chat(
-        [*messages, {"role": "user", "content": f"Student: {persona}\n\n{shown}"}],
-        4 * len(names),
-        0,
-    )
-    found = re.findall(rf"\b[{letters}]\b", said)
-    return (
-        [names[letters.index(letter)] for letter in found]
-        if sorted(found) == list(letters)
-        else None
-    )
+    messages.append({"role": "user", "content": f"Student: {persona}\n\n{shown}"})
+    found = re.findall(rf"\b[{letters}]\b", judge.chat(messages, 4 * len(names), 0))
+    if sorted(found) != list(letters):
+        return None
+    return [names[letters.index(letter)] for letter in found]
 
 
 def duel(judge: llm.Model, criterion: str, persona: str, ours: str, theirs: str, seed: int) -> str:
-    """It is judged in both orders, so a judge that favours a position gives a tie."""
+    """Judges two tutors in both orders, so that a judge that favours a position gives a tie."""
     orders = ({"win": ours, "lose": theirs}, {"lose": theirs, "win": ours})
     verdicts = [rank(judge, criterion, persona, entries, Random(seed)) for entries in orders]
     if not (verdicts[0] and verdicts[1]):

@@ -13,7 +13,7 @@ ENCODER = "distilbert-base-uncased"  # for BERTScore, which knows it by this nam
 
 
 def cases(dialogues: Sequence[Dialogue], limit: int) -> list[tuple[Dialogue, int]]:
-    """Tutor turns to be predicted from what came before. The same ones for every model."""
+    """Picks the tutor turns to be predicted from what came before, the same for every model."""
     found = [
         (one, at)
         for one in dialogues
@@ -24,10 +24,9 @@ def cases(dialogues: Sequence[Dialogue], limit: int) -> list[tuple[Dialogue, int
 
 
 def reply(model: llm.Model, dialogue: Dialogue, at: int, variant: str) -> str:
+    messages = prompts.conversation(dialogue.system(variant), dialogue.turns[:at])
     try:
-        return model.chat(
-            prompts.conversation(dialogue.system(variant), dialogue.turns[:at]), 60, 0
-        )
+        return model.chat(messages, 60, 0)
     except llm.Unavailable as error:
         if "empty" not in str(error):
             raise
@@ -45,7 +44,7 @@ def has_wordnet() -> bool:
 
 
 def scores(replies: Sequence[str], references: Sequence[str]) -> dict[str, float]:
-    """Percentages, and their mean. BLEU is over the corpus, and the rest are means over replies."""
+    """Scores replies as percentages. BLEU is over the corpus, and the rest are means by reply."""
     import bert_score
     from nltk.tokenize import wordpunct_tokenize
     from nltk.translate.bleu_score import SmoothingFunction, corpus_bleu
@@ -64,18 +63,12 @@ def scores(replies: Sequence[str], references: Sequence[str]) -> dict[str, float
     found["METEOR"] = fmean(
         single_meteor_score(w, s, **synonyms) for w, s in zip(wanted, said, strict=True)
     )
-    rouge = [
-        *map(
-            RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True).score, references, replies
-        )
-    ]
+    scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
+    rouge = [*map(scorer.score, references, replies)]
     found |= {f"ROUGE-{n}": fmean(row[f"rouge{n}"].fmeasure for row in rouge) for n in "12L"}
     # Its own table of layers, with the model under the name that it now has.
     layers, spoken = bert_score.utils.model2layers[ENCODER], [text or "." for text in replies]
-    found["BERTScore"] = (
-        bert_score.score(spoken, list(references), f"distilbert/{ENCODER}", layers)[2].mean().item()
-    )
-    return {
-        name: round(100 * value, 2)
-        for name, value in (found | {"mean": fmean(found.values())}).items()
-    }
+    f1 = bert_score.score(spoken, list(references), f"distilbert/{ENCODER}", layers)[2]
+    found["BERTScore"] = f1.mean().item()
+    found["mean"] = fmean(found.values())
+    return {name: round(100 * value, 2) for name, value in found.items()}

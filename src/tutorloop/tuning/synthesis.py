@@ -43,40 +43,32 @@ def converse(
     system: str = "",
     turns: int = MAX_TURNS,
 ) -> Dialogue:
-    """Until the student reaches the answer.
+    """Has the two agents talk until the student reaches the answer.
 
     By default the tutor has a strategy and the solution.
     """
     strategy = "" if system else strategy_of(tutor, persona)
-    system = system or prompts.tutor(
-        problem, strategy, more=f"The solution, for your eyes only: {solution}"
-    )
+    secret = f"The solution, for your eyes only: {solution}"
+    system = system or prompts.tutor(problem, strategy, more=secret)
     playing = (
         f"You are a student of about ten, who says of themselves: {persona}\nYou are working"
         f" on: {problem}\n"
         "Answer only what your tutor asks, in one or two sentences, and make the mistakes"
         " that such a student would."
     )
-    made = Dialogue(
-        problem,
-        (numbers_in(solution) or [0])[-1],
-        persona,
-        strategy,
-        [],
-        f"synthesised by {tutor.name}",
-    )
+    answer = (numbers_in(solution) or [0])[-1]
+    made = Dialogue(problem, answer, persona, strategy, [], f"synthesised by {tutor.name}")
     while len(made.turns) < 2 * turns and not made.solved:
         made.turns.append(("tutor", tutor.chat(prompts.conversation(system, made.turns), 100)))
-        made.turns.append(
-            ("student", student.chat(prompts.conversation(playing, made.turns, "student"), 70))
-        )
+        reply = student.chat(prompts.conversation(playing, made.turns, "student"), 70)
+        made.turns.append(("student", reply))
     return made
 
 
 def synthesise(
     tutor: llm.Model, student: llm.Model, problems: Sequence[tuple[str, str]], number: int
 ) -> Dialogue:
-    """One that is unsolved or short is kept in the file as rejected, so a resumed run passes it."""
+    """Makes one dialogue. An unsolved or short one is marked rejected, so it is not redone."""
     made = converse(tutor, student, *problems[number], PERSONAS[number % len(PERSONAS)])
     made.keep = None if made.solved and len(made.turns) >= 2 * MIN_TURNS else False
     return made

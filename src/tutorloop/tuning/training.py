@@ -1,8 +1,8 @@
-"""LoRA training, with the loss on the tutor's tokens only. It needs the ml extra."""
+"""Trains a LoRA adapter, with the loss on the tutor's tokens only. It needs the ml extra."""
 
 import json
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from random import Random
@@ -14,6 +14,7 @@ from transformers import get_linear_schedule_with_warmup
 
 from tutorloop import llm
 from tutorloop.errors import InputError
+from tutorloop.files import Progress
 from tutorloop.socratic import prompts
 from tutorloop.tuning.dialogues import Dialogue
 
@@ -35,14 +36,11 @@ class Recipe:
 
 
 def encode(tokenizer: Any, messages: list[llm.Message], length: int) -> tuple[list[int], list[int]]:
-    """Token ids, and labels that are IGNORED outside what the tutor says."""
+    """Returns token ids, and labels that are IGNORED outside what the tutor says."""
 
     def text(count: int, opening: bool = False) -> str:
-        return str(
-            tokenizer.apply_chat_template(
-                messages[:count], tokenize=False, add_generation_prompt=opening
-            )
-        )
+        template = tokenizer.apply_chat_template
+        return str(template(messages[:count], tokenize=False, add_generation_prompt=opening))
 
     tutors = (at for at, message in enumerate(messages) if message["role"] == "assistant")
     spans = [(len(text(at, True)), len(text(at + 1).rstrip())) for at in tutors]
@@ -54,18 +52,14 @@ def encode(tokenizer: Any, messages: list[llm.Message], length: int) -> tuple[li
         max_length=length,
     )
     inside = (any(a <= start < b for a, b in spans) for start, _ in found["offset_mapping"])
-    return found["input_ids"], [
-        token if own else IGNORED for token, own in zip(found["input_ids"], inside, strict=True)
-    ]
+    ids = found["input_ids"]
+    return ids, [token if own else IGNORED for token, own in zip(ids, inside, strict=True)]
 
 
 def train(
-    dialogues: Sequence[Dialogue],
-    folder: Path,
-    recipe: Recipe,
-    progress: Callable[[Sequence[int]], Iterable[int]] = iter,
+    dialogues: Sequence[Dialogue], folder: Path, recipe: Recipe, progress: Progress = iter
 ) -> list[float]:
-    """Writes the adapter, and gives each step's loss. A run that was stopped carries on."""
+    """Trains and writes the adapter, and returns each step's loss. A stopped run carries on."""
     base, tokenizer = llm.load_local.__wrapped__(recipe.model)  # a copy, since LoRA changes it
     rows = [
         encode(tokenizer, prompts.conversation(d.system(recipe.variant), d.turns), recipe.length)
@@ -74,30 +68,19 @@ def train(
     if not (rows := [row for row in rows if max(row[1]) != IGNORED]):
         raise InputError("There is no dialogue to train on. Add more, or raise --length.")
     steps = recipe.steps or recipe.epochs * len(rows)
-    order = [
-        row
-        for epoch in range(steps // len(rows) + 1)
-        for row in Random(epoch).sample(rows, len(rows))
-    ]
+    epochs = range(steps // len(rows) + 1)
+    order = [row for epoch in epochs for row in Random(epoch).sample(rows, len(rows))]
     torch.manual_seed(0)
-    model = get_peft_model(
-        base,
-        LoraConfig(
-            r=recipe.rank,
-            lora_alpha=recipe.alpha,
-            target_modules="all-linear",
-            task_type="CAUSAL_LM",
-        ),
+    config = LoraConfig(
+        r=recipe.rank, lora_alpha=recipe.alpha, target_modules="all-linear", task_type="CAUSAL_LM"
     )
+    model = get_peft_model(base, config)
     trained = [weight for weight in model.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(trained, recipe.rate, fused=True)
     schedule = get_linear_schedule_with_warmup(optimiser, int(recipe.warm_up * steps), steps)  # type: ignore[no-untyped-call]
     folder.mkdir(parents=True, exist_ok=True)
-    checkpoint, facts, losses = (
-        folder / "checkpoint.pt",
-        asdict(recipe) | {"dialogues": len(rows)},
-        [],
-    )
+    checkpoint, losses = folder / "checkpoint.pt", []
+    facts = asdict(recipe) | {"dialogues": len(rows)}
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=base.device, weights_only=True)
         if saved["facts"] != facts:
@@ -109,9 +92,8 @@ def train(
         schedule.load_state_dict(saved["schedule"])
         losses = saved["losses"]
     for step in progress(range(len(losses), steps)):
-        loss = _loss(
-            model.train(), *(torch.tensor([part], device=base.device) for part in order[step])
-        )
+        ids, labels = (torch.tensor([part], device=base.device) for part in order[step])
+        loss = _loss(model.train(), ids, labels)
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(trained, 1)
         optimiser.step()
@@ -134,7 +116,7 @@ def train(
 
 
 def _loss(model: Any, ids: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-    """Scoring the whole vocabulary only where there is a label saves most of that layer's work."""
+    """Computes the loss, scoring the vocabulary only at labels to save most of the work."""
     wanted = (labels[0, 1:] != IGNORED).nonzero()[:, 0]
     half = ids.is_cuda or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     with torch.autocast(ids.device.type, torch.bfloat16, enabled=half):

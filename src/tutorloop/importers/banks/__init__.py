@@ -1,1 +1,1 @@
-"""Question banks: Moodle XML, GIFT, Canvas's QTI 1.2 and spreadsheets."""
+"""Reads question banks: Moodle XML, GIFT, Canvas's QTI 1.2 and spreadsheets."""

@@ -1,4 +1,4 @@
-"""What the banks' typed answers, blanks and marks have in common."""
+"""Fills in an item's typed answers, choices, blanks and marks, alike for every bank."""
 
 import re
 from collections.abc import Callable
@@ -7,6 +7,9 @@ from decimal import Decimal, InvalidOperation
 from tutorloop.display.render import escape
 from tutorloop.importers.items import GAP, Item, Option, answer_of
 from tutorloop.importers.result import Remark, Unconvertible
+
+ESSAY = "It is an essay, which has no answer to mark by."
+ALL_OR_NOTHING = "Its mark now needs all of the right choices, and none of the wrong."
 
 
 def attempt(item: Item, fill: Callable[[Item], None]) -> Item | Remark:
@@ -19,9 +22,8 @@ def attempt(item: Item, fill: Callable[[Item], None]) -> Item | Remark:
 
 def number(text: str | None) -> Decimal:
     try:
-        if (
-            value := Decimal((text or "").strip().replace(",", ".").replace("−", "-"))
-        ).is_finite() and abs(value.adjusted()) < 100:
+        value = Decimal((text or "").strip().replace(",", ".").replace("−", "-"))
+        if value.is_finite() and abs(value.adjusted()) < 100:
             return value.normalize() + 0
     except InvalidOperation:
         pass
@@ -39,48 +41,43 @@ def _catch_all(item: Item, option: Option) -> None:
 
 
 def set_numbers(item: Item, options: list[Option]) -> None:
-    """A wrong answer whose range surrounds the right one's becomes the two bands beside it."""
+    """Sets numeric keys. A wrong range that surrounds the right one becomes two bands beside it."""
     item.type, right = "maths", next((o for o in options if o.credit >= 1 and o.text != "*"), None)
     for option in options:
         if option.text == "*":
             _catch_all(item, option)
             continue
         value, within = number(option.text), option.within or Decimal(0)
-        middle, width = (
-            (number(right.text), right.within or Decimal(0)) if right else (value, within)
-        )
+        middle = number(right.text) if right else value
+        width = (right.within or Decimal(0)) if right else within
         if option.credit < 1 and abs(value - middle) <= max(within, width):
             bands = ((value - within, middle - width), (middle + width, value + within))
-            item.options += [
-                between(a, b, option.credit, option.feedback) for a, b in bands if a < b
-            ]
+            credit, feedback = option.credit, option.feedback
+            item.options += [between(a, b, credit, feedback) for a, b in bands if a < b]
         else:  # a wrong answer would otherwise take the right one's tolerance
             exact = not within and (option.credit >= 1 or not width)
-            item.options.append(
-                option._replace(text=f"{value:f}", within=None if exact else within)
-            )
+            tolerance = None if exact else within
+            item.options.append(option._replace(text=f"{value:f}", within=tolerance))
 
 
 def set_words(
     item: Item, options: list[Option], *, case: bool = False, wildcards: bool = True
 ) -> None:
-    """Plain terms get the tutor's usual tolerance. Anything else must be spelt as it is."""
+    """Sets text keys. Plain terms get the tutor's usual tolerance, and others must be exact."""
     item.type = "text"
     for option in options:
         if wildcards and option.text.strip() == "*":
             _catch_all(item, option)
         elif wildcards and re.search(r"(?<!\\)\*", option.text):
-            item.notes.append(
-                f"The pattern {option.text[:40]} matches only the words without its *."
-            )
+            pattern = option.text[:40]
+            item.notes.append(f"The pattern {pattern} matches only the words without its *.")
             item.options.append(option._replace(text=option.text.replace("*", " ")))
         elif option.text.strip():
             item.options.append(option._replace(text=option.text.replace(r"\*", "*")))
     texts = [option.text.strip() for option in item.options]
     terms = all(re.fullmatch(r"[^\W\d_]{3,}(?: [^\W\d_]+)?", text) for text in texts)
-    alike = len({text.casefold().removesuffix("s") for text in texts}) < len(
-        {*map(str.casefold, texts)}
-    )
+    folded = {text.casefold() for text in texts}
+    alike = len({text.removesuffix("s") for text in folded}) < len(folded)
     item.settings["exact"] = "case" if case else "" if terms and not alike else "yes"
 
 
@@ -88,35 +85,29 @@ def set_choices(item: Item, options: list[Option], *, several: bool) -> None:
     item.type = "several" if several else "choice"
     item.options = [o._replace(credit=float(o.credit > 0)) for o in options] if several else options
     if several and sum(0 < option.credit < 1 for option in options) > 1:
-        item.notes.append("Its mark now needs all of the right choices, and none of the wrong.")
+        item.notes.append(ALL_OR_NOTHING)
 
 
 def gap(item: Item, blank: Item) -> str:
-    """Add a blank, and give the Markdown for its place. One with choices lists them there."""
+    """Adds a blank, and returns the Markdown for its place. One with choices lists them there."""
     offered = sorted(option.text for option in blank.options) if blank.type == "choice" else []
     if offered:
-        blank.type, blank.settings["exact"] = (
-            "text",
-            "case" if len({*map(str.casefold, offered)}) < len(offered) else "yes",
-        )
+        by_case = len({*map(str.casefold, offered)}) < len(offered)
+        blank.type, blank.settings["exact"] = "text", "case" if by_case else "yes"
     item.blanks.append(blank)
-    item.settings["exact"] = min(
-        filter(None, (item.settings.get("exact"), blank.settings.get("exact"))), default=""
-    )
+    strictness = filter(None, (item.settings.get("exact"), blank.settings.get("exact")))
+    item.settings["exact"] = min(strictness, default="")
     item.wrong = item.wrong or blank.wrong
     return f"{GAP} ({len(item.blanks)}{': ' * bool(offered)}{escape(' / '.join(offered))})"
 
 
 def finish(item: Item, general: str, points: str | None = None) -> None:
-    """`general` is the feedback that everyone gets, right or wrong."""
+    """Adds the `general` feedback, which everyone gets, and makes the marks a difficulty."""
     if general:
-        item.right, item.tell = (
-            f"{item.right}\n\n{general}".strip(),
-            f"{answer_of(item)}\n\n{general}",
-        )
+        item.right = f"{item.right}\n\n{general}".strip()
+        item.tell = f"{answer_of(item)}\n\n{general}"
     if item.type and (points or "").strip():
         weight = min(max(round(worth := number(points)), 1), 10)
         item.settings["difficulty"] = str(weight) if weight > 1 else ""
-        item.notes += [f"It was worth {worth:f} marks, and now counts as {weight}."] * (
-            weight != worth
-        )
+        if weight != worth:
+            item.notes.append(f"It was worth {worth:f} marks, and now counts as {weight}.")

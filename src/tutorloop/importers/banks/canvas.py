@@ -1,4 +1,4 @@
-"""QTI 1.2, as Canvas writes it."""
+"""Reads QTI 1.2, as Canvas writes it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from tutorloop.importers.result import Remark, Unconvertible
 from tutorloop.importers.sources import BankFile
 
 _CANNOT = {
-    "essay": "It is an essay, which has no answer to mark by.",
+    "essay": answers.ESSAY,
     "file_upload": "It asks for a file, which the tutor can't take.",
 }
 _PLAIN_MARKING = (None, "TextEquivalence", "TextInChoices", "Equivalence")
@@ -25,6 +25,9 @@ class _Rule(NamedTuple):
     equals: list[tuple[str, str]]  # a response and its value, but not those under a "not"
     score: float
     feedback: list[str]  # by name
+
+    def comment(self, notes: dict[str, str]) -> str:
+        return "\n\n".join(filter(None, map(notes.get, self.feedback)))
 
 
 def read(file: BankFile) -> Iterator[Item | Remark]:
@@ -39,34 +42,24 @@ def read(file: BankFile) -> Iterator[Item | Remark]:
 def _read_quizzes(name: str, root: Element, files: Files) -> Iterator[Item | Remark]:
     for quiz in root.findall("assessment") + root.findall("objectbank") or [root]:
         title = quiz.get("title") or _field(quiz, "bank_title")
-        pools = {
-            question
-            for s in quiz.iter("section")
-            if s.find("*/*/selection_number") is not None
-            for question in s.iter("item")
-        }
-        for reference in (
-            e for e in quiz.iter() if e.tag in ("sourcebank_ref", "bankentry_item", "itemref")
-        ):
-            yield Remark(
-                f"{name}, {reference.tag}",
-                "It draws on a bank that is kept elsewhere. Import that bank.",
-            )
+        drawn = (s for s in quiz.iter("section") if s.find("*/*/selection_number") is not None)
+        pools = {question for section in drawn for question in section.iter("item")}
+        for element in quiz.iter():
+            if element.tag in ("sourcebank_ref", "bankentry_item", "itemref"):
+                reason = "It draws on a bank that is kept elsewhere. Import that bank."
+                yield Remark(f"{name}, {element.tag}", reason)
         for number, question in enumerate(quiz.iter("item"), 1):
             label = question.get("title", "")
             item = Item(label, group=title, source=f"{name}, question {number} ({label[:60]})")
-            item.notes += ["It was drawn at random from a group. Everyone now gets it."] * (
-                question in pools
-            )
+            if question in pools:
+                item.notes.append("It was drawn at random from a group. Everyone now gets it.")
             yield answers.attempt(item, partial(_read, question, files))
 
 
 def _field(element: Element, label: str) -> str:
     fields = element.findall("itemmetadata/*/*") + element.findall("qtimetadata/*")
-    return next(
-        (f.findtext("fieldentry", "").strip() for f in fields if f.findtext("fieldlabel") == label),
-        "",
-    )
+    found = (f.findtext("fieldentry", "") for f in fields if f.findtext("fieldlabel") == label)
+    return next(found, "").strip()
 
 
 def _within(element: Element, wanted: tuple[str, ...], *barred: str) -> Iterator[Element]:
@@ -78,14 +71,14 @@ def _within(element: Element, wanted: tuple[str, ...], *barred: str) -> Iterator
 
 
 def _shown(markup: Markup, element: Element, *barred: str) -> str:
-    texts = (
-        markup(part.text, "html" if "html" in part.get("texttype", "") else "plain")
-        if part.tag != "matimage"
-        else markup(
-            f"![{part.get('label', '')}]({part.get('uri', '').replace(' ', '%20')})", "markdown"
-        )
-        for part in _within(element, ("mattext", "matemtext", "matimage"), *barred)
-    )
+    texts = []
+    for part in _within(element, ("mattext", "matemtext", "matimage"), *barred):
+        if part.tag == "matimage":
+            address = part.get("uri", "").replace(" ", "%20")
+            texts.append(markup(f"![{part.get('label', '')}]({address})", "markdown"))
+        else:
+            form = "html" if "html" in part.get("texttype", "") else "plain"
+            texts.append(markup(part.text, form))
     return "\n\n".join(filter(None, texts))
 
 
@@ -93,23 +86,12 @@ def _rules(question: Element) -> list[_Rule]:
     rules = []
     for rule in question.iter("respcondition"):
         if (condition := rule.find("conditionvar")) is not None:
-            equals = [
-                (e.get("respident", ""), (e.text or "").strip())
-                for e in _within(condition, ("varequal",), "not")
-            ]
-            score = sum(
-                float(answers.number(s.text))
-                for s in rule.findall("setvar")
-                if s.get("action") != "Subtract"
-            )
-            rules.append(
-                _Rule(
-                    condition,
-                    equals,
-                    score,
-                    [f.get("linkrefid", "") for f in rule.findall("displayfeedback")],
-                )
-            )
+            tests = _within(condition, ("varequal",), "not")
+            equals = [(test.get("respident", ""), (test.text or "").strip()) for test in tests]
+            added = (s for s in rule.findall("setvar") if s.get("action") != "Subtract")
+            score = sum(float(answers.number(points.text)) for points in added)
+            feedback = [f.get("linkrefid", "") for f in rule.findall("displayfeedback")]
+            rules.append(_Rule(condition, equals, score, feedback))
     return rules
 
 
@@ -118,19 +100,14 @@ def _read(question: Element, files: Files, item: Item) -> None:
     kind = _field(question, "question_type").removesuffix("_question")
     if (asked := question.find("presentation")) is None:
         raise Unconvertible("It has no text.")
-    lists, typed = (
-        list(asked.iter("response_lid")),
-        [*asked.iter("response_str"), *asked.iter("response_num")],
-    )
+    lists = list(asked.iter("response_lid"))
+    typed = [*asked.iter("response_str"), *asked.iter("response_num")]
     if not kind and len(lists + typed) == 1:  # a Common Cartridge, or another maker's
         by_number = {"Multiple": "multiple_answers", "Ordered": "ordering"}
-        kind = (
-            by_number.get(lists[0].get("rcardinality", ""), "multiple_choice")
-            if lists
-            else "short_answer"
-            if any(rule.equals for rule in rules)
-            else "essay"
-        )
+        if lists:
+            kind = by_number.get(lists[0].get("rcardinality", ""), "multiple_choice")
+        else:
+            kind = "short_answer" if any(rule.equals for rule in rules) else "essay"
     notes = {note.get("ident", ""): shown(note) for note in question.findall("itemfeedback")}
     general, item.right, item.wrong = (
         notes.pop(f"{name}_fb", "") for name in ("general", "correct", "general_incorrect")
@@ -142,41 +119,26 @@ def _read(question: Element, files: Files, item: Item) -> None:
     for rule in rules:
         for value in rule.equals:
             credits[value] = max(credits[value], rule.score / best)
-            comments[value] = comments.get(value) or "\n\n".join(
-                filter(None, map(notes.get, rule.feedback))
-            )
+            comments[value] = comments.get(value) or rule.comment(notes)
             used.update(rule.feedback)
 
     def options(response: Element, *, plain: bool = False) -> list[Option]:
-        labels = (
-            ((response.get("ident", ""), label.get("ident", "")), label)
-            for label in response.iter("response_label")
-        )
-        return [
-            Option(
-                "".join(e.itertext()).strip() if plain else shown(e),
-                credits[key],
-                comments.get(key, ""),
-            )
-            for key, e in labels
-        ]
+        found = []
+        for label in response.iter("response_label"):
+            key = (response.get("ident", ""), label.get("ident", ""))
+            text = "".join(label.itertext()).strip() if plain else shown(label)
+            found.append(Option(text, credits[key], comments.get(key, "")))
+        return found
 
     if kind in ("multiple_choice", "true_false", "multiple_answers") and lists:
         answers.set_choices(item, options(lists[0]), several=kind == "multiple_answers")
-        item.settings["shuffle"] = "yes" * any(
-            c.get("shuffle") == "Yes" for c in asked.iter("render_choice")
-        )
-        item.notes += ["Its mark now needs all of the right choices, and none of the wrong."] * (
-            kind == "multiple_answers"
-        )
+        shuffled = any(choice.get("shuffle") == "Yes" for choice in asked.iter("render_choice"))
+        item.settings["shuffle"] = "yes" if shuffled else ""
+        item.notes += [answers.ALL_OR_NOTHING] if kind == "multiple_answers" else []
     elif kind == "short_answer":
         case = any(e.get("case") == "Yes" for e in question.iter("varequal"))
-        answers.set_words(
-            item,
-            [Option(key[1], credits[key], comments[key]) for key in comments],
-            case=case,
-            wildcards=False,
-        )
+        words = [Option(key[1], credits[key], comments[key]) for key in comments]
+        answers.set_words(item, words, case=case, wildcards=False)
     elif kind == "numerical":
         answers.set_numbers(item, [_range(rule, best, notes) for rule in rules if rule.score > 0])
         used.update(name for rule in rules for name in rule.feedback)
@@ -184,32 +146,25 @@ def _read(question: Element, files: Files, item: Item) -> None:
         item.type = "matching"
         item.pairs = [(shown(left, "render_choice"), _right(options(left))) for left in lists]
         rights = {right for _, right in item.pairs}
-        item.pairs += [
-            ("", o.text) for left in lists[:1] for o in options(left) if o.text not in rights
-        ]
+        offered = options(lists[0]) if lists else []
+        item.pairs += [("", option.text) for option in offered if option.text not in rights]
         item.pairs = [pair for pair in item.pairs if any(pair)]
     elif kind == "ordering" and lists and rules:
         texts = {label.get("ident"): shown(label) for label in lists[0].iter("response_label")}
         order = max(rules, key=lambda rule: rule.score).equals
         item.type, item.options = "ordering", [Option(texts.get(value, "")) for _, value in order]
-        item.prompt += "".join(
-            f"\n\n{m.get('position', '').title()}: {shown(m)}"
-            for m in lists[0].findall("render_extension/material")
-        )
+        for end in lists[0].findall("render_extension/material"):
+            item.prompt += f"\n\n{end.get('position', '').title()}: {shown(end)}"
     elif kind in ("fill_in_multiple_blanks", "multiple_dropdowns"):
-        item.type = "blanks"
+        item.type, chosen = "blanks", kind == "multiple_dropdowns"
         for response in sorted(lists, key=lambda response: item.prompt.find(_place(response))):
-            _blank(
-                item, response, options(response, plain=True), chosen=kind == "multiple_dropdowns"
-            )
+            _blank(item, response, options(response, plain=True), chosen=chosen)
     elif kind != "text_only":
-        raise Unconvertible(
-            _CANNOT.get(kind, f"Questions of the type “{kind or 'unknown'}” are not supported.")
-        )
+        unsupported = f"Questions of the type “{kind or 'unknown'}” are not supported."
+        raise Unconvertible(_CANNOT.get(kind, unsupported))
     # Such as the comments on each pair of a matching question.
-    item.wrong = "\n\n".join(
-        filter(None, [item.wrong, *(text for name, text in notes.items() if name not in used)])
-    )
+    unused = (text for name, text in notes.items() if name not in used)
+    item.wrong = "\n\n".join(filter(None, [item.wrong, *unused]))
     answers.finish(item, general, _field(question, "points_possible"))
 
 
@@ -224,12 +179,11 @@ def _range(rule: _Rule, best: float, notes: dict[str, str]) -> Option:
         [answers.number(e.text) for e in rule.condition.iter() if e.tag.startswith(tag)]
         for tag in ("vargt", "varlt")
     )
-    feedback = "\n\n".join(filter(None, map(notes.get, rule.feedback)))
     if low and high:
-        return answers.between(low[0], high[0], rule.score / best, feedback)
+        return answers.between(low[0], high[0], rule.score / best, rule.comment(notes))
     if not rule.equals:
         raise Unconvertible("Its answer has only one bound.")
-    return Option(rule.equals[0][1], rule.score / best, feedback)
+    return Option(rule.equals[0][1], rule.score / best, rule.comment(notes))
 
 
 def _place(response: Element) -> str:
@@ -239,9 +193,8 @@ def _place(response: Element) -> str:
 def _blank(item: Item, response: Element, options: list[Option], *, chosen: bool) -> None:
     labels = list(response.iter("response_label"))
     blank = Item(type="choice", options=options, notes=item.notes)
-    if not (
-        chosen or any(label.get("answer_type") in ("dropdown", "wordbank") for label in labels)
-    ):
+    listed = any(label.get("answer_type") in ("dropdown", "wordbank") for label in labels)
+    if not (chosen or listed):
         marking = {label.get("scoring_algorithm") for label in labels} - {*_PLAIN_MARKING}
         if "TextRegex" in marking:
             raise Unconvertible("One of its blanks is marked by a regular expression.")
@@ -250,6 +203,5 @@ def _blank(item: Item, response: Element, options: list[Option], *, chosen: bool
         blank.options = []
         answers.set_words(blank, [option._replace(credit=1) for option in options], wildcards=False)
     place, gap = _place(response), answers.gap(item, blank)
-    item.prompt = (
-        item.prompt.replace(place, gap) if place in item.prompt else f"{item.prompt}\n\n{gap}"
-    )
+    prompt = item.prompt
+    item.prompt = prompt.replace(place, gap) if place in prompt else f"{prompt}\n\n{gap}"

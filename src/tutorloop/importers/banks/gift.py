@@ -1,4 +1,4 @@
-"""Moodle's GIFT: questions in plain text, parted by blank lines."""
+"""Reads Moodle's GIFT: questions in plain text, parted by blank lines."""
 
 import re
 from collections.abc import Iterator
@@ -40,19 +40,15 @@ def read(file: BankFile) -> Iterator[Item | Remark]:
 def _read(text: str, files: Files, item: Item) -> None:
     if title := re.match(r"::(.*?)::", text, re.S):
         item.name, text = title[1].translate(_SHOWN), text[title.end() :]
-    markup, usual = (
-        Markup(item, files),
-        found[1].lower() if (found := _FORMAT.match(text)) else "moodle",
-    )
+    markup = Markup(item, files)
+    usual = found[1].lower() if (found := _FORMAT.match(text)) else "moodle"
 
     def shown(part: str) -> str:
         own = _FORMAT.match(part)
-        # A line that merely wraps is not a new paragraph.
-        part = (
-            re.sub(r"\s*\n\s*", " ", part[own.end() if own else 0 :])
-            if usual != "markdown"
-            else _FORMAT.sub("", part)
-        )
+        if usual == "markdown":
+            part = _FORMAT.sub("", part)
+        else:  # a line that merely wraps is not a new paragraph
+            part = re.sub(r"\s*\n\s*", " ", part[own.end() if own else 0 :])
         return markup(part.translate(_SHOWN), own[1].lower() if own else usual)
 
     if "{" not in text and "}" not in text:
@@ -64,18 +60,12 @@ def _read(text: str, files: Files, item: Item) -> None:
             r" \{ for a bracket."
         )
     before, inside, after = parts.groups()
-    item.prompt = shown(
-        before
-        + "\ufdef"
-        * (
-            bool(after.strip())
-            and not (after.strip() == "." and before.rstrip().endswith(("?", ".")))
-        )
-        + after
-    ).replace("\ufdef", GAP)
+    stray_stop = after.strip() == "." and before.rstrip().endswith(("?", "."))
+    gap = "\ufdef" if after.strip() and not stray_stop else ""
+    item.prompt = shown(before + gap + after).replace("\ufdef", GAP)
     inside, general = inside.rsplit("####", 1) if "####" in inside else (inside, "")
     if not (inside := inside.strip()):
-        raise Unconvertible("It is an essay, which has no answer to mark by.")
+        raise Unconvertible(answers.ESSAY)
     truth, *comments = inside.split("#", 2)
     if inside.startswith("#"):
         answers.set_numbers(item, [_number(o, shown(o.feedback)) for o in _options(inside[1:], 1)])
@@ -89,10 +79,8 @@ def _read(text: str, files: Files, item: Item) -> None:
         pairs = [part.partition("->") for part in inside.split("=")[1:]]
         if not all(arrow for _, arrow, _ in pairs):
             raise Unconvertible("One of its pairs has no arrow.")
-        item.type, item.pairs = (
-            "matching",
-            [(shown(a), markup(b.translate(_SHOWN), "plain")) for a, _, b in pairs],
-        )
+        item.type = "matching"
+        item.pairs = [(shown(a), markup(b.translate(_SHOWN), "plain")) for a, _, b in pairs]
     elif truth.strip().upper() in ("T", "TRUE", "F", "FALSE"):
         (wrong, right, *_), true = map(shown, [*comments, "", ""]), truth.strip()[0] in "Tt"
         item.type = "choice"
@@ -113,11 +101,8 @@ def _options(inside: str, unmarked: float) -> Iterator[Option]:
     for sign, body in re.findall(r"([=~]|^)([^=~]*)", inside.strip()):
         if sign or body.strip():
             weight = re.match(r"\s*%(-?\d+(?:[.,]\d+)?)%", body)
-            credit = (
-                float(answers.number(weight[1])) / 100
-                if weight
-                else {"=": 1, "~": 0}.get(sign, unmarked)
-            )
+            usual = {"=": 1, "~": 0}.get(sign, unmarked)
+            credit = float(answers.number(weight[1])) / 100 if weight else usual
             text, _, feedback = body[weight.end() if weight else 0 :].partition("#")
             yield Option(text.strip(), credit, feedback)
 

@@ -1,4 +1,4 @@
-"""Moodle XML."""
+"""Reads Moodle XML."""
 
 import base64
 import html
@@ -20,7 +20,7 @@ from tutorloop.importers.sources import BankFile
 _CLOZE = re.compile(r"\{\d*:([A-Z_]+):((?:\\.|[^\\}])+)\}", re.S)
 _PLACE = "\ufdef"
 _CANNOT = {
-    "essay": "It is an essay, which has no answer to mark by.",
+    "essay": answers.ESSAY,
     "stack": "It is a STACK question, which needs Maxima to work out its text and answers.",
 }
 
@@ -49,9 +49,8 @@ class _Texts:
     def __call__(self, element: Element | None, text: str | None = None) -> str:
         if element is None:
             return ""
-        return self.markup(
-            element.findtext("text") if text is None else text, element.get("format", "moodle")
-        )
+        text = element.findtext("text") if text is None else text
+        return self.markup(text, element.get("format", "moodle"))
 
 
 def _is_on(question: Element, name: str, default: str = "0") -> bool:
@@ -59,56 +58,39 @@ def _is_on(question: Element, name: str, default: str = "0") -> bool:
 
 
 def _plain(markup: str) -> str:
-    return (
-        html.unescape(nh3.clean(markup, set())).strip()
-        if re.search(r"</\w+>|&\w+;", markup)
-        else markup.strip()
-    )
+    is_html = re.search(r"</\w+>|&\w+;", markup)
+    return (html.unescape(nh3.clean(markup, set())) if is_html else markup).strip()
 
 
 def _read(question: Element, files: Files, item: Item) -> None:
-    kind, shown, asked = (
-        question.get("type"),
-        _Texts(question, item, files),
-        question.find("questiontext"),
-    )
-    found = question.findall("answer")
-    options = [
-        Option(
-            _plain(a.findtext("text", "")),
-            float(answers.number(a.get("fraction", "0"))) / 100,
-            shown(a.find("feedback")),
-        )
-        for a in found
-    ]
+    kind, asked = question.get("type"), question.find("questiontext")
+    shown, found, options = _Texts(question, item, files), question.findall("answer"), []
+    for answer in found:
+        text = _plain(answer.findtext("text", ""))
+        credit = float(answers.number(answer.get("fraction", "0"))) / 100
+        options.append(Option(text, credit, shown(answer.find("feedback"))))
     item.right, item.wrong = (shown(question.find(f"{name}correctfeedback")) for name in ("", "in"))
     item.hints = [shown(hint) for hint in question.findall("hint")]
     item.settings["skills"] = ", ".join(tag.text or "" for tag in question.findall("tags/tag/text"))
     item.prompt = "" if kind in ("cloze", "gapselect", "ddwtos", *_CANNOT) else shown(asked)
     if kind == "multichoice":
         partly = shown(question.find("partiallycorrectfeedback"))
+        single = _is_on(question, "single", "1")
         options = [
-            o._replace(
-                text=shown(a),
-                feedback=o.feedback
-                or partly * (0 < o.credit < 1 and _is_on(question, "single", "1")),
-            )
+            o._replace(text=shown(a), feedback=o.feedback or partly * (single and 0 < o.credit < 1))
             for o, a in zip(options, found, strict=True)
         ]
-        answers.set_choices(item, options, several=not _is_on(question, "single", "1"))
+        answers.set_choices(item, options, several=not single)
         item.settings["shuffle"] = "yes" * _is_on(question, "shuffleanswers")
     elif kind == "truefalse":
-        item.type, item.options = (
-            "choice",
-            sorted((o._replace(text=o.text.title()) for o in options), reverse=True),
-        )
+        item.type = "choice"
+        item.options = sorted((o._replace(text=o.text.title()) for o in options), reverse=True)
     elif kind == "shortanswer":
         answers.set_words(item, options, case=_is_on(question, "usecase"))
     elif kind == "numerical":
         within = (answers.number(a.findtext("tolerance", "").strip() or "0") for a in found)
-        answers.set_numbers(
-            item, [o._replace(within=w) for o, w in zip(options, within, strict=True)]
-        )
+        options = [o._replace(within=w) for o, w in zip(options, within, strict=True)]
+        answers.set_numbers(item, options)
         _units(question, item)
     elif kind in ("matching", "match"):
         item.type = "matching"
@@ -123,9 +105,8 @@ def _read(question: Element, files: Files, item: Item) -> None:
     elif kind in ("cloze", "gapselect", "ddwtos") and asked is not None:
         _blanks(question, asked, shown, item)
     elif kind != "description":
-        raise Unconvertible(
-            _CANNOT.get(kind or "", f"Questions of the type “{kind}” are not supported.")
-        )
+        unsupported = f"Questions of the type “{kind}” are not supported."
+        raise Unconvertible(_CANNOT.get(kind or "", unsupported))
     answers.finish(item, shown(question.find("generalfeedback")), question.findtext("defaultgrade"))
 
 
@@ -138,18 +119,15 @@ def _units(question: Element, item: Item) -> None:
         try:
             item.units = parse_head(f"`1` in {unit}").rules.units
         except Mistake:
-            raise Unconvertible(
-                f"It needs the unit “{unit}”, which the tutor does not know."
-            ) from None
+            reason = f"It needs the unit “{unit}”, which the tutor does not know."
+            raise Unconvertible(reason) from None
 
 
 def _blanks(question: Element, asked: Element, shown: _Texts, item: Item) -> None:
     text = asked.findtext("text", "")
     if question.get("type") == "cloze":
-        pattern, blanks = (
-            _CLOZE,
-            [_cloze(found[1], found[2], shown, item) for found in _CLOZE.finditer(text)],
-        )
+        pattern = _CLOZE
+        blanks = [_cloze(found[1], found[2], shown, item) for found in pattern.finditer(text)]
         if len(set(re.findall(r"\{(\d*):[A-Z]", text)) - {""}) > 1:
             item.notes.append("Its blanks had different marks, and now count equally.")
     else:
@@ -162,18 +140,11 @@ def _blanks(question: Element, asked: Element, shown: _Texts, item: Item) -> Non
         rights = [int(place) - 1 for place in pattern.findall(text)]
         if not all(0 <= right < len(offered) for right in rights):
             raise Unconvertible("One of its gaps names a choice that it does not have.")
-        groups = (
-            {
-                word: at == right or word == offered[right][0]
-                for at, (word, group) in enumerate(offered)
-                if group == offered[right][1]
-            }
-            for right in rights
-        )
-        blanks = [
-            Item(type="choice", options=[Option(*pair) for pair in group.items()])
-            for group in groups
-        ]
+        blanks = []
+        for right in rights:
+            answer, group = offered[right]
+            words = dict.fromkeys(word for word, own in offered if own == group)
+            blanks.append(Item(type="choice", options=[Option(w, w == answer) for w in words]))
     item.type, item.prompt = "blanks", shown(asked, pattern.sub(_PLACE, text))
     if item.prompt.count(_PLACE) != len(blanks):
         raise Unconvertible("One of its blanks is in a place that can't be shown.")
@@ -195,13 +166,8 @@ def _cloze(kind: str, body: str, shown: _Texts, item: Item) -> Item:
         item.notes.append("A partly right answer in a blank now earns nothing.")
     if kind in ("NUMERICAL", "NM"):
         parts = ((option, *option.text.partition(":")) for option in options)
-        answers.set_numbers(
-            blank,
-            [
-                o._replace(text=value, within=answers.number(within or "0"))
-                for o, value, _, within in parts
-            ],
-        )
+        options = [o._replace(text=v, within=answers.number(w or "0")) for o, v, _, w in parts]
+        answers.set_numbers(blank, options)
     elif re.match("SHORTANSWER|SA|MW", kind):
         answers.set_words(blank, options, case=kind.endswith("C"))
     elif re.match("MULTICHOICE|MC", kind) and "<img" not in body:

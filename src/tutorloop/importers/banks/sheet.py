@@ -1,4 +1,4 @@
-"""A spreadsheet with a question in each row."""
+"""Reads a spreadsheet with a question in each row."""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ def read_sheet(path: Path) -> Iterator[Item | Remark]:
 
 
 def _list(cell: str) -> list[str]:
-    """A bar that touches both of its neighbours may be maths, as in 2|x|."""
+    """Splits a cell at line breaks and bars, except bars that may be maths, as in 2|x|."""
     bars = r"\|" if not re.search(r"\|[^|\s]{1,5}\|(?!\w)", cell) else r" \| "
     return [part.strip() for part in re.split(rf"\n|{bars}", cell)] if cell else []
 
@@ -61,11 +61,8 @@ def _read(cells: list[str], item: Item) -> None:
         raise Unconvertible(
             "Its answer was turned into a date. Format the column as text, and type it again."
         )
-    rights, wrongs, comments = (
-        [text for text in _list(answer) if text],
-        _list(wrong),
-        _list(feedback),
-    )
+    rights = [text for text in _list(answer) if text]
+    wrongs, comments = _list(wrong), _list(feedback)
     if len(comments) > 1 and len(comments) != len(wrongs):
         raise Unconvertible(
             f"It has {len(wrongs)} wrong answers and {len(comments)} pieces of feedback. Give"

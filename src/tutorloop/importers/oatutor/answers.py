@@ -22,15 +22,14 @@ _OTHER_TASK = re.compile(r"\b(evaluate|when|round|if|greatest|least|coefficient)
 def branches(
     item: Item, prompt: str, show: Callable[[str], str], note: Callable[[str], None]
 ) -> tuple[list[str], str]:
-    """The lines for the right answer or the choices, and that answer in Markdown."""
+    """Returns the lines for the right answer or the choices, and that answer in Markdown."""
     answers = [str(answer).strip() for answer in item.step_answer or item.hint_answer]
     if not any(answers):
         raise Unconvertible("It has no answer.")
     kind = item.problem_type.strip().lower()
     if kind == "multiplechoice":
-        return _choices([str(c).strip() for c in item.choices], answers, show, note), show(
-            answers[0]
-        )
+        choices = [str(choice).strip() for choice in item.choices]
+        return _choices(choices, answers, show, note), show(answers[0])
     if kind not in ("textbox", "matrixinput"):
         raise Unconvertible(f"Questions of type “{item.problem_type}” are not supported.")
     if item.answer_type == "string" and answers[0] in ("y", "n"):
@@ -68,7 +67,7 @@ def indent(text: str) -> str:
 
 
 def _maths_key(answer: str, prompt: str) -> str | None:
-    """The answer as a student would type it, if marking accepts it that way."""
+    """Returns the answer as a student would type it, or None if marking would not accept that."""
     source = latex(answer.replace("$$", " "))
     if _WORDS.fullmatch(source):
         return None
@@ -86,7 +85,7 @@ def _maths_key(answer: str, prompt: str) -> str | None:
 
 
 def _doubt(item: Item, key: str, prompt: str, note: Callable[[str], None]) -> None:
-    """A question that only asks for rewriting should have a key of the same value."""
+    """Notes a question that only asks for rewriting, but whose key has another value."""
     shown = re.fullmatch(r"\$\$([^$]+)\$\$\.?", item.step_title.strip())
     if not shown or item.step_body or not _REWRITE.search(prompt) or _OTHER_TASK.search(prompt):
         return

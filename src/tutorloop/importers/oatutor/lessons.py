@@ -12,7 +12,7 @@ from tutorloop.importers.result import Imported, Remark, Unconvertible
 
 
 def import_oatutor(source: Path, progress: Progress = iter) -> Imported:
-    """`progress` wraps the list of lessons as they are written."""
+    """Converts a folder or archive. `progress` wraps the list of lessons as they are written."""
     content, result = Content(source), Imported()
     result.notes += [Remark(name, "This file was not found.") for name in content.missing]
     lessons = _sort(content, result)
@@ -38,7 +38,7 @@ def import_oatutor(source: Path, progress: Progress = iter) -> Imported:
 
 
 def _sort(content: Content, result: Imported) -> dict[str, list[Problem]]:
-    """Problems by lesson title, in the order of the course plans."""
+    """Groups the problems by lesson title, in the order of the course plans."""
     lessons: dict[str, list[Problem]] = defaultdict(list)
     by_id: dict[str, str] = {}
     by_skill: dict[str, str] = {}
@@ -57,12 +57,10 @@ def _sort(content: Content, result: Imported) -> dict[str, list[Problem]]:
             continue
         skills = (skill for step in problem.step_names for skill in content.skills.get(step, ()))
         # OATutor itself picks a lesson's problems by skill.
-        planned = by_id.get(problem.item.lesson_id or "?") or next(
-            (by_skill[skill] for skill in skills if skill in by_skill), None
-        )
-        lessons[planned or " ".join(problem.item.lesson.split()) or "Other problems"].append(
-            problem
-        )
+        by_its_skill = next((by_skill[skill] for skill in skills if skill in by_skill), None)
+        planned = by_id.get(problem.item.lesson_id or "?") or by_its_skill
+        title = planned or " ".join(problem.item.lesson.split()) or "Other problems"
+        lessons[title].append(problem)
     return {title: problems for title, problems in lessons.items() if problems}
 
 

@@ -14,7 +14,7 @@ _LIKE_A_SETTING = re.compile(rf"^((?:{'|'.join(SECTION_SETTINGS)}) *):", re.I)
 
 
 def latex(source: str) -> str:
-    """Less the leftovers of the converter that OATutor's authors used."""
+    """Cleans LaTeX of the leftovers of the converter that OATutor's authors used."""
     source = re.sub(r"\\operatorname\{(\d+)\}", r"\1", source)
     source = re.sub(r"(?<![\^_}a-zA-Z])\{([a-zA-Z]{2,})\}(?=\^)", r"\1", source)  # {cd}^2 is c d²
     source = re.sub(r"(?<=[\d{])\{([a-zA-Z]{2,})\}(?=\^)", r"\1", source)
@@ -23,7 +23,7 @@ def latex(source: str) -> str:
 
 
 def markdown(source: str, figure: Callable[[str], str]) -> str:
-    """`figure` gives the Markdown for a figure's file name."""
+    """Converts one text. `figure` gives the Markdown for a figure's file name."""
     source = _SUM.sub(_sum, source)
     source = _FIGURE.sub(lambda found: f"\n{found[0]}\n", source)
     parts = source.split("$$")
@@ -41,7 +41,7 @@ def markdown(source: str, figure: Callable[[str], str]) -> str:
 
 
 def _sum(found: re.Match[str]) -> str:
-    top = found[2].replace("inf", r"\infty") if found[2] == "inf" else found[2]
+    top = r"\infty" if found[2] == "inf" else found[2]
     body = found[3].replace("**", "^").replace("*", r"\cdot ")
     body = re.sub(r"\^\(([^()]*)\)", r"^{\1}", body)
     return rf"$$\sum_{{{found[1]}}}^{{{top}}} {body}$$"

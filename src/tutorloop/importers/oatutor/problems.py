@@ -16,12 +16,9 @@ _KEEP_ORDER = re.compile(r"\b(above|below|both|neither)\b|^(yes|no|true|false)$"
 
 
 def credit(item: Item) -> str:
-    """OATutor writes a source or licence as `address <name>`."""
-    parts = (
-        re.sub(r"^(\S+) <(.*)>$", r"[\2](\1)", " ".join(p.split()))
-        for p in (item.oer, item.license)
-    )
-    return ", ".join(filter(None, parts))
+    """Writes the source and licence, which OATutor gives as `address <name>`, as links."""
+    parts = (" ".join(part.split()) for part in (item.oer, item.license))
+    return ", ".join(re.sub(r"^(\S+) <(.*)>$", r"[\2](\1)", part) for part in parts if part)
 
 
 class Problem:
@@ -45,7 +42,7 @@ class Problem:
         self.into.skipped += [Remark(name, reason) for name in self.step_names or [self.name]]
 
     def write(self, lesson_credit: str) -> str:
-        """The lesson text. Steps that can't be converted are recorded as skipped."""
+        """Returns the lesson text, and records steps that can't be converted as skipped."""
         try:
             title = self._show(self.item.title, self.item)
             opening = _join(f"**{title}**" if title else "", self._show(self.item.body, self.item))

@@ -33,7 +33,7 @@ TUNE_FROM = 100  # labels
 _RIGHT = ("correct", "right", "true", "yes")
 
 # Wraps a list as it is worked through, with a few words on what is being done.
-Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+StageBar = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
 class Marked(NamedTuple):
@@ -47,7 +47,7 @@ def _quietly(items: Sequence[Any], _: str) -> Iterable[Any]:
 
 
 class Task:
-    """The questions, and what has been labelled."""
+    """Marks tables of answers to a table of questions, learning from any labelled answers."""
 
     def __init__(self, questions: Table, train: Table | None, embedder: str) -> None:
         self.source, self.embedder = questions.source, embedder
@@ -68,7 +68,7 @@ class Task:
             self.weights[name].append(weight)
 
     def ids_in(self, table: Table) -> list[str]:
-        """As the table of questions spells them, whatever their case here."""
+        """Returns a table's question ids as the table of questions spells them, in any case."""
         spelt = {name.casefold(): name for name in self.rubrics}
         ids = [n if n in self.rubrics else spelt.get(n.casefold(), n) for n in table.column(ID)]
         for name, number in zip(ids, table.numbers, strict=True):
@@ -80,18 +80,17 @@ class Task:
         return ids
 
     def _read_labels(self, train: Table) -> list[tuple[str, str, str, float]]:
-        """Rows with no label are passed over."""
+        """Reads the rows that have a label, as (question id, answer, label, weight)."""
         weights = [1 if math.isnan(weight) else weight for weight in train.figures(("weight",))]
         if min(weights, default=1) <= 0:
             number = train.numbers[weights.index(min(weights))]
             raise InputError(f"{train.source}, row {number}: a weight must be more than 0.")
-        rows = zip(
-            self.ids_in(train), train.column(ANSWER), train.column(LABEL), weights, strict=True
-        )
+        columns = self.ids_in(train), train.column(ANSWER), train.column(LABEL), weights
+        rows = zip(*columns, strict=True)
         return [row for row in rows if row[2]]
 
     def _kinds(self, rows: Sequence[tuple[str, str, str, float]]) -> list[str]:
-        """The labels, with the one that means right first."""
+        """Lists the labels, with the one that means right first."""
         spelt = {row[2].casefold(): row[2] for row in reversed(rows)}
         if len(spelt) > MAX_KINDS:
             raise InputError(f"There are over {MAX_KINDS} different labels. Merge some of them.")
@@ -110,7 +109,7 @@ class Task:
     def question(self, name: str) -> Question:
         return Question(self.rubrics[name], self.vocabulary, self.embedder)
 
-    def models(self, wanted: Iterable[str], progress: Progress = _quietly) -> dict[str, Model]:
+    def models(self, wanted: Iterable[str], progress: StageBar = _quietly) -> dict[str, Model]:
         start = prior(self.embedder, len(self.names))
         models = {
             name: Model.fit(self.question(name), start, self.labels.get(name, ()))
@@ -122,7 +121,7 @@ class Task:
 
         return fit_shared(models, start)[1]
 
-    def with_entailment(self, models: Mapping[str, Model], progress: Progress) -> dict[str, Model]:
+    def with_entailment(self, models: Mapping[str, Model], progress: StageBar) -> dict[str, Model]:
         with tempfile.TemporaryDirectory() as scratch:
             file, blend = DEBERTA.folder / UNTUNED, UNTUNED_BLEND
             if sum(map(len, self.labels.values())) >= TUNE_FROM:
@@ -134,7 +133,7 @@ class Task:
         return {name: replace(model, entailment=slow) for name, model in models.items()}
 
     def mark(
-        self, answers: Table, *, entailment: bool = False, progress: Progress = _quietly
+        self, answers: Table, *, entailment: bool = False, progress: StageBar = _quietly
     ) -> list[Marked]:
         rows = list(zip(self.ids_in(answers), answers.column(ANSWER), strict=True))
         models = self.models((name for name, _ in rows), progress)
@@ -143,7 +142,7 @@ class Task:
         return [self._marked(one, max(one.chances) >= SURE) for one in judged]
 
     def mark_by_bayes(
-        self, answers: Table, threshold: float, progress: Progress = _quietly
+        self, answers: Table, threshold: float, progress: StageBar = _quietly
     ) -> list[Marked]:
         from tutorloop.marking.freetext.bayes import NaiveBayes, entropy
 
@@ -164,7 +163,7 @@ class Task:
 
 
 def _read_questions(table: Table) -> dict[str, Rubric]:
-    """A question has a row for each reference answer, and needs its text on only one of them."""
+    """Reads rubrics. A question has a row for each reference answer, and its text on any one."""
     rubrics: dict[str, Rubric] = {}
     columns = map(table.column, (ID, PROMPT, REFERENCE, ("must_say",)))
     for number, name, prompt, reference, terms in zip(table.numbers, *columns, strict=True):

@@ -1,4 +1,4 @@
-"""The method of McDonald, Knott, Zeng and Cohen (2011): naive Bayes, one for each question."""
+"""Marks by naive Bayes for each question, as McDonald, Knott, Zeng and Cohen (2011) do."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -46,9 +46,8 @@ class NaiveBayes:
         self.patterns = [p for g in groups for ps in (g.if_it_says, *g.must_say) for p in ps]
         examples = [Label(text, at) for at, group in enumerate(groups) for text in group.examples]
         classes = np.array([label.answer_class for label in (*examples, *labels)])
-        self.truth = (
-            np.eye(len(groups))[classes] * np.array([1] * len(examples) + [*weights])[:, None]
-        )
+        counts = np.array([1] * len(examples) + [*weights])
+        self.truth = np.eye(len(groups))[classes] * counts[:, None]
         self.texts = [self._words(label.reply) for label in (*examples, *labels)]
         options = product(*[(True, False)] * 4, {bool(self.patterns), False})
         # The most accurate, and of those the steadiest.
@@ -61,13 +60,8 @@ class NaiveBayes:
 
     def _tabulate(self, features: FeatureSet) -> tuple[dict[str, int], sparse.csr_array]:
         columns: dict[str, int] = {}
-        rows = [
-            [
-                columns.setdefault(name, len(columns))
-                for name in {*features.of(words, self.patterns)}
-            ]
-            for words in self.texts
-        ]
+        found = ({*features.of(words, self.patterns)} for words in self.texts)
+        rows = [[columns.setdefault(name, len(columns)) for name in names] for names in found]
         cells = [at for row in rows for at in row]
         parts = (np.ones(len(cells)), cells, np.cumsum([0, *map(len, rows)]))
         return columns, sparse.csr_array(parts, (len(rows), len(columns)))
@@ -87,19 +81,18 @@ class NaiveBayes:
         is_right = [group.kind == 0 for group in self.rubric.classes]
         # With one class, or no word that it knows, it would only be repeating its prior.
         informed = np.isfinite(self.priors).sum() > 1 and any(" " not in name for name in names)
-        return Judgement(
-            tuple(chances.tolist()), chances[is_right].sum(), "" if informed else "empty"
-        )
+        doubt = "" if informed else "empty"
+        return Judgement(tuple(chances.tolist()), chances[is_right].sum(), doubt)
 
 
 def _estimate(table: sparse.csr_array, truth: Array) -> tuple[Array, Array]:
-    """Log chances, with half a count added to each. What was never seen counts for nothing."""
+    """Estimates log chances, adding half to each count. An unseen feature counts for nothing."""
     counts, sizes = table.T @ truth, truth.sum(0)
     likelihoods = np.log((counts + 0.5) / (sizes + 1)) * counts.any(1, keepdims=True)
     return likelihoods, np.where(sizes > 0, np.log(sizes + 0.5), -np.inf)
 
 
 def entropy(judgement: Judgement) -> float:
-    """In bits."""
+    """Returns the entropy of a judgement's chances, in bits."""
     chances = np.array([chance for chance in judgement.chances if chance > 0])
     return float(-(chances * np.log2(chances)).sum())

@@ -1,4 +1,4 @@
-"""Reasons not to confirm a reply that has all the right words."""
+"""Finds reasons not to confirm a reply that has all the right words."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,7 +16,7 @@ _SAME_POINT = 0.6
 
 
 def doubt_about(reply: Reading, prompt: Reading, rights: Sequence[Reading]) -> str:
-    """`rights` are the answers known to be right, from the author and from labels."""
+    """Names a reason to doubt a reply, if any. `rights` are the answers known to be right."""
     if not reply.terms:
         return "empty"
     if _echoes(reply, prompt):
@@ -44,7 +44,7 @@ def _a_clause_opposes(reply: Reading, rights: Sequence[Reading]) -> bool:
 
 
 def _ranked(said: Passage, others: Sequence[tuple[Passage, T]]) -> list[tuple[float, T]]:
-    """By what they speak of, whichever way they point."""
+    """Ranks texts by the concepts that they share with `said`, whichever way they point."""
     scored = ((_dice(said.concepts, passage.concepts), item) for passage, item in others)
     return sorted(scored, key=lambda pair: -pair[0])
 
@@ -58,7 +58,7 @@ def _dice(one: frozenset[str], other: frozenset[str]) -> float:
 
 
 def _echoes(reply: Reading, prompt: Reading) -> bool:
-    """The question or a sentence of it, with next to nothing added."""
+    """Says whether a reply is the question or a sentence of it, with next to nothing added."""
     if len(reply.terms) < 3 or share(prompt.terms, reply.terms) < 0.9:
         return False
     whole = share(reply.terms, prompt.terms) >= 0.85
@@ -68,7 +68,7 @@ def _echoes(reply: Reading, prompt: Reading) -> bool:
 
 
 def _is_a_list(reply: Reading, right: Reading) -> bool:
-    """Terms with nothing to relate them, or in no order, where the right answer is a sentence."""
+    """Says whether a reply is unrelated or jumbled terms, where the right answer is a sentence."""
     if len(reply.stems) < 3 or sum(word in GLUE for word in right.words) < len(right.words) / 8:
         return False
     ours, theirs = ([word for word in text.words if word != BREAK] for text in (reply, right))

@@ -1,4 +1,4 @@
-"""The slow stage: it reads a reply beside a right answer. `finetuning` writes its file."""
+"""Runs the slow stage, which reads a reply beside a right answer. `finetuning` makes its file."""
 
 import threading
 from functools import lru_cache
@@ -31,19 +31,19 @@ def pair_reader() -> Any:
 
 
 def pair_of(reply: Reading, yardstick: Yardstick) -> tuple[str, str]:
-    """The reply, with its typos mended, and the right answer nearest to it."""
+    """Returns the reply, with its typos mended, and the right answer nearest to it."""
     right = yardstick.references[yardstick.nearest(reply, 1)[0]]
     return " ".join(reply.words).replace(" ,", ","), right.text
 
 
 class Entailment:
     def __init__(self, file: Path, blend: tuple[float, float], patience: float = -1) -> None:
-        """`blend` weighs the quick model against this one. `patience` is in seconds."""
+        """Opens it. `blend` weighs the quick model against this one. `patience` is in seconds."""
         self.session, self.tokenizer = open_onnx(file), pair_reader()
         self.blend, self.patience, self._slot = blend, patience, threading.Lock()
 
     def chances(self, reply: Reading, yardstick: Yardstick) -> Array | None:
-        """Of each kind of label. Nothing, if it is busy with another reply for too long."""
+        """Returns the chance of each kind of label, or None if it stays busy for too long."""
         if not self._slot.acquire(timeout=self.patience):
             return None
         try:
@@ -56,7 +56,7 @@ class Entailment:
 
 @lru_cache(maxsize=2)
 def live(file: Path, blend: tuple[float, float]) -> Entailment:
-    """For a class, where a reply must not wait long behind another."""
+    """Opens a shared model for a class, where a reply must not wait long behind another."""
     return Entailment(file, blend, patience=0.1)
 
 

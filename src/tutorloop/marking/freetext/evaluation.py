@@ -1,4 +1,4 @@
-"""How well a question's model marks labelled replies that it has not learned from."""
+"""Measures how well a question's model marks labelled replies that it has not learned from."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Report(NamedTuple):
 
 
 def cross_validate(model: Model, usable: Array | None = None, limit: int | None = None) -> Array:
-    """Chances for each labelled reply, from at most `limit` of the other folds' `usable` labels."""
+    """Predicts each labelled reply, from at most `limit` of the other folds' `usable` labels."""
     rows, examples = labelled(model), np.arange(len(model.question.examples))
     folds = np.unique(batches_of(model)[rows], return_inverse=True)[1] % FOLDS
     usable = np.ones(len(rows), bool) if usable is None else usable
@@ -44,12 +44,11 @@ def hits(model: Model, chances: Array) -> int:
 
 
 def merit(model: Model, chances: Array) -> int:
-    """Calling a wrong answer right is the worst error, so it costs more than a miss."""
+    """Scores predictions. Confirming a wrong answer is the worst error, so costs the most."""
     kinds = model.question.kinds
     confirmed = chances[:, kinds == 0].sum(1) >= SURE
-    return hits(model, chances) - 2 * int(
-        kinds[model.classes[labelled(model)]][confirmed].astype(bool).sum()
-    )
+    is_wrong = kinds[model.classes[labelled(model)]] > 0
+    return hits(model, chances) - 2 * int(is_wrong[confirmed].sum())
 
 
 def _seen_by(old: Model, new: Model) -> Array:
@@ -58,7 +57,7 @@ def _seen_by(old: Model, new: Model) -> Array:
 
 
 def is_no_worse(new: Model, old: Model) -> bool:
-    """On the same folds. A model that rests on a label since withdrawn never stays."""
+    """Compares two models on the same folds. One that rests on a withdrawn label always loses."""
     if not set(old.learned) <= set(new.learned):
         return True
     rival = cross_validate(replace(new, shared=old.shared), _seen_by(old, new))
@@ -66,16 +65,15 @@ def is_no_worse(new: Model, old: Model) -> bool:
 
 
 def report(model: Model, live: Model | None = None) -> Report:
-    """On all of `model`'s labels, for the `live` one if that has been kept in its place."""
+    """Tests on all of `model`'s labels: the `live` model, if that was kept in its place."""
     usable = _seen_by(live or model, model)
     model = replace(model, shared=live.shared) if live else model
     rows, chances, kinds = labelled(model), cross_validate(model, usable), model.question.kinds
     given, size = model.classes[rows], max(len(rows), 1)
     confusion = model.truth[rows].T @ np.eye(len(kinds))[chances.argmax(1)]
     taught = int(usable.sum()) * (FOLDS - 1) // FOLDS
-    curve = [
-        (n, hits(model, cross_validate(model, usable, n)) / size) for n in _SIZES if n < taught
-    ]
+    sizes = [n for n in _SIZES if n < taught]
+    curve = [(n, hits(model, cross_validate(model, usable, n)) / size) for n in sizes]
     accuracy, batches, confirmed = hits(model, chances) / size, batches_of(model), []
     known = np.append(np.ones(len(model.question.examples), bool), usable)
     for at in np.flatnonzero(chances[:, kinds == 0].sum(1) >= SURE):
@@ -84,11 +82,5 @@ def report(model: Model, live: Model | None = None) -> Report:
         if model.conclude(chances[at], doubt, reply).right >= SURE:
             confirmed.append(kinds[given[at]] > 0)
     table = confusion.astype(int).tolist()
-    return Report(
-        len(rows),
-        accuracy,
-        table,
-        [*curve, (taught, accuracy)],
-        len(confirmed),
-        int(sum(confirmed)),
-    )
+    curve.append((taught, accuracy))
+    return Report(len(rows), accuracy, table, curve, len(confirmed), int(sum(confirmed)))

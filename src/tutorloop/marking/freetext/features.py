@@ -17,7 +17,7 @@ _COVERED = 512  # pieces of the right answers
 
 
 class Features(NamedTuple):
-    """Of several replies, a row each."""
+    """The features of several replies, with a row for each."""
 
     meaning: Array
     terms: Array
@@ -44,7 +44,7 @@ def share(found: Set[object], wanted: Set[object]) -> float:
 
 
 class Yardstick:
-    """A question and its right answers."""
+    """Describes replies by comparing them with a question and its right answers."""
 
     def __init__(self, prompt: Reading, references: Sequence[Reading]) -> None:
         self.prompt, self.references = prompt, references
@@ -53,7 +53,7 @@ class Yardstick:
         self.novelty = [self._novelty(reference) for reference in references]
 
     def _novelty(self, text: Reading) -> Array:
-        """Weights for its pieces. What the question already says counts for little."""
+        """Weighs a text's pieces, so that what the question already says counts for little."""
         weights = np.clip(1 - (text.pieces @ self.prompt.pieces.T).max(1), 0.02, 1) ** 2
         novelty: Array = weights / weights.sum()
         return novelty
@@ -89,7 +89,7 @@ class Yardstick:
         return sorted(range(len(self.references)), key=closeness, reverse=True)[:count]
 
     def describe(self, reply: Reading) -> Features:
-        """A right answer is measured against the others, as a reply in new words would be."""
+        """Returns a reply's features. A right answer is compared with the others, not itself."""
         shortlist, novelty = self.nearest(reply, _SHORTLIST), self._novelty(reply)
         shortlist = [at for at in shortlist if self.references[at] is not reply] or shortlist
         table = np.array([self._overlaps(reply, novelty, at) for at in shortlist], np.float32)
@@ -134,7 +134,7 @@ def _distances(one: Array, other: Array) -> Array:
 
 
 def likeness(one: Features, other: Features) -> Array:
-    """Between replies to one question, from 0 to 1. It is a kernel."""
+    """Returns the kernel between replies to one question: how alike they are, from 0 to 1."""
     total: Array = (
         1.5 * np.exp(3 * (one.meaning @ other.meaning.T - 1))
         + (one.terms @ other.terms.T) ** 2

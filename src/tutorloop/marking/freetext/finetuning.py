@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import DebertaV2ForSequenceClassification
 from transformers.utils import logging as transformers_logging
 
+from tutorloop.files import Progress
 from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.entailment import DEBERTA, pair_of, pair_reader
 from tutorloop.marking.freetext.fitting import fit_softmax, held_out_signals, labelled
@@ -26,8 +27,6 @@ _HELD_OUT = 0.12
 _REACH = 64  # distances that attention tells apart. All 256 would nearly double the time
 _HALF_IS_QUICKER = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 _BLEND = np.array([0.6, 0.5])
-
-Progress = Callable[[Sequence[Any]], Iterable[Any]]
 
 
 class _Row(NamedTuple):
@@ -73,7 +72,7 @@ def write_untuned(file: Path) -> None:
 def fine_tune(
     models: Mapping[str, Model], file: Path, progress: Progress = iter
 ) -> tuple[float, float]:
-    """The weights of the quick model and of this one. It gets no say if it does harm."""
+    """Tunes and writes it. Returns the quick model's weight, and its own: 0 if it does harm."""
     rows, random = _rows(models), Random(0)
     random.shuffle(rows)
     torch.manual_seed(0)
@@ -118,7 +117,7 @@ def _rows(models: Mapping[str, Model]) -> list[_Row]:
 
 
 def _batches(rows: Sequence[_Row], random: Random) -> list[list[_Row]]:
-    """Rows of about one length go together, so that little is spent on padding."""
+    """Batches rows of about one length, so that little is spent on padding."""
     batches: list[list[_Row]] = [[]]
     for row in sorted(rows, key=lambda row: len(row.ids) * random.uniform(0.8, 1.2)):
         if len(batches[-1]) >= min(max(_BATCH_PIECES // len(row.ids), 8), 16):

@@ -15,12 +15,9 @@ _STIFFNESS = 3.0  # how firmly weights keep to the prior's
 
 
 def fit_softmax(
-    signals: Sequence[Array],
-    truth: Sequence[Array],
-    start: Array,
-    stiffness: Array | float,
+    signals: Sequence[Array], truth: Sequence[Array], start: Array, stiffness: Array | float
 ) -> Array:
-    """Weights near `start` for `softmax(signals @ weights)`. Each part has its own classes."""
+    """Fits weights near `start` for `softmax(signals @ weights)`. Each part has its own classes."""
 
     def loss(weights: Array) -> tuple[float, Array]:
         slope = stiffness * (weights - start)
@@ -36,12 +33,12 @@ def fit_softmax(
 
 
 def labelled(model: Model) -> Array:
-    """The rows that are students' replies, rather than the author's examples."""
+    """Returns the rows that are students' replies, rather than the author's examples."""
     return np.arange(len(model.question.examples), len(model.learned))
 
 
 def held_out_signals(model: Model) -> Array:
-    """Each labelled reply's signals, as they would be had its batch not been labelled."""
+    """Returns each labelled reply's signals, as they would be had its batch not been labelled."""
     rows, batches = labelled(model), batches_of(model)
     inverse = np.linalg.inv(model.kernel + NOISE * np.eye(len(model.kernel)))
     weights, corrections = inverse @ model.errors, model.errors.copy()
@@ -54,12 +51,12 @@ def held_out_signals(model: Model) -> Array:
 
 
 def batches_of(model: Model) -> Array:
-    """Labels given together, and so alike, must not vouch for one another."""
+    """Numbers each label's batch. Labels given together are alike, so can't test each other."""
     return np.array([label.batch or -at - 1 for at, label in enumerate(model.learned)])
 
 
 def fit_shared(models: Mapping[str, Model], start: Shared) -> tuple[Shared, dict[str, Model]]:
-    """The model for a new question, and these on copies of it that have not seen their labels."""
+    """Fits the shared model, and puts each question on a copy that has not seen its labels."""
     data = {name: _data(model) for name, model in models.items() if len(labelled(model))}
     if not data:
         return start, dict(models)
@@ -70,12 +67,9 @@ def fit_shared(models: Mapping[str, Model], start: Shared) -> tuple[Shared, dict
     kinds, size = truth.shape[1], start.profile.size
     # Each kind has its own copy of the profile, and all share one weight for the wording.
     copies = np.einsum("nf,kj->nkfj", profiles, np.eye(kinds)).reshape(-1, kinds, size)
-    weights = fit_softmax(
-        [np.dstack([copies, guesses])],
-        [truth],
-        np.append(start.profile, 0),
-        np.append(np.full(size, _STIFFNESS), 0.3),
-    )
+    stiffness = np.append(np.full(size, _STIFFNESS), 0.3)
+    inputs = np.dstack([copies, guesses])
+    weights = fit_softmax([inputs], [truth], np.append(start.profile, 0), stiffness)
     profile, trust = weights[:-1].reshape(-1, kinds), max(weights[-1], 0)
     shared = replace(start, profile=profile, wording=trust * everyone)
 
@@ -96,7 +90,7 @@ def _data(model: Model) -> tuple[Features, Array]:
 
 
 def _fit_wording(data: Mapping[str, tuple[Features, Array]]) -> tuple[Array, dict[str, Array]]:
-    """Ridge regression on every question's labels, and with each question's left out."""
+    """Fits ridge regression on every question's labels, and with each question's left out."""
     parts = {
         name: (features.wording.astype(np.float64), truth - 1 / truth.shape[1])
         for name, (features, truth) in data.items()

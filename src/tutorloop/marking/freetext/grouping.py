@@ -21,7 +21,7 @@ def _read(text: str, vocabulary: Vocabulary, embedder: str) -> tuple[Array, Pass
 
 
 def group(counts: Mapping[str, int], vocabulary: Vocabulary, embedder: str) -> list[list[str]]:
-    """The most useful first: those that the most students gave, or gave something like."""
+    """Groups replies, starting with those that the most students gave, or gave something like."""
     texts, sizes = list(counts), np.array(list(counts.values()))
     vectors, passages = zip(*(_read(text, vocabulary, embedder) for text in texts), strict=True)
     alike = np.array(vectors) @ np.array(vectors).T
@@ -35,9 +35,8 @@ def group(counts: Mapping[str, int], vocabulary: Vocabulary, embedder: str) -> l
         near = near[np.argsort(-alike[leader, near], kind="stable")]
         members = [leader]
         for at in near[: 5 * MAX_WORDINGS]:
-            if len(members) < MAX_WORDINGS and _agrees(
-                passages[at], [passages[m] for m in members]
-            ):
+            others = [passages[member] for member in members]
+            if len(members) < MAX_WORDINGS and _agrees(passages[at], others):
                 members.append(at)
         free[members] = False
         groups.append(members)
@@ -46,13 +45,9 @@ def group(counts: Mapping[str, int], vocabulary: Vocabulary, embedder: str) -> l
 
 
 def _agrees(passage: Passage, members: list[Passage]) -> bool:
-    """It must lean as the first does, and contradict none."""
+    """Says whether a reply leans as a group's first does, and contradicts none of the group."""
     ours, theirs = (
-        {
-            (claim.concept, claim.against)
-            for claim in p.claims
-            if claim.concept[0] == "~" or claim.denied
-        }
+        {(c.concept, c.against) for c in p.claims if c.concept[0] == "~" or c.denied}
         for p in (passage, members[0])
     )
     return ours == theirs and not any(opposed(passage, member) for member in members)

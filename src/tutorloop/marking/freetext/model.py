@@ -31,11 +31,11 @@ def softmax(scores: Array) -> Array:
 
 @dataclass(frozen=True)
 class Shared:
-    """What carries over from question to question."""
+    """The model that all questions share, which marks one that has no labels yet."""
 
     embedder: str
     profile: Array  # weights, a column for each kind of label
-    blend: Array  # weights of the signals in `Model.signals`
+    blend: Array  # weights of the signals in a question's model
     wording: Array | None = None  # likewise for the wording, once there are labels
 
     def chances(self, features: Features) -> Array:
@@ -49,7 +49,7 @@ class Shared:
 
 @cache
 def prior(embedder: str, kinds: int = 2) -> Shared:
-    """For the first day. benchmarks/text_prior.py fits it."""
+    """Loads the shared model to use before there are labels. benchmarks/text_prior.py fits it."""
     fitted = json.loads(Path(__file__).with_name("prior.json").read_text("utf-8"))[embedder]
     profile = np.zeros((len(fitted["profile"]), kinds))
     profile[:, 0] = fitted["profile"]
@@ -58,7 +58,7 @@ def prior(embedder: str, kinds: int = 2) -> Shared:
 
 
 class Question:
-    """A rubric, read."""
+    """A rubric, with what is needed to read replies and compare them with it."""
 
     def __init__(self, rubric: Rubric, vocabulary: Vocabulary, embedder: str) -> None:
         self.rubric, self.vocabulary, self.embedder = rubric, vocabulary, embedder
@@ -78,13 +78,13 @@ class Question:
 
     @cached_property
     def described(self) -> Features:
-        """The author's examples."""
+        """Returns the features of the author's examples."""
         rights = self.yardstick.references
         readings = [*rights, *(self.read(label.reply) for label in self.examples[len(rights) :])]
         return joined([self.yardstick.describe(reading) for reading in readings])
 
     def spread(self, chances: Array) -> Array:
-        """From the kinds of label to this question's classes."""
+        """Shares out the chance of each kind of label among this question's classes."""
         spread: Array = chances[:, self.kinds] / np.bincount(self.kinds)[self.kinds]
         return spread
 
@@ -95,7 +95,7 @@ class Question:
 
 @dataclass(eq=False)
 class Model:
-    """A question's own: kernel regression on the shared model's errors."""
+    """Judges replies to one question, by kernel regression on the shared model's errors."""
 
     question: Question
     shared: Shared
@@ -117,7 +117,7 @@ class Model:
         labels: Sequence[Label] = (),
         earlier: "Model | None" = None,
     ) -> "Model":
-        """Replies that an `earlier` model of the same question has described are not read again."""
+        """Fits to labels, reusing the features of replies that an `earlier` model has read."""
         latest, parts = labels[-MAX_LEARNED:], [question.described]
         rows = {label.reply: at for at, label in enumerate(earlier.learned if earlier else ())}
         for text, *_ in latest:
@@ -145,7 +145,7 @@ class Model:
         return solve(self.kernel, self.errors)
 
     def signals(self, features: Features, alike: Array, correction: Array, rows: Array) -> Array:
-        """For each reply and class: shared view, corrected view, correction, nearest example.
+        """Returns, by reply and class: shared view, corrected view, correction, nearest example.
 
         `alike` compares the replies with those `rows` of what was learned.
         """
@@ -171,7 +171,7 @@ class Model:
         return doubt_about(reply, self.question.yardstick.prompt, rights)
 
     def overruling(self, text: str) -> Judgement | None:
-        """A person's label for this wording, unless the author's examples say the same."""
+        """Returns a person's label for this wording, unless the author's examples say the same."""
         key = self.question.read(text).key
         if (found := self.known.get(key)) in (None, self._examples.get(key)):
             return None
@@ -182,7 +182,7 @@ class Model:
         return known_from(self.question, [])
 
     def _judge(self, text: str) -> Judgement:
-        """The cheap stages come first, and each may be the last."""
+        """Judges a reply in stages, cheapest first, stopping at the first that settles it."""
         question, reply = self.question, self.question.read(text)
         if (found := self.known.get(reply.key, self._triggered(reply))) is not None:
             return self.conclude(np.eye(len(question.kinds))[found], "")
@@ -202,7 +202,7 @@ class Model:
         return None
 
     def conclude(self, chances: Array, doubt: str, reply: Reading | None = None) -> Judgement:
-        """Apply the author's required terms and any doubt to the chances."""
+        """Applies the author's required terms and any doubt to the chances."""
         groups, is_right = self.question.rubric.classes, self.question.kinds == 0
         for at, group in enumerate(groups if reply else ()):
             assert reply
@@ -221,18 +221,16 @@ class Model:
     def dumps(self) -> bytes:
         facts = {"embedder": self.shared.embedder, "learned": self.learned, "known": self.known}
         arrays = {f"learned.{name}": part for name, part in self.features._asdict().items()}
-        return model_files.pack(
-            "text", facts, arrays | self.shared.arrays() | {"own": self.weights}
-        )
+        arrays |= self.shared.arrays() | {"own": self.weights}
+        return model_files.pack("text", facts, arrays)
 
     @classmethod
     def loads(cls, question: Question, data: bytes, slow: Entailment | None = None) -> "Model":
         facts, arrays = model_files.unpack("text", data)
         features = Features(*(arrays.pop(f"learned.{name}") for name in Features._fields))
         learned, weights = [Label(*label) for label in facts["learned"]], arrays.pop("own")
-        model = cls(
-            question, Shared(facts["embedder"], **arrays), learned, features, facts["known"], slow
-        )
+        shared = Shared(facts["embedder"], **arrays)
+        model = cls(question, shared, learned, features, facts["known"], slow)
         model.weights = weights
         return model
 
@@ -249,11 +247,10 @@ def solve(kernel: Array, targets: Array) -> Array:
 
 
 def known_from(question: Question, labels: Sequence[Label]) -> dict[str, int]:
-    """Where people gave one wording several labels the commonest holds, and then the latest."""
+    """Maps each known wording to its class: its commonest label, and of those the latest."""
     votes: dict[str, list[int]] = {}
     for text, answer_class, _ in labels:
         votes.setdefault(question.read(text).key, []).insert(0, answer_class)
     examples = {question.read(text).key: at for text, at, _ in reversed(question.examples)}
-    return examples | {
-        key: max(dict.fromkeys(given), key=given.count) for key, given in votes.items()
-    }
+    winners = {key: max(dict.fromkeys(given), key=given.count) for key, given in votes.items()}
+    return examples | winners

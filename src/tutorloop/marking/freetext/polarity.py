@@ -16,10 +16,7 @@ _CLAUSE_ENDS = frozenset((BREAK, "but", "because", "so", "since", "and", "theref
 _SCOPE = 3  # words that a negation reaches
 # What stands on either side of these can't change places.
 _ONE_WAY = frozenset(
-    map(
-        stem,
-        "to into than before after cause leads produces makes divided minus then".split(),
-    )
+    map(stem, "to into than before after cause leads produces makes divided minus then".split())
 )
 _PREFIXES = ("un", "in", "im", "ir", "il", "dis", "non", "anti", "de", "a", "para")
 _PAIRED_PREFIXES = {"hypo": "hyper", "exo": "endo", "ex": "in", "hetero": "homo", "under": "over"}
@@ -101,18 +98,14 @@ def _contradicts(reply: Sequence[Claim], example: Sequence[Claim]) -> bool:
         if block.tag == "equal"
         for at in range(block.src_end - block.src_start)
     ]
-    return (
-        any(
-            a.against != b.against and not (a.denial and b.denial and a.low == b.low)
-            for a, b in pairs
-        )
-        or _opposes(reply, example)
-        or _opposes(example, reply)
-    )
+    flipped = [(a, b) for a, b in pairs if a.against != b.against]
+    if any(not (a.denial and b.denial and a.low == b.low) for a, b in flipped):
+        return True
+    return _opposes(reply, example) or _opposes(example, reply)
 
 
 def _opposes(one: Sequence[Claim], other: Sequence[Claim]) -> bool:
-    """Whether `one` denies, or takes the opposite of, what `other` says, in any word order."""
+    """Says whether `one` denies, or takes the opposite of, what `other` says, in any order."""
     said = {(claim.concept, claim.against) for claim in other}
     unsaid = said - {(claim.concept, claim.against) for claim in one}
     plain = {claim.concept for claim in other if not claim.denial}
@@ -134,14 +127,14 @@ def _opposes(one: Sequence[Claim], other: Sequence[Claim]) -> bool:
 
 
 def _opposite_forms(word: str) -> list[str]:
-    """What the word might be the opposite of: "soluble" for "insoluble"."""
+    """Lists what a word might be the opposite of, such as "soluble" for "insoluble"."""
     forms = [word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix)]
     forms += [b + word.removeprefix(a) for a, b in _PAIRED_PREFIXES.items() if word.startswith(a)]
     return [form for form in forms if len(form) > 3]
 
 
 def _reverses(reply: Sequence[str], example: Sequence[str]) -> bool:
-    """Whether what is before a word such as "to" or "than" in one is after it in the other."""
+    """Says whether two texts swap what stands either side of a word such as "to" or "than"."""
     ours, theirs = [stem(word) for word in reply], [stem(word) for word in example]
     for pivot in _ONE_WAY.intersection(ours, theirs):
         (a, b), (c, d) = _sides(ours, pivot), _sides(theirs, pivot)

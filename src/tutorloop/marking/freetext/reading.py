@@ -53,12 +53,11 @@ def _spelling(word: str) -> Array:
 
 
 def embed(embedder: str, words: Sequence[str]) -> Array:
-    """A vector for each piece of the text: by its meaning with "minilm", else by its "letters"."""
+    """Returns a vector for each piece of a text: by meaning with "minilm", else by "letters"."""
     if embedder == "minilm":
         return _minilm()(words)
-    return np.array(
-        [_spelling(word) for word in words if word not in STOP_WORDS] or [_spelling("")]
-    )
+    vectors = [_spelling(word) for word in words if word not in STOP_WORDS]
+    return np.array(vectors or [_spelling("")])
 
 
 def best_embedder() -> str:
@@ -66,7 +65,7 @@ def best_embedder() -> str:
 
 
 class Reading:
-    """The cheap parts are worked out at once, and the embedding when it is first needed."""
+    """A text's words, stems and claims, and its embedding, which is computed on first use."""
 
     def __init__(self, text: str, vocabulary: Vocabulary, embedder: str) -> None:
         self.text, self.embedder = text, embedder

@@ -1,4 +1,4 @@
-"""What is asked, the classes of answer that it has, and what marking concludes."""
+"""The types of free-text marking: a question's classes of answer, labels and judgements."""
 
 import hashlib
 from collections.abc import Sequence
@@ -53,7 +53,7 @@ class Judgement(NamedTuple):
 
 
 def says(words: Sequence[str], pattern: str) -> bool:
-    """A pattern is a word or phrase, in any of its forms. `*` stands for the rest of a word."""
+    """Says whether the words hold a word or phrase, in any form. `*` ends a word in any way."""
     wanted = [
         word + "*" * (part.endswith("*") and at == len(split(part.strip("*"))))
         for part in pattern.split()

@@ -13,7 +13,7 @@ def embedder() -> str:
 
 
 def entailment() -> bool:
-    """Whether the slow stage can be used."""
+    """Gets the entailment model ready if it can, and says whether it can be used."""
     if not (has_ml() and DEBERTA.obtain("Free text is marked without the entailment model.")):
         return False
     if not (DEBERTA.folder / UNTUNED).is_file():

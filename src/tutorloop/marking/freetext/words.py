@@ -19,13 +19,8 @@ GLUE = frozenset(
     can could should may might must do does did has have had get gets got""".split()
 )
 STOP_WORDS = GLUE | {"and", "or", "but", "also", "just", "very", "still", "think", BREAK}
-_NUMBERS = dict(
-    zip(
-        "zero one two three four five six seven eight nine ten".split(),
-        range(11),
-        strict=True,
-    )
-)
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()
+_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS)}
 _CONTRACTION = re.compile(
     r"\b(?:(is|are|was|were|do|does|did|has|have|had|would|could|should)n|(ca)n|(wo)n)['’\"]?t\b"
     r"|\b(can)not\b"
@@ -70,7 +65,7 @@ def _english() -> Container[str]:
 
 
 class Vocabulary:
-    """A course's words. A typo is mended only into one of them, and a real word never is."""
+    """Mends typos into a course's own words, and never changes a real word."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.known = frozenset(word for text in set(texts) for word in split(text)) | STOP_WORDS
@@ -92,7 +87,7 @@ class Vocabulary:
 
 
 def _is_typo(word: str, term: str) -> bool:
-    """Terms too rare for the dictionary mostly differ in a prefix, or in two letters changed."""
+    """Tells a typo from another rare term, which mostly differs in a prefix or in two letters."""
     changed = sum(a != b for a, b in zip(word, term, strict=False))
     swapped = sorted(word) == sorted(term)
     return swapped or (word[0] == term[0] and (len(word) != len(term) or changed == 1))
