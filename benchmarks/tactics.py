@@ -184,7 +184,7 @@ def false_positives(worlds):
         plain.append(
             stats.ttest_ind(*(log.reward[log.action == at] for at in (0, 1))).pvalue < 0.05
         )
-        if found := offpolicy.compare(log, 0, 1):
+        if found := offpolicy.compare_actions(log, 0, 1):
             ours.append(found[1] < 0.05)
     print(
         f"False positives on a bandit's log: t-test {np.mean(plain):.1%}; ours"
@@ -204,7 +204,7 @@ if __name__ == "__main__":
     if given.data:
         moves, table, names = files.read_episodes(given.data / "deep_thought.csv.gz")
         start = time.perf_counter()
-        chosen = mdp.select(moves, table, 8)
+        chosen = mdp.select_features(moves, table, 8)
         print(
             [(names[at], round(worth, 6)) for at, worth in chosen],
             f"{time.perf_counter() - start:.2f} s",

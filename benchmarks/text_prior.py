@@ -26,7 +26,7 @@ def fit(folders, embedder):
     for folder in folders:
         train = read_table(folder / "train.csv", [batch.LABEL])
         train.columns[-1][:] = [x if x == "correct" else "wrong" for x in train.columns[-1]]
-        task = batch.Task(read_table(folder / "questions.csv", [batch.ID]), train, embedder)
+        task = batch.BatchMarker(read_table(folder / "questions.csv", [batch.ID]), train, embedder)
         models += [Model.fit(task.question(n), blank, labels) for n, labels in task.labels.items()]
     truth = [model.truth[labelled(model)] for model in models]
     profiles = [model.features.profile[labelled(model)] for model in models]

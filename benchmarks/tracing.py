@@ -21,7 +21,7 @@ import polars as pl
 from common import timed_command
 
 from tutorloop.files.tables import read_table
-from tutorloop.tracing import evaluation, exam, models, scores
+from tutorloop.tracing import evaluation, exam, exam_tables, models
 from tutorloop.tracing.concepts import concept_map
 from tutorloop.tracing.files import read_log
 from tutorloop.tracing.mastery import Mastery
@@ -81,7 +81,7 @@ def exams(folder):
     for path in sorted(folder.glob("*.csv.gz")):
         table = read_table(path, [("exam_score",)])
         columns, target = (
-            scores.predictors(table, ["exam_score"]),
+            exam_tables.predictors(table, ["exam_score"]),
             np.array(table.figures(("exam_score",))),
         )
 

@@ -321,7 +321,7 @@ def bandit_log(seed=0, size=6000):
     ("policy", "truth"), [("uniform", 20), ("b", 20), ("regression", 25), ("lasso", 25)]
 )
 def test_off_policy_intervals_hold_the_truth(policy, truth):
-    found = offpolicy.evaluate(log := bandit_log(), offpolicy.target_of(log, policy))
+    found = offpolicy.evaluate(log := bandit_log(), offpolicy.target_chances(log, policy))
     assert found.replay is None
     assert all(e.low - 0.3 < truth < e.high + 0.3 and e.high - e.low < 4 for e in found[1:4])
 
@@ -329,13 +329,13 @@ def test_off_policy_intervals_hold_the_truth(policy, truth):
 def test_actions_are_compared_fairly_although_different_students_got_them():
     log = bandit_log()
     assert log.reward[log.action == 0].mean() - log.reward[log.action == 1].mean() > 10
-    assert abs(offpolicy.compare(log, 0, 1)[0].value) < 2
+    assert abs(offpolicy.compare_actions(log, 0, 1)[0].value) < 2
 
 
 def test_a_log_with_no_choice_in_it_is_refused():
     log = replace(bandit_log(), propensity=np.ones(6000))
     with pytest.raises(InputError, match="can't support"):
-        offpolicy.evaluate(log, offpolicy.target_of(log, "uniform"))
+        offpolicy.evaluate(log, offpolicy.target_chances(log, "uniform"))
 
 
 def test_assignment_is_balanced():
@@ -390,7 +390,7 @@ def test_reference_values_for_ancova_and_off_policy_evaluation(outside_data):
         [4.733900, 1.160147, 16.649926, 6.62484e-05], rel=1e-5
     )
     log = files.read_decisions(folder / "obd_men_bts.csv.gz", "item_id", "click", "", ())
-    found = offpolicy.evaluate(log, offpolicy.target_of(log, "uniform"))
+    found = offpolicy.evaluate(log, offpolicy.target_chances(log, "uniform"))
     assert [found[1].value, found[2].value, found[4]] == pytest.approx(
         [0.003008626, 0.003189423, 655.71], rel=1e-6
     )

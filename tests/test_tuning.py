@@ -8,7 +8,7 @@ from helpers import run
 from model_server import ModelServer, Scripted
 
 from tutorloop import llm
-from tutorloop.cli.tuning import SMALL
+from tutorloop.cli.tuning import SMALL_MODEL
 from tutorloop.files.jsonl import as_lines
 from tutorloop.files.model_files import has_ml
 from tutorloop.socratic import prompts
@@ -70,7 +70,7 @@ def test_a_judge_that_favours_a_position_gives_a_tie():
 def test_training_has_its_loss_on_the_tutor_resumes_and_tutors(tmp_path, monkeypatch):
     from tutorloop.tuning import training
 
-    tokenizer = llm.load_local(SMALL)[1]
+    tokenizer = llm.load_local(SMALL_MODEL)[1]
     ids, labels = training.encode(tokenizer, prompts.conversation("System.", talk().turns), 200)
     taught = tokenizer.decode([i for i, label in zip(ids, labels, strict=True) if label == i])
     assert taught == "What do you notice?<|im_end|>Go on.<|im_end|>"
@@ -80,7 +80,7 @@ def test_training_has_its_loss_on_the_tutor_resumes_and_tutors(tmp_path, monkeyp
         raise KeyboardInterrupt
 
     monkeypatch.setattr(training, "_SAVE_EVERY", 2)
-    recipe, seen = training.Recipe(SMALL, steps=4, rank=4, rate=2e-3), []
+    recipe, seen = training.Recipe(SMALL_MODEL, steps=4, rank=4, rate=2e-3), []
     with pytest.raises(KeyboardInterrupt):
         training.train([talk()], tmp_path, recipe, stopping)
     losses = training.train([talk()], tmp_path, recipe, lambda steps: seen.extend(steps) or steps)

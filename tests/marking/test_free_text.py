@@ -252,5 +252,5 @@ def test_the_tuned_entailment_model_learns_and_exports_for_any_length(tmp_path, 
         "particles swell",
         "swell " * 300,
     ]
-    right, *wrong = (tuned.chances(asked.read(text), asked.yardstick)[0, 0] for text in replies)
+    right, *wrong = (tuned.chances(asked.read(text), asked.references)[0, 0] for text in replies)
     assert right > 0.6 > max(wrong)

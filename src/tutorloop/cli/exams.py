@@ -22,12 +22,12 @@ def fit(
     json: Json = False,
 ) -> None:
     """Fit a forecast from every other column, except names and ids."""
-    from tutorloop.files.tables import check_place, read_table, save
-    from tutorloop.tracing import exam, scores
+    from tutorloop.files.tables import check_output, read_table, save
+    from tutorloop.tracing import exam, exam_tables
 
-    check_place(output, table)
+    check_output(output, table)
     rows = read_table(table, [(name,) for name in (target, *(ignore or ()))])
-    columns = scores.predictors(rows, [target, *(ignore or ())])
+    columns = exam_tables.predictors(rows, [target, *(ignore or ())])
     model = exam.fit(columns, rows.marks((target,)), paper=paper)
     save(output, model.dumps(), zipped=False)
     text = (
@@ -45,13 +45,13 @@ def predict(
     json: Json = False,
 ) -> None:
     """Add predicted, its 80% interval, and the baseline and Shapley values that add up to it."""
-    from tutorloop.files.tables import check_destination, read_table
-    from tutorloop.tracing import exam, scores
+    from tutorloop.files.tables import check_output_table, read_table
+    from tutorloop.tracing import exam, exam_tables
 
-    check_destination(output, table, model)
+    check_output_table(output, table, model)
     forecaster = exam.Forecaster.loads(model.read_bytes(), str(model))
     rows = read_table(table, [(name,) for name in forecaster.categories])
-    found = forecaster.forecast(scores.columns_for(rows, forecaster.categories))
+    found = forecaster.forecast(exam_tables.columns_for(rows, forecaster.categories))
     shares = zip(forecaster.categories, found.shares.T.tolist(), strict=True)
     rows.write(
         output,

@@ -26,10 +26,10 @@ def maths(
     json: Json = False,
 ) -> None:
     """Mark maths replies by value. Adds the columns verdict, reading and note."""
-    from tutorloop.files.tables import check_destination, read_table
+    from tutorloop.files.tables import check_output_table, read_table
     from tutorloop.marking import check_maths
 
-    check_destination(output, table)
+    check_output_table(output, table)
     names = ((expected,) if expected else _KEY_COLUMNS, (reply,) if reply else _REPLY_COLUMNS)
     rows = read_table(table, needs=names)
     keys, replies = (rows.column(options) for options in names)
@@ -51,7 +51,7 @@ def maths(
     show(json, text, rows=len(marks), verdicts=totals)
 
 
-class Method(StrEnum):
+class MarkingMethod(StrEnum):
     DEFAULT = "default"
     QUICK = "quick"
     BAYES = "naive-bayes"
@@ -64,27 +64,27 @@ def text(
     output: Output,
     train: Annotated[Path | None, typer.Option(help="question_id, answer, label.")] = None,
     method: Annotated[
-        Method, typer.Option(help="quick leaves out the ml extra's entailment model.")
-    ] = Method.DEFAULT,
+        MarkingMethod, typer.Option(help="quick leaves out the ml extra's entailment model.")
+    ] = MarkingMethod.DEFAULT,
     entropy: Annotated[
         float, typer.Option(min=0, help="Naive Bayes is sure below this many bits.")
     ] = 1.0,
     json: Json = False,
 ) -> None:
     """Mark answers given in students' own words. Adds predicted, confidence and sure."""
-    from tutorloop.files.tables import check_destination, read_table
+    from tutorloop.files.tables import check_output_table, read_table
     from tutorloop.marking.freetext import batch, supplies
     from tutorloop.marking.freetext.rubric import ANSWER, ID, LABEL
 
-    check_destination(output, answers, questions, train)
+    check_output_table(output, answers, questions, train)
     rows = read_table(answers, (ID, ANSWER))
     asked = read_table(questions, (ID, batch.PROMPT, batch.REFERENCE))
     labelled = read_table(train, (ID, ANSWER, LABEL)) if train else None
-    if method == Method.BAYES:
-        marks = batch.Task(asked, labelled, "letters").mark_by_bayes(rows, entropy, progress)
+    if method == MarkingMethod.BAYES:
+        marks = batch.BatchMarker(asked, labelled, "letters").mark_by_bayes(rows, entropy, progress)
     else:
-        task = batch.Task(asked, labelled, supplies.embedder())
-        slow = method == Method.DEFAULT and supplies.entailment()
+        task = batch.BatchMarker(asked, labelled, supplies.embedder())
+        slow = method == MarkingMethod.DEFAULT and supplies.entailment()
         marks = task.mark(rows, entailment=slow, progress=progress)
     rows.write(
         output,

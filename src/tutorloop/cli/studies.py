@@ -19,7 +19,7 @@ Column = Annotated[
 ]
 
 
-class Method(StrEnum):
+class InductionMethod(StrEnum):
     DEFAULT = "default"
     LIVE = "live"
     GREEDY = "greedy-ecr"
@@ -29,8 +29,8 @@ class Method(StrEnum):
 def induce(
     log: File,
     method: Annotated[
-        Method, typer.Option(help="live stays valid if rerun as students arrive.")
-    ] = Method.DEFAULT,
+        InductionMethod, typer.Option(help="live stays valid if rerun as students arrive.")
+    ] = InductionMethod.DEFAULT,
     json: Json = False,
 ) -> None:
     """Find a rule for each skill.
@@ -70,7 +70,7 @@ def search(
     from tutorloop.policies import files, mdp
 
     moves, table, names = files.read_episodes(log)
-    chosen = {names[at]: worth for at, worth in mdp.select(moves, table, features)}
+    chosen = {names[at]: worth for at, worth in mdp.select_features(moves, table, features)}
     if json:
         print_json(features=chosen)
     else:
@@ -99,7 +99,7 @@ def analyse(
     from tutorloop.studies import analysis, participants, report
 
     if output:
-        tables.check_place(output, table)
+        tables.check_output(output, table)
     names = {
         "condition": (condition,) if condition else ("condition", "treatment", "group", "arm"),
         "pretest": (pretest,) if pretest else ("pretest", "pre"),
@@ -141,13 +141,13 @@ def evaluate(
     from tutorloop.studies.report import interval
 
     decisions = files.read_decisions(log, action, reward, propensity, context or ())
-    found = offpolicy.evaluate(decisions, offpolicy.target_of(decisions, policy))
+    found = offpolicy.evaluate(decisions, offpolicy.target_chances(decisions, policy))
     estimates = {name: e and e._asdict() for name, e in zip(found._fields, found[:4], strict=False)}
     names = decisions.actions
     compared = {
         f"{names[a]} less {names[b]}": result[0]._asdict() | {"p": result[1]}
         for a, b in combinations(range(len(names)), 2)
-        if (result := offpolicy.compare(decisions, a, b))
+        if (result := offpolicy.compare_actions(decisions, a, b))
     }
     if json:
         print_json(**estimates, effective_sample_size=found.effective_sample_size, actions=compared)

@@ -12,14 +12,13 @@ from tutorloop.cli.output import TABLE, Json, Output, count, print_json, progres
 
 if TYPE_CHECKING:
     from tutorloop.tracing.evaluation import Scores
-    from tutorloop.tracing.files import Source
     from tutorloop.tracing.log import Log
     from tutorloop.tracing.tracer import Tracer
 
 app = typer.Typer(help="Model what students know, from a log of answers.", no_args_is_help=True)
 
 
-class Method(StrEnum):
+class TracingMethod(StrEnum):
     DEFAULT = "default"
     BKT = "bkt"
     DKT = "dkt"
@@ -27,12 +26,12 @@ class Method(StrEnum):
 
 
 LogFile = Annotated[Path, typer.Argument(help=f"student, item, skills, correct. {TABLE}")]
-MethodOption = Annotated[Method, typer.Option(help="Both kinds of DKT need the ml extra.")]
+MethodOption = Annotated[TracingMethod, typer.Option(help="Both kinds of DKT need the ml extra.")]
 Skills = Annotated[str | None, typer.Option(help="The column of skills, if there are several.")]
 Seed = Annotated[int, typer.Option(min=0, help="Chooses the students who are held out.")]
 
 
-def _read(path: Path, skills: str | None, *, results: bool = True) -> "Source":
+def _read(path: Path, skills: str | None, *, results: bool = True) -> "LoadedLog":
     from tutorloop.tracing.files import read_log
 
     source = read_log(path, skills, results=results)
@@ -41,13 +40,13 @@ def _read(path: Path, skills: str | None, *, results: bool = True) -> "Source":
     return source
 
 
-def _fit(log: "Log", method: Method) -> "Tracer":
+def _fit(log: "Log", method: TracingMethod) -> "Tracer":
     from tutorloop.tracing import models
 
     return models.fit(log, method, lambda steps: progress(steps, "Fitting"))
 
 
-def _test(log: "Log", method: Method, seed: int) -> "Scores":
+def _score_held_out(log: "Log", method: TracingMethod, seed: int) -> "Scores":
     from tutorloop.tracing import evaluation
 
     train, test = evaluation.split(log.answered(), seed)
@@ -58,14 +57,14 @@ def _test(log: "Log", method: Method, seed: int) -> "Scores":
 def fit(
     log: LogFile,
     output: Output,
-    method: MethodOption = Method.DEFAULT,
+    method: MethodOption = TracingMethod.DEFAULT,
     skills: Skills = None,
     json: Json = False,
 ) -> None:
     """Fit a model, and write it to a file."""
-    from tutorloop.files.tables import check_place, save
+    from tutorloop.files.tables import check_output, save
 
-    check_place(output, log)
+    check_output(output, log)
     answers = _read(log, skills).log
     model = _fit(answers, method)
     if os.environ.get("RANK", "0") != "0":  # under torchrun, the first process speaks for all
@@ -85,10 +84,10 @@ def predict(
     json: Json = False,
 ) -> None:
     """Add p_correct to each row, from that student's earlier rows only."""
-    from tutorloop.files.tables import check_destination
+    from tutorloop.files.tables import check_output_table
     from tutorloop.tracing import models
 
-    check_destination(output, log, model)
+    check_output_table(output, log, model)
     tracer, source = models.load(model), _read(log, skills, results=False)
     chances = tracer.predict(source.log, lambda groups: progress(groups, "Predicting"))
     source.frame.write(output, p_correct=chances[source.answer_of].astype(float).round(6))
@@ -99,13 +98,13 @@ def predict(
 @app.command()
 def evaluate(
     log: LogFile,
-    method: MethodOption = Method.DEFAULT,
+    method: MethodOption = TracingMethod.DEFAULT,
     seed: Seed = 0,
     skills: Skills = None,
     json: Json = False,
 ) -> None:
     """Fit on four fifths of the students, and score the predictions for the rest."""
-    scores = _test(_read(log, skills).log, method, seed)
+    scores = _score_held_out(_read(log, skills).log, method, seed)
     if json:
         print_json(method=method, **scores._asdict())
         return
@@ -121,19 +120,19 @@ def evaluate(
 def report(
     log: LogFile,
     output: Output,
-    method: MethodOption = Method.DEFAULT,
+    method: MethodOption = TracingMethod.DEFAULT,
     seed: Seed = 0,
     skills: Skills = None,
     json: Json = False,
 ) -> None:
     """Write one HTML file: accuracy, the concept map, mastery and trajectories."""
-    from tutorloop.files.tables import check_place, save
+    from tutorloop.files.tables import check_output, save
     from tutorloop.tracing.concepts import concept_map
     from tutorloop.tracing.report import report
 
-    check_place(output, log)
+    check_output(output, log)
     source = _read(log, skills)
-    scores, model = _test(source.log, method, seed), _fit(source.log, method)
+    scores, model = _score_held_out(source.log, method, seed), _fit(source.log, method)
     found = concept_map(model, source.log)
     page = report(log.name, source.log.answered(), model, scores, found, source.notes)
     save(output, page.encode())

@@ -20,8 +20,8 @@ app = typer.Typer(
     help="Synthesise dialogues, train a tutor on them, and score it.", no_args_is_help=True
 )
 
-SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_PATIENCE = 600  # seconds for one reply
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_REPLY_SECONDS = 600  # seconds for one reply
 
 
 class Variant(StrEnum):
@@ -40,7 +40,7 @@ Adapters = Annotated[list[Path], typer.Option("--adapter", help="A folder that t
 Limit = Annotated[int, typer.Option(min=1, help="At most this many.")]
 
 
-def _show(found: dict[str, Any], json: bool) -> None:
+def _show_figures(found: dict[str, Any], json: bool) -> None:
     if json:
         print_json(**found)
         return
@@ -49,7 +49,7 @@ def _show(found: dict[str, Any], json: bool) -> None:
         print(f"{name}: {', '.join(f'{key} {part}' for key, part in parts) or value}")
 
 
-def _remembered(path: Path) -> Callable[[object, Callable[[], Any]], Any]:
+def _file_cache(path: Path) -> Callable[[object, Callable[[], Any]], Any]:
     """Returns a cache of results by key, which appends each new one to a file at once."""
     done = dict(read_lines(path, tuple[str, Any])) if path.exists() else {}
     path.write_bytes(as_lines(done.items()))
@@ -64,7 +64,7 @@ def _remembered(path: Path) -> Callable[[object, Callable[[], Any]], Any]:
     return get
 
 
-def _contestants(adapters: list[Path]) -> dict[str, tuple[str, str, float]]:
+def _tutors_to_compare(adapters: list[Path]) -> dict[str, tuple[str, str, float]]:
     """Lists each tutor's model, prompt and age. "base" is the untuned one, given the persona."""
     tutors: dict[str, tuple[str, str, float]] = {}
     for folder in adapters:
@@ -78,24 +78,24 @@ def _contestants(adapters: list[Path]) -> dict[str, tuple[str, str, float]]:
 def synthesise(
     problems: Problems,
     output: Output,
-    model: Name = SMALL,
+    model: Name = SMALL_MODEL,
     url: Url = "",
     limit: Limit = 1500,
     json: Json = False,
 ) -> None:
     """Have a tutor agent and a student agent talk each problem through."""
     from tutorloop import llm
-    from tutorloop.files.tables import check_place, save
+    from tutorloop.files.tables import check_output, save
     from tutorloop.importers.gsm8k import read_problems
     from tutorloop.tuning import dialogues, synthesis
 
-    check_place(output, problems)
-    pairs, agent = read_problems(problems)[:limit], llm.open_model(model, url, _PATIENCE)
+    check_output(output, problems)
+    pairs, agent = read_problems(problems)[:limit], llm.open_model(model, url, _REPLY_SECONDS)
     made = read_lines(output, dialogues.Dialogue) if output.exists() else []
     for number in progress(range(len(made), len(pairs)), "Synthesising"):
         made.append(synthesis.synthesise(agent, agent, pairs, number))
         save(output, as_lines(made))
-    _show(dialogues.statistics(made), json)
+    _show_figures(dialogues.statistics(made), json)
 
 
 @app.command()
@@ -105,12 +105,12 @@ def mathdial(
     json: Json = False,
 ) -> None:
     """Read MathDial's dialogues."""
-    from tutorloop.files.tables import check_place, save
+    from tutorloop.files.tables import check_output, save
     from tutorloop.tuning import dialogues
 
-    check_place(output, source)
+    check_output(output, source)
     save(output, as_lines(made := list(dialogues.from_mathdial(source))))
-    _show(dialogues.statistics(made), json)
+    _show_figures(dialogues.statistics(made), json)
 
 
 @app.command()
@@ -140,14 +140,14 @@ def stats(file: Dialogues, json: Json = False) -> None:
     """Describe the data, and its split by problem."""
     from tutorloop.tuning import dialogues
 
-    _show(dialogues.statistics(read_lines(file, dialogues.Dialogue)), json)
+    _show_figures(dialogues.statistics(read_lines(file, dialogues.Dialogue)), json)
 
 
 @app.command()
 def train(
     file: Dialogues,
     output: Output,
-    model: Name = SMALL,
+    model: Name = SMALL_MODEL,
     variant: Annotated[
         Variant, typer.Option(help="The last two are the ablations.")
     ] = Variant.FULL,
@@ -173,7 +173,7 @@ def train(
     )
     losses = training.train(rows, output, recipe, lambda steps: progress(steps, "Training"))
     first, last = round(fmean(losses[:10]), 3), round(fmean(losses[-10:]), 3)
-    _show({"steps": len(losses), "first_loss": first, "last_loss": last}, json)
+    _show_figures({"steps": len(losses), "first_loss": first, "last_loss": last}, json)
 
 
 @app.command()
@@ -185,10 +185,10 @@ def evaluate(file: Dialogues, adapters: Adapters, limit: Limit = 300, json: Json
     cases = scoring.cases(dialogues.kept(read_lines(file, dialogues.Dialogue), "test"), limit)
     if not cases:
         raise InputError(f"{file} has no dialogue in its test part. Add more.")
-    contestants, found = _contestants(adapters), {}
-    remembered = _remembered(adapters[0] / "replies.jsonl")
+    contestants, found = _tutors_to_compare(adapters), {}
+    remembered = _file_cache(adapters[0] / "replies.jsonl")
     for name, (model, variant, age) in contestants.items():
-        tutor = llm.open_model(model, seconds=_PATIENCE)
+        tutor = llm.open_model(model, seconds=_REPLY_SECONDS)
         replies = [
             remembered(
                 [model, age, one.system(variant), one.turns[:at]],
@@ -199,14 +199,14 @@ def evaluate(file: Dialogues, adapters: Adapters, limit: Limit = 300, json: Json
         found[name] = scoring.scores(replies, [one.turns[at][1] for one, at in cases])
         gain = found[name]["mean"] / found["base"]["mean"] - 1
         found[name]["gain_percent"] = round(100 * gain, 1)
-    _show({"turns": len(cases), "meteor_synonyms": scoring.has_wordnet(), **found}, json)
+    _show_figures({"turns": len(cases), "meteor_synonyms": scoring.has_wordnet(), **found}, json)
 
 
 @app.command()
 def judge(
     problems: Problems,
     adapters: Adapters,
-    model: Name = SMALL,
+    model: Name = SMALL_MODEL,
     url: Url = "",
     limit: Limit = 30,
     turns: Annotated[int, typer.Option(min=1, help="Of each dialogue.")] = 5,
@@ -217,15 +217,15 @@ def judge(
     from tutorloop.importers.gsm8k import read_problems
     from tutorloop.tuning import dialogues, judging, synthesis
 
-    agent, contestants = llm.open_model(model, url, _PATIENCE), _contestants(adapters)
-    remembered = _remembered(adapters[0] / "judged.jsonl")
+    agent, contestants = llm.open_model(model, url, _REPLY_SECONDS), _tutors_to_compare(adapters)
+    remembered = _file_cache(adapters[0] / "judged.jsonl")
     places: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     duels: dict[str, Counter[str]] = defaultdict(Counter)
 
     def talk(name: str, variant: str, problem: str, solution: str, persona: str) -> str:
         strategy = synthesis.strategy_of(agent, persona)
         system = dialogues.Dialogue(problem, 0, persona, strategy, [], "").system(variant)
-        tutor = llm.open_model(name, seconds=_PATIENCE)
+        tutor = llm.open_model(name, seconds=_REPLY_SECONDS)
         dialogue = synthesis.converse(tutor, agent, problem, solution, persona, system, turns)
         return judging.transcript(dialogue)
 
@@ -248,4 +248,4 @@ def judge(
         f"{c} mean rank": {name: round(fmean(p), 2) for name, p in by.items()}
         for c, by in places.items()
     }
-    _show({**ranks, **duels}, json)
+    _show_figures({**ranks, **duels}, json)

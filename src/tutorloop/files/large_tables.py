@@ -30,11 +30,11 @@ class LargeTable:
         return len(self.numbers)
 
     def has(self, names: Names) -> bool:
-        return tables.find(self.header, names) is not None
+        return tables.find_column(self.header, names) is not None
 
     def text(self, names: Names) -> pl.Series:
         """Returns a column as text, all empty if there is no such column."""
-        if (at := tables.find(self.header, names)) is None:
+        if (at := tables.find_column(self.header, names)) is None:
             return pl.repeat("", len(self), eager=True)
         column = self.cells[:, at]
         text = column.cast(pl.String).fill_null("").str.strip_chars()
@@ -61,12 +61,12 @@ class LargeTable:
         return decoded
 
     def refuse(self, faulty: Array, names: Names, fault: str) -> NoReturn:
-        column = self.header[tables.find(self.header, names) or 0]
+        column = self.header[tables.find_column(self.header, names) or 0]
         row = self.numbers[faulty.argmax()]
         raise InputError(f"{self.source}, row {row}, column “{column}”: {fault}")
 
     def write(self, path: Path, **added: Array) -> None:
-        kind, names = tables.format_of(path), tables.distinct([*self.header, *added])
+        kind, names = tables.format_of(path), tables.unique_names([*self.header, *added])
         cells = self.cells.hstack([pl.Series(f"+{name}", values) for name, values in added.items()])
         cells.columns, buffer = names, io.BytesIO()
         if kind == ".xlsx":
@@ -90,7 +90,7 @@ def _guarded(column: pl.Series) -> pl.Series:
     return column.replace({cell: f"'{cell}" for cell in suspects if tables.HARMFUL.match(cell)})
 
 
-def unpacked(path: Path) -> bytes:
+def read_unpacked(path: Path) -> bytes:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             parts: list[bytes] = []

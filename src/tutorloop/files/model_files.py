@@ -49,10 +49,7 @@ class Pretrained(NamedTuple):
                 raise InputError(f"{self.repository} could not be downloaded: {reason}") from None
 
     def obtain(self, otherwise: str) -> bool:
-        """Downloads it unless the operator chose a folder.
-
-        If it is missing, warns and gives False.
-        """
+        """Downloads it unless the operator chose a folder. Warns, and is False, if it is absent."""
         try:
             if not self.present and os.environ.get("TUTORLOOP_MODELS"):
                 raise InputError(f"There is no model in {self.folder}.")

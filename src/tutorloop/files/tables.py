@@ -47,11 +47,11 @@ class Table:
     types: Mapping[str, Any] = field(default_factory=dict)  # Parquet's, by column
 
     def has(self, names: Names) -> bool:
-        return find(self.header, names) is not None
+        return find_column(self.header, names) is not None
 
     def column(self, names: Names) -> list[str]:
         """Returns the cells as text. All are empty if there is no such column."""
-        at = find(self.header, names)
+        at = find_column(self.header, names)
         cells = [None] * len(self.numbers) if at is None else self.columns[at]
         return [_text(cell).strip() for cell in cells]
 
@@ -77,12 +77,12 @@ class Table:
 
     def write(self, path: Path, **added: Sequence[object]) -> None:
         """Writes the table with new columns at its end. A name that is taken gets a number."""
-        names = distinct([*self.header, *added])
+        names = unique_names([*self.header, *added])
         rows = zip(*self.columns, *added.values(), strict=True)
         save(path, to_bytes(names, rows, format_of(path), self.types, len(self.header)))
 
 
-def distinct(wanted: Sequence[str]) -> list[str]:
+def unique_names(wanted: Sequence[str]) -> list[str]:
     names: dict[str, str] = {}  # by their lower case
     for name in wanted:
         numbered = (f"{name}_{count}" for count in range(2, len(names) + 3))
@@ -166,12 +166,12 @@ def to_bytes(
     return buffer.getvalue()
 
 
-def check_destination(path: Path, *sources: Path | None) -> None:
+def check_output_table(path: Path, *sources: Path | None) -> None:
     format_of(path)
-    check_place(path, *sources)
+    check_output(path, *sources)
 
 
-def check_place(path: Path, *sources: Path | None) -> None:
+def check_output(path: Path, *sources: Path | None) -> None:
     """Refuses a bad output path before the work is done, rather than after."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
@@ -233,7 +233,7 @@ def _plain_name(name: str) -> str:
     return "".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
-def find(header: Sequence[str], names: Names) -> int | None:
+def find_column(header: Sequence[str], names: Names) -> int | None:
     if names and names[0] in header:  # "a+b" and "a-b" would otherwise be one name
         return header.index(names[0])
     plain = [_plain_name(cell) for cell in header]
@@ -250,9 +250,11 @@ def header_row(
     if not any(any(row) for *_, row in rows):
         raise InputError(f"{name} is empty.")
     # The one with the most of the needed columns, then the highest, then the widest.
-    ranks = [(sum(find(row, n) is not None for n in needs), -at, len(row)) for _, at, row in rows]
+    ranks = [
+        (sum(find_column(row, n) is not None for n in needs), -at, len(row)) for _, at, row in rows
+    ]
     which, at, best = rows[ranks.index(max(ranks))]
-    if missing := next((names for names in needs if find(best, names) is None), None):
+    if missing := next((names for names in needs if find_column(best, names) is None), None):
         found = ", ".join(cell[:30] for cell in best[:12] if cell)
         raise InputError(f"{name} has no column called “{missing[0]}”. Its columns are: {found}.")
     return which, at

@@ -19,7 +19,7 @@ from tutorloop.importers.sources import (
     Source,
     SourceImporter,
 )
-from tutorloop.importers.xml import Malformed
+from tutorloop.importers.xml import MalformedXml
 from tutorloop.plugins import PluginTable
 
 T = TypeVar("T", bound=Importer)
@@ -126,5 +126,5 @@ def _read_banks(source: Source) -> Iterator[Item | Remark]:
                     if _has_suffix(file.name, importer) and importer.recognises(file):
                         yield from importer.read(file)
                         break
-        except Malformed as error:
+        except MalformedXml as error:
             yield Remark(file.name, str(error))

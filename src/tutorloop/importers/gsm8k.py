@@ -18,12 +18,12 @@ _METHODS = {"+": "adding", "-": "taking away", "*": "multiplying", "/": "dividin
 _STARTS = ("What could you work out first?", "What could you work out next?")
 
 
-class _Row(Struct):
+class _ProblemLine(Struct):
     question: str
     answer: str
 
 
-class Step(NamedTuple):
+class SolutionStep(NamedTuple):
     prompt: str
     value: float
     signs: str  # of its calculation
@@ -31,16 +31,16 @@ class Step(NamedTuple):
 
 
 def read_problems(path: Path) -> list[tuple[str, str]]:
-    if not 0 < len(rows := read_lines(path, _Row)) <= MAX_PROBLEMS:
+    if not 0 < len(rows := read_lines(path, _ProblemLine)) <= MAX_PROBLEMS:
         raise InputError(f"{path} must have 1 to {MAX_PROBLEMS:,} problems, and has {len(rows):,}.")
     return [(row.question, row.answer) for row in rows]
 
 
-def _steps(question: str, solution: str) -> list[Step]:
+def _steps(question: str, solution: str) -> list[SolutionStep]:
     working, mark, last = solution.rpartition("####")
     if not mark or (answer := value_of(last.strip().replace(",", "").lstrip("$"))) is None:
         raise Unconvertible("It does not end with #### and a number.")
-    steps: list[Step] = []
+    steps: list[SolutionStep] = []
     carried = ""  # lines that reach no number are told with the next that does
     for line in filter(str.strip, working.splitlines()):
         prompt, _, text = line.rpartition(" ** ")
@@ -54,14 +54,14 @@ def _steps(question: str, solution: str) -> list[Step]:
             continue
         signs = "".join(sorted(set(sums[-1][0][1:] if sums else "") & _METHODS.keys()))
         prompt = prompt.strip() or _prompt_for(text, value, bool(steps))
-        steps.append(Step(prompt, value, signs, carried + text))
+        steps.append(SolutionStep(prompt, value, signs, carried + text))
         carried = ""
     asked = re.split(r"(?<=[.!?]) +", question.strip())[-1]
     if steps and steps[-1].value == answer:
         prompt = steps[-1].prompt if " ** " in working else asked
         tell = f"{steps[-1].tell} {carried}".strip()
         return [*steps[:-1], steps[-1]._replace(prompt=prompt, tell=tell)]
-    return [*steps, Step(asked, answer, "", f"{carried}The answer is {answer:.15g}.")]
+    return [*steps, SolutionStep(asked, answer, "", f"{carried}The answer is {answer:.15g}.")]
 
 
 def _prompt_for(text: str, value: float, later: bool) -> str:
@@ -79,7 +79,7 @@ def _text(text: str) -> str:
     return escape(" ".join(text.split()))
 
 
-def _problem(number: int, question: str, steps: list[Step], like: int | None) -> list[str]:
+def _problem(number: int, question: str, steps: list[SolutionStep], like: int | None) -> list[str]:
     # A story may begin like a setting or a branch, so it is set in a quotation.
     lines = [f"## Problem: problem-{number}", "", "guided: yes", "", f"> {_text(question)}", ""]
     for at, step in enumerate(steps, 1):

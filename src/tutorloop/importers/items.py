@@ -74,7 +74,7 @@ def new_name(words: str, taken: set[str]) -> str:
     return name
 
 
-def protect(markdown: str) -> str:
+def escape_syntax(markdown: str) -> str:
     """Escapes Markdown, so that no line of it is taken for a heading, a setting or a branch."""
     lines = []
     for line in numbered(markdown.strip().replace("<!--", r"<\!--")):
@@ -88,7 +88,7 @@ def protect(markdown: str) -> str:
 
 
 def bullet(head: str, text: str = "", indent: str = "") -> str:
-    body = protect(text)
+    body = escape_syntax(text)
     body = "\n" * bool(re.match(r"```|~~~|\|", body)) + body  # a block must start its own line
     joint = " " if head.startswith("[") else ": "
     line = f"{indent}- {head}{joint * bool(body)}{body}".replace("\n", f"\n{indent}  ")
@@ -148,7 +148,7 @@ def answer_of(item: Item) -> str:
 
 def write(item: Item, kind: str = "Question") -> str:
     if item.type is None:
-        return f"## {kind}: {item.name}\n\n{protect(item.prompt)}\n"
+        return f"## {kind}: {item.name}\n\n{escape_syntax(item.prompt)}\n"
     if item.type in ("choice", "several"):
         lines = _choices(item)
     elif item.type in ("maths", "text", "yes-no"):
@@ -170,5 +170,5 @@ def write(item: Item, kind: str = "Question") -> str:
     top = "\n".join(
         f"{name}: {' '.join(value.split())}" for name, value in settings.items() if value
     )
-    parts = [f"## {kind}: {item.name}", top, protect(item.prompt), "\n".join(lines)]
+    parts = [f"## {kind}: {item.name}", top, escape_syntax(item.prompt), "\n".join(lines)]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -15,7 +15,7 @@ _DRAWING = frozenset(
 _OUTSIDE = re.compile(r"url\(\s*(?!['\"]?#)|@import|javascript:|\\", re.I)
 
 
-class Malformed(InputError):
+class MalformedXml(InputError):
     pass
 
 
@@ -26,7 +26,7 @@ def parse_xml(name: str, data: bytes) -> Element:
         fault = "declares XML entities, which are not allowed"
         raise InputError(f"{name} {fault}. Export it again.") from None
     except (ParseError, ValueError, LookupError) as error:
-        raise Malformed(f"{name} is not well-formed XML: {error}. Export it again.") from None
+        raise MalformedXml(f"{name} is not well-formed XML: {error}. Export it again.") from None
     level = [root]
     for _ in range(MAX_DEPTH):
         for element in level:

@@ -1,7 +1,9 @@
 """Chooses how to teach at each decision point, and learns from the log to choose better."""
 
 from tutorloop.policies.bandit import PacingBandit
-from tutorloop.policies.odds import (
+from tutorloop.policies.pacer import PACING_POLICIES, Pacer, PacingPolicy
+from tutorloop.policies.pacing import Outcomes
+from tutorloop.policies.policy import (
     FORMATS,
     PACING,
     TACTICS,
@@ -11,8 +13,6 @@ from tutorloop.policies.odds import (
     certain,
     uniform,
 )
-from tutorloop.policies.pacer import PACING_POLICIES, Pacer, PacingPolicy
-from tutorloop.policies.pacing import Outcomes
 
 __all__ = [
     "FORMATS",

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from tutorloop.errors import InputError
 from tutorloop.policies import pacing
-from tutorloop.policies.odds import PACING
 from tutorloop.policies.pacer import LessonChances, Pacer
+from tutorloop.policies.policy import PACING
 
 _GROWTH = 1.08  # of the log between refits, which keeps the cost of an update constant
 

@@ -9,7 +9,7 @@ from tutorloop.errors import InputError
 from tutorloop.files import large_tables
 from tutorloop.files.large_tables import LargeTable
 from tutorloop.files.model_files import Array
-from tutorloop.files.tables import Names, find, to_figure
+from tutorloop.files.tables import Names, find_column, to_figure
 from tutorloop.policies import mdp
 from tutorloop.policies.offpolicy import Decisions
 from tutorloop.policies.tactics import Steps
@@ -21,7 +21,7 @@ _ASKS = {"ask": 1.0, "elicit": 1.0, "tell": 0.0}
 
 
 def _read(path: Path, needs: Sequence[Names]) -> LargeTable:
-    frame = large_tables.parse(str(path), large_tables.unpacked(path), needs)
+    frame = large_tables.parse(str(path), large_tables.read_unpacked(path), needs)
     if not len(frame):
         raise InputError(f"{path} has no decisions under its header.")
     return frame
@@ -54,7 +54,7 @@ def _named(frame: LargeTable, names: Names) -> tuple[Array, list[str]]:
 
 def _features(frame: LargeTable, used: Sequence[Names]) -> tuple[Array, list[str]]:
     """Reads every column of numbers that is not among those `used`."""
-    taken, names = {find(frame.header, names) for names in used}, []
+    taken, names = {find_column(frame.header, names) for names in used}, []
     for at, name in enumerate(frame.header):
         figures = [to_figure(cell) for cell in frame.text((name,)).head(50) if cell]
         if at not in taken and name and 2 * figures.count(None) < len(figures):
@@ -88,7 +88,7 @@ def read_episodes(path: Path) -> tuple[mdp.Transitions, Array, list[str]]:
     student, (action, actions) = _named(frame, STUDENT)[0], _named(frame, ACTION)
     if len(actions) != 2:
         raise InputError(f"{path} must have two actions, and has {len(actions):,}.")
-    up_to_reward = frame.header[: (find(frame.header, REWARD) or 0) + 1]
+    up_to_reward = frame.header[: (find_column(frame.header, REWARD) or 0) + 1]
     features, names = _features(frame, [(name,) for name in up_to_reward])
     if not names or np.isnan(features).any():
         raise InputError(f"{path} needs features after its reward column, with no empty cell.")

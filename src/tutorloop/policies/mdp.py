@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from tutorloop.files.model_files import Array
-from tutorloop.policies.rules import FEATURES, Condition, Rule, Tactic
+from tutorloop.policies.rules import FEATURES, FeatureSplit, Rule, Tactic
 from tutorloop.policies.tactics import Steps
 
 DISCOUNT = 0.9
@@ -62,7 +62,7 @@ def between_rows(student: Array, action: Array, reward: Array) -> Transitions:
     return Transitions(rows - 1, action[rows], reward[rows], targets, np.flatnonzero(first))
 
 
-def select(moves: Transitions, features: Array, count: int) -> list[tuple[int, float]]:
+def select_features(moves: Transitions, features: Array, count: int) -> list[tuple[int, float]]:
     """Picks median splits by forward selection. Returns each feature added, and the ECR with it."""
     splits, state = above_median(features).T, np.zeros(len(features), np.int64)
     chosen: list[tuple[int, float]] = []
@@ -114,7 +114,7 @@ def _greedy(steps: Steps) -> Tactic:
     for state, sides in enumerate(product((False, True), repeat=len(chosen))):
         tell, ask = np.nan_to_num(table[:, state]) if state < table.shape[1] else (0, 0)
         when = [
-            Condition(steps.names[at], side, float(medians[at]))
+            FeatureSplit(steps.names[at], side, float(medians[at]))
             for at, side in zip(chosen, sides, strict=True)
         ]
         action = "either" if abs(ask - tell) < 1e-6 else "ask" if ask > tell else "tell"

@@ -38,21 +38,21 @@ class Decisions:
         return offered
 
 
-class Estimate(NamedTuple):
+class RewardEstimate(NamedTuple):
     value: float
     low: float  # of its 95% interval
     high: float
 
 
 class Evaluation(NamedTuple):
-    replay: Estimate | None  # only where the log was uniform
-    inverse_propensity: Estimate
-    self_normalised: Estimate
-    doubly_robust: Estimate
+    replay: RewardEstimate | None  # only where the log was uniform
+    inverse_propensity: RewardEstimate
+    self_normalised: RewardEstimate
+    doubly_robust: RewardEstimate
     effective_sample_size: float
 
 
-def ratio(student: Array, top: Array, bottom: Array) -> Estimate:
+def clustered_ratio(student: Array, top: Array, bottom: Array) -> RewardEstimate:
     """Estimates a ratio of two sums. Its interval counts students, whose decisions go together."""
     value, count = top.sum() / bottom.sum(), len(np.unique(student))
     parts = np.bincount(student, top - value * bottom) / bottom.sum()
@@ -60,8 +60,8 @@ def ratio(student: Array, top: Array, bottom: Array) -> Estimate:
     return _around(value, reach)
 
 
-def _around(value: float, reach: float) -> Estimate:
-    return Estimate(float(value), float(value - reach), float(value + reach))
+def _around(value: float, reach: float) -> RewardEstimate:
+    return RewardEstimate(float(value), float(value - reach), float(value + reach))
 
 
 def evaluate(log: Decisions, target: Array) -> Evaluation:
@@ -86,15 +86,15 @@ def evaluate(log: Decisions, target: Array) -> Evaluation:
     robust = (target * guesses).sum(1) + weights * (log.reward - guesses[rows, log.action])
     is_uniform = np.allclose(log.propensity * log.offered.sum(1), 1, atol=0.02)
     return Evaluation(
-        ratio(log.student, matched * log.reward, matched) if is_uniform else None,
-        ratio(log.student, weights * log.reward, ones),
-        ratio(log.student, weights * log.reward, weights),
-        ratio(log.student, robust, ones),
+        clustered_ratio(log.student, matched * log.reward, matched) if is_uniform else None,
+        clustered_ratio(log.student, weights * log.reward, ones),
+        clustered_ratio(log.student, weights * log.reward, weights),
+        clustered_ratio(log.student, robust, ones),
         float(effective),
     )
 
 
-def target_of(log: Decisions, policy: str) -> Array:
+def target_chances(log: Decisions, policy: str) -> Array:
     """Returns the chances under `uniform`, one of LEARNED, or an action that is always taken."""
     if len(log.reward) * len(log.actions) > MAX_CELLS:
         raise InputError(f"There are {len(log.actions):,} different actions. Check that column.")
@@ -149,7 +149,7 @@ def _lasso(design: Array, reward: Array) -> Array:
     return weights
 
 
-def compare(log: Decisions, one: int, other: int) -> tuple[Estimate, float] | None:
+def compare_actions(log: Decisions, one: int, other: int) -> tuple[RewardEstimate, float] | None:
     """Estimates how much more one action earns than another, with a p-value valid for a bandit.
 
     A bandit favours what was lucky early, and gives different students different actions, so plain
@@ -173,7 +173,7 @@ def compare(log: Decisions, one: int, other: int) -> tuple[Estimate, float] | No
     surprises, student = (log.reward - earlier)[used], log.student[used]
     scores = (weights * sign / log.propensity)[used] * surprises
     freedom = len(np.unique(student)) - 1
-    found, t = ratio(student, scores, weights[used]), stdtrit(freedom, 0.975)
+    found, t = clustered_ratio(student, scores, weights[used]), stdtrit(freedom, 0.975)
     # A rare action that happened not to come up would make the spread look smaller than it is.
     error = max((found.high - found.value) / t, np.sqrt(surprises @ surprises) / weights.sum())
     p = 2 * stdtr(freedom, -abs(found.value) / (error or np.inf))

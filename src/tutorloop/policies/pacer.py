@@ -11,8 +11,8 @@ import numpy as np
 from tutorloop.files.model_files import Array
 from tutorloop.plugins import PluginTable
 from tutorloop.policies import pacing
-from tutorloop.policies.odds import PACING
 from tutorloop.policies.pacing import LEVELS, Outcomes
+from tutorloop.policies.policy import PACING
 
 L = TypeVar("L", bound=Hashable)
 LessonChances = list[list[float]]  # by level, then by action in the order of PACING

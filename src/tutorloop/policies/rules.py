@@ -39,7 +39,7 @@ FEATURES = {
 _WORDS = {name: words for group in FEATURES.values() for name, words in group.items()}
 
 
-class Condition(Struct, frozen=True):
+class FeatureSplit(Struct, frozen=True):
     feature: str
     above: bool
     threshold: float
@@ -50,7 +50,7 @@ class Condition(Struct, frozen=True):
 
 
 class Rule(Struct, frozen=True):
-    when: list[Condition]
+    when: list[FeatureSplit]
     action: str  # "ask", "tell" or "either"
 
     def __str__(self) -> str:

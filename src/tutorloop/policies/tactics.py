@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import softmax, stdtr
 
 from tutorloop.files.model_files import Array
-from tutorloop.policies.rules import Condition, Rule, Tactic
+from tutorloop.policies.rules import FeatureSplit, Rule, Tactic
 
 ALPHA = 0.05  # the chance of adopting anything, for any skill, when nothing has an effect
 MIN_STUDENTS = 20
@@ -66,7 +66,7 @@ class _Candidate(NamedTuple):
     sign: int  # -1 swaps asking and telling
 
 
-class _Finding(NamedTuple):
+class _OwnRule(NamedTuple):
     """A rule that one skill has shown with no help from the others."""
 
     candidate: _Candidate
@@ -163,7 +163,7 @@ def _rules(steps: Steps, thresholds: Array, candidate: _Candidate) -> list[Rule]
     if not candidate.column:
         return [Rule([], high)]
     name, threshold = steps.names[candidate.column - 1], float(thresholds[candidate.column - 1])
-    over, under = Condition(name, True, threshold), Condition(name, False, threshold)
+    over, under = FeatureSplit(name, True, threshold), FeatureSplit(name, False, threshold)
     return [Rule([over], high), Rule([under], low)]
 
 
@@ -171,7 +171,7 @@ def _thresholds(steps: Steps) -> Array:
     return np.array([threshold_of(column) for column in steps.features.T])
 
 
-class _Skills:
+class _SkillEvidence:
     """A log by skill, with the evidence of those that have enough students."""
 
     def __init__(self, steps: Steps) -> None:
@@ -183,9 +183,9 @@ class _Skills:
         self.parts = {name: _evidence(own, self.thresholds) for name, own in self.usable.items()}
 
 
-def _test(skills: _Skills, alpha: float) -> tuple[dict[str, _Finding], list[_Candidate]]:
+def _test(skills: _SkillEvidence, alpha: float) -> tuple[dict[str, _OwnRule], list[_Candidate]]:
     """Tests for rules that each skill shows alone, and that help anywhere. This spends alpha."""
-    findings: dict[str, _Finding] = {}
+    findings: dict[str, _OwnRule] = {}
     proven: list[_Candidate] = []
     if len(skills.usable) > 1:
         alpha /= 2
@@ -194,13 +194,13 @@ def _test(skills: _Skills, alpha: float) -> tuple[dict[str, _Finding], list[_Can
         thresholds = _thresholds(own)
         if passed := _significant([_evidence(own, thresholds)], alpha / len(skills.usable)):
             best = next(iter(passed))
-            findings[name] = _Finding(best, thresholds, skills.sizes[name], passed[best])
+            findings[name] = _OwnRule(best, thresholds, skills.sizes[name], passed[best])
             proven.append(best)
     return findings, proven
 
 
 def _decide(
-    skills: _Skills, findings: dict[str, _Finding], proven: Iterable[_Candidate]
+    skills: _SkillEvidence, findings: dict[str, _OwnRule], proven: Iterable[_Candidate]
 ) -> dict[str, Tactic]:
     """Gives each skill its own rule, or else the strongest proven rule that it supports."""
     # Features overlap, and all the skills together tell them apart better than one does.
@@ -235,7 +235,7 @@ def _decide(
 
 def induce(steps: Steps, alpha: float = ALPHA) -> dict[str, Tactic]:
     """Finds rules in one analysis. A skill has its own, or borrows one that it supports."""
-    skills = _Skills(steps.tested())
+    skills = _SkillEvidence(steps.tested())
     return _decide(skills, *_test(skills, alpha))
 
 
@@ -243,16 +243,16 @@ def induce_live(steps: Steps) -> dict[str, Tactic]:
     """Finds rules in a growing class, with one error rate over all of the times it is run."""
     steps = steps.tested()
     students = np.unique(steps.student)
-    earlier: list[tuple[str, _Finding]] = []
+    earlier: list[tuple[str, _OwnRule]] = []
     proven: list[_Candidate] = []
     for look in (size for size in LOOKS if size <= len(students)):
-        then = _Skills(steps.rows(steps.student <= students[look - 1]))
+        then = _SkillEvidence(steps.rows(steps.student <= students[look - 1]))
         findings, candidates = _test(then, _LIVE_ALPHA / len(LOOKS))
         earlier += findings.items()
         proven += candidates
     # A look proves only that a rule helps somewhere. Where is judged afresh, on every student so
     # far. That spends no error rate, since without a proven rule nothing can be adopted.
-    now = _Skills(steps)
+    now = _SkillEvidence(steps)
     standing = {
         name: own
         for name, own in earlier

@@ -31,7 +31,7 @@ CODEBOOK = {
     "choice:": "The option chosen.",
     "open:": "What they wrote.",
 }
-WORDS = ("student", "condition", "class", "choice:", "open:")
+TEXT_COLUMNS = ("student", "condition", "class", "choice:", "open:")
 
 
 def meaning(column: str) -> str | None:
@@ -56,7 +56,7 @@ class Participants:
         names = dict.fromkeys(["student", "condition", "pretest", "posttest", *given])
         columns = {
             name: np.array([row.get(name) or "" for row in rows], object)
-            if name.startswith(WORDS)
+            if name.startswith(TEXT_COLUMNS)
             else np.array([row.get(name) for row in rows], float)
             for name in names
         }
@@ -97,7 +97,7 @@ def from_table(
     wanted = usual | own | dict(names)
     columns: dict[str, Array] = {
         name: np.array(table.column(found), object)
-        if name.startswith(WORDS)
+        if name.startswith(TEXT_COLUMNS)
         else np.array(table.figures(found))
         for name, found in wanted.items()
         if table.has(found)

@@ -151,7 +151,7 @@ def policies(log: offpolicy.Decisions) -> Iterator[Html]:
     rows = []
     for policy, name in _POLICIES.items():
         try:
-            result = offpolicy.evaluate(log, offpolicy.target_of(log, policy))
+            result = offpolicy.evaluate(log, offpolicy.target_chances(log, policy))
             estimates = (interval(e._asdict(), ".0f") if e else "–" for e in result[:4])
             rows.append([name, *estimates, f"{result.effective_sample_size:.0f}"])
         except InputError as refusal:
@@ -166,7 +166,7 @@ def policies(log: offpolicy.Decisions) -> Iterator[Html]:
     compared = [
         [f"{log.actions[a]}, less {log.actions[b]}", interval(r[0]._asdict(), ".0f"), _p(r[1])]
         for a, b in combinations(range(len(log.actions)), 2)
-        if (r := offpolicy.compare(log, a, b))
+        if (r := offpolicy.compare_actions(log, a, b))
     ]
     if compared:
         yield table("Actions", ["Actions", "Difference in reward", "p"], compared)

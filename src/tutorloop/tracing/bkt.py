@@ -22,16 +22,16 @@ def _after(known: Array, chances: Array, correct: Array) -> tuple[Array, Array]:
 class BKT(Tracer):
     method = "bkt"
 
-    def blank(self, students: int) -> State:
+    def initial_state(self, students: int) -> State:
         return {"known": np.tile(self.weights["chances"][:, 0], (students, 1))}
 
-    def look(self, state: State, rows: Rows) -> Array:
+    def signals(self, state: State, rows: Rows) -> Array:
         known = np.take_along_axis(state["known"], rows.places, 1)
         chances = self.weights["chances"][rows.places]
         right: Array = known * (1 - chances[..., 3]) + (1 - known) * chances[..., 2]
         return np.sum(right * rows.weights, 1, keepdims=True)  # type: ignore[no-any-return]
 
-    def learn(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
+    def update(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
         known = np.take_along_axis(state["known"], rows.places, 1)
         now = _after(known, self.weights["chances"][rows.places], correct[:, None])[1]
         np.put_along_axis(state["known"], rows.places, now, 1)

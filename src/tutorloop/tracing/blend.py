@@ -1,6 +1,6 @@
 """The default model: ratings, recent results and transfer between skills, in a small network.
 
-`blend_training` finds its weights. With none, it is a rating that starts from even odds.
+`fitting` finds its weights. With none, it is a rating that starts from even odds.
 """
 
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ class Blend(Tracer):
     def ease(self, item: str) -> float:
         return float(look_up(self.weights, "item", np.array([code_of(item)]))[0, 0])
 
-    def blank(self, students: int) -> State:
+    def initial_state(self, students: int) -> State:
         def zeros(*shape: int) -> Array:
             return np.zeros((students, *shape), np.float32)
 
@@ -80,7 +80,7 @@ class Blend(Tracer):
         loadings: Array = np.einsum("nm,nmf->nf", rows.weights, each)
         return loadings
 
-    def look(self, state: State, rows: Rows) -> Array:
+    def signals(self, state: State, rows: Rows) -> Array:
         everyone, counts = np.arange(len(rows.item)), state["counts"]
         short = _short(rows.item)
         met = state["items"][everyone, rows.item % _SLOTS]
@@ -127,7 +127,7 @@ class Blend(Tracer):
             dtype=np.float32,
         ).T
 
-    def learn(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
+    def update(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
         everyone, counts = np.arange(len(correct)), state["counts"]
         expected = logistic(signals[:, ODDS])
         surprise, information = correct - expected, expected * (1 - expected)

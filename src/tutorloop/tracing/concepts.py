@@ -19,7 +19,7 @@ _NOTICEABLE = 0.08  # in log odds
 _DISTINCT = 0.3  # the mean silhouette from which skills are said to fall into concepts
 
 
-class Link(NamedTuple):
+class SkillLink(NamedTuple):
     source: str
     target: str
     after_right: float  # the chance on the target, after one right answer on the source
@@ -27,7 +27,7 @@ class Link(NamedTuple):
 
 
 class ConceptMap(NamedTuple):
-    links: list[Link]  # those that say more than that some students are stronger
+    links: list[SkillLink]  # those that say more than that some students are stronger
     concepts: list[list[str]]
 
 
@@ -66,7 +66,7 @@ def concept_map(model: Tracer, log: Log) -> ConceptMap:
         part = fit_blend(log.rows(log.student % 3 == third), network=False)
         beyond[_lifts(influence(part, skills))[1] < _NOTICEABLE] = -np.inf
     links = [
-        Link(skills[a], target, float(right[a, b]), float(wrong[a, b]))
+        SkillLink(skills[a], target, float(right[a, b]), float(wrong[a, b]))
         for b, target in enumerate(skills)
         for a in np.argsort(-beyond[:, b])[:_LINKS]
         if beyond[a, b] > _NOTICEABLE

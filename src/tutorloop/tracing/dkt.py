@@ -11,15 +11,15 @@ HIDDEN = 100
 class DKT(Tracer):
     method = "dkt"
 
-    def blank(self, students: int) -> State:
+    def initial_state(self, students: int) -> State:
         return {name: np.zeros((students, HIDDEN), np.float32) for name in ("hidden", "cell")}
 
-    def look(self, state: State, rows: Rows) -> Array:
+    def signals(self, state: State, rows: Rows) -> Array:
         outputs = np.einsum("nm,nmh->nh", rows.weights, self.weights["output"][rows.places])
         odds = (outputs[:, :-1] * state["hidden"]).sum(1) + outputs[:, -1]
         return logistic(odds)[:, None]
 
-    def learn(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
+    def update(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
         # Picking a row is the same as multiplying by a one-hot vector of skill and result.
         picked = self.weights["input"][2 * rows.places + (correct[:, None] > 0)]
         inputs = np.einsum("nm,nmh->nh", rows.weights, picked)

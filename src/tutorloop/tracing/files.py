@@ -33,17 +33,17 @@ _THREE_LINES = (
 )
 
 
-class Source(NamedTuple):
+class LoadedLog(NamedTuple):
     frame: LargeTable
     log: Log
     answer_of: Array  # for each row of the file, its row in the log
     notes: list[str]
 
 
-def read_log(path: Path | str, skills: str | None = None, *, results: bool = True) -> Source:
+def read_log(path: Path | str, skills: str | None = None, *, results: bool = True) -> LoadedLog:
     """Reads a log. `skills` names that column. Without `results`, results may all be empty."""
     path = Path(path)
-    data = large_tables.unpacked(path)
+    data = large_tables.read_unpacked(path)
     if lines := _LINES.match(data.removeprefix(b"\xef\xbb\xbf")[:200_000]):
         width = 4 if b"," in lines[1] else 3
         header = ("student", "item", "skills", "correct")
@@ -80,7 +80,7 @@ def _result(cell: str) -> float | None:
     return float(figure == 1) if 0 <= figure <= 1 else None
 
 
-def _source(frame: LargeTable, skills: str | None, results: bool, notes: list[str]) -> Source:
+def _source(frame: LargeTable, skills: str | None, results: bool, notes: list[str]) -> LoadedLog:
     if not len(frame):
         raise InputError(f"{frame.source} has no answers under its header.")
     student, students = frame.codes(STUDENT)
@@ -114,7 +114,7 @@ def _source(frame: LargeTable, skills: str | None, results: bool, notes: list[st
     item, tagging, items, taggings = _named(item[starts], listed, items, lists)
     student, correct = student[starts], correct[starts].astype(np.float32)
     log = Log(student, item, tagging, correct, students, items, taggings)
-    return Source(frame, log, answer[np.argsort(order)], notes)
+    return LoadedLog(frame, log, answer[np.argsort(order)], notes)
 
 
 def _skills_in(cell: str) -> list[str]:

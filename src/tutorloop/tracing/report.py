@@ -7,7 +7,7 @@ import numpy as np
 from tutorloop.display import charts, reports
 from tutorloop.display.reports import Html, element
 from tutorloop.tracing import pictures
-from tutorloop.tracing.concepts import ConceptMap, Link
+from tutorloop.tracing.concepts import ConceptMap, SkillLink
 from tutorloop.tracing.evaluation import Scores
 from tutorloop.tracing.log import Log
 from tutorloop.tracing.mastery import Answer, Mastery
@@ -39,7 +39,7 @@ def _accuracy(scores: Scores) -> Iterator[Html]:
     yield reports.folded("As a table", table)
 
 
-def _concepts(links: list[Link], concepts: list[list[str]]) -> Iterator[Html]:
+def _concepts(links: list[SkillLink], concepts: list[list[str]]) -> Iterator[Html]:
     yield element("h2", "Concept map")
     if not links:
         yield element("p", "No skill says more about another than that some students are stronger.")

@@ -34,14 +34,14 @@ class Tracer(ABC):
         self.known = {skill: at for at, skill in enumerate(skills)}
 
     @abstractmethod
-    def blank(self, students: int) -> State: ...
+    def initial_state(self, students: int) -> State: ...
 
     @abstractmethod
-    def look(self, state: State, rows: Rows) -> Array:
+    def signals(self, state: State, rows: Rows) -> Array:
         """Returns signals about each student's next answer, from their state alone."""
 
     @abstractmethod
-    def learn(self, state: State, rows: Rows, signals: Array, correct: Array) -> None: ...
+    def update(self, state: State, rows: Rows, signals: Array, correct: Array) -> None: ...
 
     def facts(self, log: Log) -> Array:
         return np.zeros((len(log), 0), np.float32)
@@ -64,21 +64,21 @@ class Tracer(ABC):
         """Runs through a log, yielding each group of students' row numbers, rows and signals."""
         for chosen, active in progress(list(log.walk(self.width))):
             rows = self.rows(part := log.rows(chosen), None if facts is None else facts[chosen])
-            state, start, signals = self.blank(active[0]), 0, []
+            state, start, signals = self.initial_state(active[0]), 0, []
             for count in active:
                 if count < len(next(iter(state.values()))):
                     state = {name: array[:count] for name, array in state.items()}
                 now = Rows(*(column[start : start + count] for column in rows))
-                signals.append(self.look(state, now))
-                self._learn_known(state, now, signals[-1], part.correct[start : start + count])
+                signals.append(self.signals(state, now))
+                self._update_known(state, now, signals[-1], part.correct[start : start + count])
                 start += count
             yield chosen, rows, np.concatenate(signals)
 
-    def _learn_known(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
+    def _update_known(self, state: State, rows: Rows, signals: Array, correct: Array) -> None:
         """Updates the state, leaving a student as they were if their row has no result."""
         unknown = np.flatnonzero(np.isnan(correct))
         kept = {name: array[unknown] for name, array in state.items() if len(unknown)}
-        self.learn(state, rows, signals, np.fmax(correct, 0))
+        self.update(state, rows, signals, np.fmax(correct, 0))
         for name, values in kept.items():
             state[name][unknown] = values
 
@@ -97,31 +97,31 @@ class Tracer(ABC):
         log.correct[len(answers) :] = np.nan
         return dict(zip(skills, self.predict(log)[len(answers) :].tolist(), strict=True))
 
-    def student(self) -> "Student":
-        return Student(self)
+    def student(self) -> "LiveStudent":
+        return LiveStudent(self)
 
     def dumps(self) -> bytes:
         facts = {"method": self.method, "skills": self.skills}
         return model_files.pack("tracing", facts, self.weights)
 
 
-class Student:
+class LiveStudent:
     """Follows one student live. Each answer takes the same time, however many came before."""
 
     def __init__(self, tracer: Tracer) -> None:
-        self.tracer, self.state, self._mastery = tracer, tracer.blank(1), Mastery()
+        self.tracer, self.state, self._mastery = tracer, tracer.initial_state(1), Mastery()
 
     def _row(self, item: str, skills: Sequence[str]) -> Rows:
         return self.tracer.rows(Log.of([("", item, skills, False)]))
 
     def predict(self, item: str, skills: Sequence[str] = ()) -> float:
         row = self._row(item, skills)
-        chances = self.tracer.chances(self.tracer.look(self.state, row), row)
+        chances = self.tracer.chances(self.tracer.signals(self.state, row), row)
         return float(chances.clip(1e-4, 1 - 1e-4)[0])
 
     def observe(self, item: str, skills: Sequence[str], correct: bool) -> None:
         row, result = self._row(item, skills), np.array([correct], np.float32)
-        self.tracer.learn(self.state, row, self.tracer.look(self.state, row), result)
+        self.tracer.update(self.state, row, self.tracer.signals(self.state, row), result)
         self._mastery.observe(tagging_of(skills, item), correct, self.tracer.ease(item))
 
     def mastery(self, skill: str) -> Estimate:

@@ -116,7 +116,7 @@ def train(
 
 
 def _loss(model: Any, ids: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-    """Computes the loss, scoring the vocabulary only at labels to save most of the work."""
+    """Computes the loss. Scoring the vocabulary only at labels saves most of that layer's work."""
     wanted = (labels[0, 1:] != IGNORED).nonzero()[:, 0]
     half = ids.is_cuda or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     with torch.autocast(ids.device.type, torch.bfloat16, enabled=half):

@@ -12,7 +12,7 @@ ESSAY = "It is an essay, which has no answer to mark by."
 ALL_OR_NOTHING = "Its mark now needs all of the right choices, and none of the wrong."
 
 
-def attempt(item: Item, fill: Callable[[Item], None]) -> Item | Remark:
+def fill_or_skip(item: Item, fill: Callable[[Item], None]) -> Item | Remark:
     try:
         fill(item)
     except Unconvertible as reason:
@@ -30,7 +30,7 @@ def number(text: str | None) -> Decimal:
     raise Unconvertible(f"“{(text or '')[:40]}” is not a number.")
 
 
-def between(low: Decimal, high: Decimal, credit: float, feedback: str) -> Option:
+def range_option(low: Decimal, high: Decimal, credit: float, feedback: str) -> Option:
     return Option(f"{((low + high) / 2).normalize():f}", credit, feedback, abs(high - low) / 2)
 
 
@@ -53,7 +53,7 @@ def set_numbers(item: Item, options: list[Option]) -> None:
         if option.credit < 1 and abs(value - middle) <= max(within, width):
             bands = ((value - within, middle - width), (middle + width, value + within))
             credit, feedback = option.credit, option.feedback
-            item.options += [between(a, b, credit, feedback) for a, b in bands if a < b]
+            item.options += [range_option(a, b, credit, feedback) for a, b in bands if a < b]
         else:  # a wrong answer would otherwise take the right one's tolerance
             exact = not within and (option.credit >= 1 or not width)
             tolerance = None if exact else within
@@ -88,7 +88,7 @@ def set_choices(item: Item, options: list[Option], *, several: bool) -> None:
         item.notes.append(ALL_OR_NOTHING)
 
 
-def gap(item: Item, blank: Item) -> str:
+def add_blank(item: Item, blank: Item) -> str:
     """Adds a blank, and returns the Markdown for its place. One with choices lists them there."""
     offered = sorted(option.text for option in blank.options) if blank.type == "choice" else []
     if offered:

@@ -53,7 +53,7 @@ def _read_quizzes(name: str, root: Element, files: Files) -> Iterator[Item | Rem
             item = Item(label, group=title, source=f"{name}, question {number} ({label[:60]})")
             if question in pools:
                 item.notes.append("It was drawn at random from a group. Everyone now gets it.")
-            yield answers.attempt(item, partial(_read, question, files))
+            yield answers.fill_or_skip(item, partial(_read, question, files))
 
 
 def _field(element: Element, label: str) -> str:
@@ -180,7 +180,7 @@ def _range(rule: _Rule, best: float, notes: dict[str, str]) -> Option:
         for tag in ("vargt", "varlt")
     )
     if low and high:
-        return answers.between(low[0], high[0], rule.score / best, rule.comment(notes))
+        return answers.range_option(low[0], high[0], rule.score / best, rule.comment(notes))
     if not rule.equals:
         raise Unconvertible("Its answer has only one bound.")
     return Option(rule.equals[0][1], rule.score / best, rule.comment(notes))
@@ -202,6 +202,6 @@ def _blank(item: Item, response: Element, options: list[Option], *, chosen: bool
         # Canvas scores only the first answer of a blank in its file, but accepts them all.
         blank.options = []
         answers.set_words(blank, [option._replace(credit=1) for option in options], wildcards=False)
-    place, gap = _place(response), answers.gap(item, blank)
+    place, gap = _place(response), answers.add_blank(item, blank)
     prompt = item.prompt
     item.prompt = prompt.replace(place, gap) if place in prompt else f"{prompt}\n\n{gap}"

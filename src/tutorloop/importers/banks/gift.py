@@ -34,7 +34,7 @@ def read(file: BankFile) -> Iterator[Item | Remark]:
         if body:
             hidden = re.sub(r"\\([\\:#={}~n])", lambda found: _HIDDEN[found[1]], body)
             item = Item(group=group, source=f"{file.name}, line {line}")
-            yield answers.attempt(item, partial(_read, hidden, file.find_picture))
+            yield answers.fill_or_skip(item, partial(_read, hidden, file.find_picture))
 
 
 def _read(text: str, files: Files, item: Item) -> None:
@@ -110,6 +110,6 @@ def _options(inside: str, unmarked: float) -> Iterator[Option]:
 def _number(option: Option, feedback: str) -> Option:
     if ".." in option.text:
         low, high = map(answers.number, option.text.split("..", 1))
-        return answers.between(low, high, option.credit, feedback)
+        return answers.range_option(low, high, option.credit, feedback)
     value, _, within = option.text.partition(":")
     return Option(value or "*", option.credit, feedback, answers.number(within or "0"))

@@ -33,7 +33,7 @@ def read(file: BankFile) -> Iterator[Item | Remark]:
         else:
             title = question.findtext("name/text", "").strip()
             item = Item(title, group=group, source=f"{file.name}, question {number} ({title[:60]})")
-            yield answers.attempt(item, partial(_read, question, file.find_picture))
+            yield answers.fill_or_skip(item, partial(_read, question, file.find_picture))
 
 
 class _Texts:
@@ -149,7 +149,7 @@ def _blanks(question: Element, asked: Element, shown: _Texts, item: Item) -> Non
     if item.prompt.count(_PLACE) != len(blanks):
         raise Unconvertible("One of its blanks is in a place that can't be shown.")
     for blank in blanks:
-        item.prompt = item.prompt.replace(_PLACE, answers.gap(item, blank), 1)
+        item.prompt = item.prompt.replace(_PLACE, answers.add_blank(item, blank), 1)
 
 
 def _cloze(kind: str, body: str, shown: _Texts, item: Item) -> Item:

@@ -44,7 +44,7 @@ EXAMPLES = [
 def read_sheet(path: Path) -> Iterator[Item | Remark]:
     table = read_table(path, [COLUMNS["question"], COLUMNS["answer"]])
     for number, *cells in zip(table.numbers, *map(table.column, COLUMNS.values()), strict=True):
-        yield answers.attempt(Item(source=f"{path.name}, row {number}"), partial(_read, cells))
+        yield answers.fill_or_skip(Item(source=f"{path.name}, row {number}"), partial(_read, cells))
 
 
 def _list(cell: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from tutorloop.importers.oatutor.content import Item
+from tutorloop.importers.oatutor.content import PoolEntry
 from tutorloop.importers.oatutor.markup import latex
 from tutorloop.importers.result import Unconvertible
 from tutorloop.marking import Verdict
@@ -20,7 +20,7 @@ _OTHER_TASK = re.compile(r"\b(evaluate|when|round|if|greatest|least|coefficient)
 
 
 def branches(
-    item: Item, prompt: str, show: Callable[[str], str], note: Callable[[str], None]
+    item: PoolEntry, prompt: str, show: Callable[[str], str], note: Callable[[str], None]
 ) -> tuple[list[str], str]:
     """Returns the lines for the right answer or the choices, and that answer in Markdown."""
     answers = [str(answer).strip() for answer in item.step_answer or item.hint_answer]
@@ -84,7 +84,7 @@ def _maths_key(answer: str, prompt: str) -> str | None:
     return text if mark_maths([key], [], key.text(), prompt).verdict == Verdict.CORRECT else None
 
 
-def _doubt(item: Item, key: str, prompt: str, note: Callable[[str], None]) -> None:
+def _doubt(item: PoolEntry, key: str, prompt: str, note: Callable[[str], None]) -> None:
     """Notes a question that only asks for rewriting, but whose key has another value."""
     shown = re.fullmatch(r"\$\$([^$]+)\$\$\.?", item.step_title.strip())
     if not shown or item.step_body or not _REWRITE.search(prompt) or _OTHER_TASK.search(prompt):

@@ -17,7 +17,7 @@ _IN_POOL = re.compile(r"(?:^|/)content-pool/([^/]+)/(.+)")
 _INDEXES = ("coursePlans.json", "skillModel.json")
 
 
-class Item(Struct, rename="camel"):
+class PoolEntry(Struct, rename="camel"):
     """A problem, a step, a hint or a scaffold. Each uses some of these fields."""
 
     id: str = ""
@@ -32,7 +32,7 @@ class Item(Struct, rename="camel"):
     step_answer: list[str | float] = []
     hint_answer: list[str | float] = []
     choices: list[str | float] = []
-    sub_hints: list["Item"] = []
+    sub_hints: list["PoolEntry"] = []
     variabilization: dict[str, list[Any]] = {}
     oer: str = ""
     license: str = ""
@@ -52,7 +52,7 @@ class CoursePlan(Struct, rename="camel"):
     lessons: list[LessonPlan] = []
 
 
-class Content:
+class ContentPool:
     def __init__(self, source: Path) -> None:
         files = read_files(source, lambda n: n.endswith(_INDEXES) or bool(_IN_POOL.search(n)))
         # Each problem's files, by their paths within its folder.

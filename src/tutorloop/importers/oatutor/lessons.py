@@ -6,14 +6,14 @@ from pathlib import Path
 from tutorloop.course.blocks import natural, slug
 from tutorloop.errors import InputError
 from tutorloop.files import Progress
-from tutorloop.importers.oatutor.content import Content
-from tutorloop.importers.oatutor.problems import Problem, credit
+from tutorloop.importers.oatutor.content import ContentPool
+from tutorloop.importers.oatutor.problems import ProblemWriter, credit
 from tutorloop.importers.result import Imported, Remark, Unconvertible
 
 
 def import_oatutor(source: Path, progress: Progress = iter) -> Imported:
     """Converts a folder or archive. `progress` wraps the list of lessons as they are written."""
-    content, result = Content(source), Imported()
+    content, result = ContentPool(source), Imported()
     result.notes += [Remark(name, "This file was not found.") for name in content.missing]
     lessons = _sort(content, result)
     names: list[str] = []
@@ -37,9 +37,9 @@ def import_oatutor(source: Path, progress: Progress = iter) -> Imported:
     return result
 
 
-def _sort(content: Content, result: Imported) -> dict[str, list[Problem]]:
+def _sort(content: ContentPool, result: Imported) -> dict[str, list[ProblemWriter]]:
     """Groups the problems by lesson title, in the order of the course plans."""
-    lessons: dict[str, list[Problem]] = defaultdict(list)
+    lessons: dict[str, list[ProblemWriter]] = defaultdict(list)
     by_id: dict[str, str] = {}
     by_skill: dict[str, str] = {}
     for course in content.plans:
@@ -49,7 +49,7 @@ def _sort(content: Content, result: Imported) -> dict[str, list[Problem]]:
             by_id[plan.id], lessons[title.strip(" :")] = title.strip(" :"), []
             by_skill = dict.fromkeys(plan.learning_objectives, by_id[plan.id]) | by_skill
     for name in sorted(content.problems, key=natural):
-        problem = Problem(name, content.problems[name], content.skills, result)
+        problem = ProblemWriter(name, content.problems[name], content.skills, result)
         try:
             problem.open()
         except Unconvertible as error:
@@ -64,7 +64,7 @@ def _sort(content: Content, result: Imported) -> dict[str, list[Problem]]:
     return {title: problems for title, problems in lessons.items() if problems}
 
 
-def _lesson(title: str, problems: list[Problem]) -> str:
+def _lesson(title: str, problems: list[ProblemWriter]) -> str:
     usual = Counter(credit(problem.item) for problem in problems).most_common(1)[0][0]
     sections = [text for problem in problems if (text := problem.write(usual))]
     helpers = sorted({name for problem in problems for name in problem.help_credits} - {""})

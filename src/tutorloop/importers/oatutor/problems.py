@@ -8,33 +8,33 @@ import filetype
 from tutorloop.course.blocks import slug
 from tutorloop.display.render import IMAGES
 from tutorloop.importers.oatutor.answers import branches, indent
-from tutorloop.importers.oatutor.content import Item, decode
+from tutorloop.importers.oatutor.content import PoolEntry, decode
 from tutorloop.importers.oatutor.markup import markdown
 from tutorloop.importers.result import Imported, Remark, Unconvertible
 
 _KEEP_ORDER = re.compile(r"\b(above|below|both|neither)\b|^(yes|no|true|false)$", re.I)
 
 
-def credit(item: Item) -> str:
+def credit(item: PoolEntry) -> str:
     """Writes the source and licence, which OATutor gives as `address <name>`, as links."""
     parts = (" ".join(part.split()) for part in (item.oer, item.license))
     return ", ".join(re.sub(r"^(\S+) <(.*)>$", r"[\2](\1)", part) for part in parts if part)
 
 
-class Problem:
+class ProblemWriter:
     def __init__(
         self, name: str, files: Mapping[str, bytes], skills: Mapping[str, list[str]], into: Imported
     ) -> None:
         self.name, self.files, self.skills, self.into = name, files, skills, into
         folders = {path.split("/")[1] for path in files if path.startswith("steps/")}
         self.step_names = sorted(folders, key=lambda name: (len(name), name))
-        self.item = Item()
+        self.item = PoolEntry()
         self.help_credits: set[str] = set()
         self.figures: dict[str, bytes] = {}
         self.notes: list[Remark] = []
 
     def open(self) -> None:
-        self.item = decode(self.files.get(f"{self.name}.json"), Item, f"{self.name}.json")
+        self.item = decode(self.files.get(f"{self.name}.json"), PoolEntry, f"{self.name}.json")
         if not self.step_names:
             raise Unconvertible("It has no steps.")
 
@@ -73,11 +73,11 @@ class Problem:
         self, name: str, opening: str, settings: list[str], single: bool
     ) -> tuple[str, list[str]]:
         folder = f"steps/{name}"
-        step = decode(self.files.get(f"{folder}/{name}.json"), Item, f"{name}.json")
+        step = decode(self.files.get(f"{folder}/{name}.json"), PoolEntry, f"{name}.json")
         step.id, step.variabilization = name, self.item.variabilization | step.variabilization
         pathways = sorted(path for path in self.files if path.startswith(f"{folder}/tutoring/"))
         pathways.sort(key=lambda path: "DefaultPathway" not in path)
-        hints = decode(self.files[pathways[0]], list[Item], pathways[0]) if pathways else []
+        hints = decode(self.files[pathways[0]], list[PoolEntry], pathways[0]) if pathways else []
         self.notes += [Remark(name, f"The extra pathway {p} was left out.") for p in pathways[1:]]
         asked = _join(self._show(step.step_title, step), self._show(step.step_body, step))
         helps: list[str] = []
@@ -93,8 +93,8 @@ class Problem:
         settings: list[str],
         prompt: str,
         context: str,
-        item: Item,
-        hints: list[Item],
+        item: PoolEntry,
+        hints: list[PoolEntry],
         helps: list[str],
     ) -> str:
         if not prompt:
@@ -115,7 +115,7 @@ class Problem:
         lines.append(f"- tell: The answer is {indent(answer.removesuffix('.'))}.")
         return _join(heading, "\n".join(settings), prompt, "\n".join(lines))
 
-    def _hint(self, hint: Item, helps: list[str]) -> list[str]:
+    def _hint(self, hint: PoolEntry, helps: list[str]) -> list[str]:
         self.help_credits.add(credit(hint))
         try:
             title, text = self._show(hint.title, hint), self._show(hint.text, hint)
@@ -140,7 +140,7 @@ class Problem:
             lines += self._hint(inner, helps)
         return lines
 
-    def _show(self, source: str, item: Item) -> str:
+    def _show(self, source: str, item: PoolEntry) -> str:
         for name, options in item.variabilization.items():
             if options and f"@{{{name}}}" in source:
                 source = source.replace(f"@{{{name}}}", str(options[0]))

@@ -36,7 +36,7 @@ _RIGHT = ("correct", "right", "true", "yes")
 StageBar = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
-class Marked(NamedTuple):
+class MarkedAnswer(NamedTuple):
     predicted: str
     confidence: float
     sure: bool
@@ -46,7 +46,7 @@ def _quietly(items: Sequence[Any], _: str) -> Iterable[Any]:
     return items
 
 
-class Task:
+class BatchMarker:
     """Marks tables of answers to a table of questions, learning from any labelled answers."""
 
     def __init__(self, questions: Table, train: Table | None, embedder: str) -> None:
@@ -134,7 +134,7 @@ class Task:
 
     def mark(
         self, answers: Table, *, entailment: bool = False, progress: StageBar = _quietly
-    ) -> list[Marked]:
+    ) -> list[MarkedAnswer]:
         rows = list(zip(self.ids_in(answers), answers.column(ANSWER), strict=True))
         models = self.models((name for name, _ in rows), progress)
         models = self.with_entailment(models, progress) if entailment else models
@@ -143,7 +143,7 @@ class Task:
 
     def mark_by_bayes(
         self, answers: Table, threshold: float, progress: StageBar = _quietly
-    ) -> list[Marked]:
+    ) -> list[MarkedAnswer]:
         from tutorloop.marking.freetext.bayes import NaiveBayes, entropy
 
         ids = self.ids_in(answers)
@@ -158,8 +158,8 @@ class Task:
         )
         return [self._marked(one, entropy(one) < threshold and not one.doubt) for one in judged]
 
-    def _marked(self, judgement: Judgement, sure: bool) -> Marked:
-        return Marked(self.names[judgement.best], round(max(judgement.chances), 4), sure)
+    def _marked(self, judgement: Judgement, sure: bool) -> MarkedAnswer:
+        return MarkedAnswer(self.names[judgement.best], round(max(judgement.chances), 4), sure)
 
 
 def _read_questions(table: Table) -> dict[str, Rubric]:

@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import TypeVar
 
 from tutorloop.marking.freetext.features import share
-from tutorloop.marking.freetext.polarity import DEGREES, Passage, opposed
+from tutorloop.marking.freetext.polarity import DEGREES, Claims, opposed
 from tutorloop.marking.freetext.reading import Reading
-from tutorloop.marking.freetext.words import BREAK, GLUE
+from tutorloop.marking.freetext.words import BREAK, FUNCTION_WORDS
 
 T = TypeVar("T")
 _MARGIN = 0.12  # how much less alike than the nearest an example may be, and still vouch for it
@@ -43,7 +43,7 @@ def _a_clause_opposes(reply: Reading, rights: Sequence[Reading]) -> bool:
     return False
 
 
-def _ranked(said: Passage, others: Sequence[tuple[Passage, T]]) -> list[tuple[float, T]]:
+def _ranked(said: Claims, others: Sequence[tuple[Claims, T]]) -> list[tuple[float, T]]:
     """Ranks texts by the concepts that they share with `said`, whichever way they point."""
     scored = ((_dice(said.concepts, passage.concepts), item) for passage, item in others)
     return sorted(scored, key=lambda pair: -pair[0])
@@ -69,10 +69,13 @@ def _echoes(reply: Reading, prompt: Reading) -> bool:
 
 def _is_a_list(reply: Reading, right: Reading) -> bool:
     """Says whether a reply is unrelated or jumbled terms, where the right answer is a sentence."""
-    if len(reply.stems) < 3 or sum(word in GLUE for word in right.words) < len(right.words) / 8:
+    if (
+        len(reply.stems) < 3
+        or sum(word in FUNCTION_WORDS for word in right.words) < len(right.words) / 8
+    ):
         return False
     ours, theirs = ([word for word in text.words if word != BREAK] for text in (reply, right))
-    if not GLUE.intersection(ours):
+    if not FUNCTION_WORDS.intersection(ours):
         return not (reply.denies and reply.pairs & right.pairs)
     borrowed = len(ours) >= 6 and share(set(theirs), set(ours)) >= 0.9
     return borrowed and share(set(pairwise(theirs)), set(pairwise(ours))) < 0.35

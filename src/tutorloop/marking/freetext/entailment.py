@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tutorloop.files.model_files import Array, Pretrained, has_ml, open_onnx
-from tutorloop.marking.freetext.features import Yardstick
+from tutorloop.marking.freetext.features import References
 from tutorloop.marking.freetext.reading import Reading
 
 DEBERTA = Pretrained(
@@ -30,9 +30,9 @@ def pair_reader() -> Any:
     return tokenizer
 
 
-def pair_of(reply: Reading, yardstick: Yardstick) -> tuple[str, str]:
+def pair_of(reply: Reading, references: References) -> tuple[str, str]:
     """Returns the reply, with its typos mended, and the right answer nearest to it."""
-    right = yardstick.references[yardstick.nearest(reply, 1)[0]]
+    right = references.answers[references.nearest(reply, 1)[0]]
     return " ".join(reply.words).replace(" ,", ","), right.text
 
 
@@ -42,12 +42,12 @@ class Entailment:
         self.session, self.tokenizer = open_onnx(file), pair_reader()
         self.blend, self.patience, self._slot = blend, patience, threading.Lock()
 
-    def chances(self, reply: Reading, yardstick: Yardstick) -> Array | None:
+    def chances(self, reply: Reading, references: References) -> Array | None:
         """Returns the chance of each kind of label, or None if it stays busy for too long."""
         if not self._slot.acquire(timeout=self.patience):
             return None
         try:
-            ids = np.array([self.tokenizer.encode(*pair_of(reply, yardstick)).ids], np.int64)
+            ids = np.array([self.tokenizer.encode(*pair_of(reply, references)).ids], np.int64)
             chances: Array = self.session.run(None, {"ids": ids})[0]
             return chances
         finally:

@@ -14,7 +14,7 @@ FOLDS = 5
 _SIZES = (0, 5, 10, 20, 40, 80, 160, 320, 640)
 
 
-class Report(NamedTuple):
+class AccuracyReport(NamedTuple):
     tested: int
     accuracy: float  # of the class that it finds likeliest
     confusion: list[list[int]]  # a row for each class that people gave
@@ -64,7 +64,7 @@ def is_no_worse(new: Model, old: Model) -> bool:
     return merit(new, cross_validate(new)) >= merit(new, rival)
 
 
-def report(model: Model, live: Model | None = None) -> Report:
+def report(model: Model, live: Model | None = None) -> AccuracyReport:
     """Tests on all of `model`'s labels: the `live` model, if that was kept in its place."""
     usable = _seen_by(live or model, model)
     model = replace(model, shared=live.shared) if live else model
@@ -83,4 +83,4 @@ def report(model: Model, live: Model | None = None) -> Report:
             confirmed.append(kinds[given[at]] > 0)
     table = confusion.astype(int).tolist()
     curve.append((taught, accuracy))
-    return Report(len(rows), accuracy, table, curve, len(confirmed), int(sum(confirmed)))
+    return AccuracyReport(len(rows), accuracy, table, curve, len(confirmed), int(sum(confirmed)))

@@ -43,11 +43,11 @@ def share(found: Set[object], wanted: Set[object]) -> float:
     return len(found & wanted) / max(len(wanted), 1)
 
 
-class Yardstick:
+class References:
     """Describes replies by comparing them with a question and its right answers."""
 
     def __init__(self, prompt: Reading, references: Sequence[Reading]) -> None:
-        self.prompt, self.references = prompt, references
+        self.prompt, self.answers = prompt, references
         self.terms = prompt.terms.union(*(reference.terms for reference in references))
         self.pieces = np.concatenate([reference.pieces for reference in references])[:_COVERED]
         self.novelty = [self._novelty(reference) for reference in references]
@@ -59,7 +59,7 @@ class Yardstick:
         return novelty
 
     def _overlaps(self, reply: Reading, novelty: Array, at: int) -> list[float]:
-        right, asked = self.references[at], self.prompt.terms
+        right, asked = self.answers[at], self.prompt.terms
         alike = reply.pieces @ right.pieces.T
         recall, precision = alike.max(0), alike.max(1)
         return [
@@ -83,19 +83,19 @@ class Yardstick:
 
     def nearest(self, reply: Reading, count: int) -> list[int]:
         def closeness(at: int) -> float:
-            right = self.references[at]
+            right = self.answers[at]
             return float(reply.meaning @ right.meaning) + share(reply.terms, right.terms)
 
-        return sorted(range(len(self.references)), key=closeness, reverse=True)[:count]
+        return sorted(range(len(self.answers)), key=closeness, reverse=True)[:count]
 
     def describe(self, reply: Reading) -> Features:
         """Returns a reply's features. A right answer is compared with the others, not itself."""
         shortlist, novelty = self.nearest(reply, _SHORTLIST), self._novelty(reply)
-        shortlist = [at for at in shortlist if self.references[at] is not reply] or shortlist
+        shortlist = [at for at in shortlist if self.answers[at] is not reply] or shortlist
         table = np.array([self._overlaps(reply, novelty, at) for at in shortlist], np.float32)
         likeness, against = table[:, [0, 3, 4]].mean(1), table[:, -1]
         best = int((likeness - against / 6).argmax())
-        right = self.references[shortlist[best]]
+        right = self.answers[shortlist[best]]
         # A paragraph is rarely matched as closely as a phrase, so its overlaps read differently.
         long = min(np.log1p(len(right.stems)) / 3, 1.5) - 0.7
         profile = [

@@ -29,7 +29,7 @@ _HALF_IS_QUICKER = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 _BLEND = np.array([0.6, 0.5])
 
 
-class _Row(NamedTuple):
+class _TrainingPair(NamedTuple):
     ids: list[int]
     kind: int
     quick: Array  # the quick model's chances, had it not seen this label
@@ -103,22 +103,22 @@ def fine_tune(
     return float(blend[0]), float(blend[1])
 
 
-def _rows(models: Mapping[str, Model]) -> list[_Row]:
+def _rows(models: Mapping[str, Model]) -> list[_TrainingPair]:
     tokenizer, rows = pair_reader(), []
     for model in models.values():
         if len(chosen := labelled(model)):
             question = model.question
             quick = question.pool(softmax(held_out_signals(model) @ model.shared.blend))
             for at, chances in zip(chosen, quick, strict=True):
-                pair = pair_of(question.read(model.learned[at].reply), question.yardstick)
+                pair = pair_of(question.read(model.learned[at].reply), question.references)
                 kind = int(question.kinds[model.classes[at]])
-                rows.append(_Row(tokenizer.encode(*pair).ids, kind, chances))
+                rows.append(_TrainingPair(tokenizer.encode(*pair).ids, kind, chances))
     return rows
 
 
-def _batches(rows: Sequence[_Row], random: Random) -> list[list[_Row]]:
+def _batches(rows: Sequence[_TrainingPair], random: Random) -> list[list[_TrainingPair]]:
     """Batches rows of about one length, so that little is spent on padding."""
-    batches: list[list[_Row]] = [[]]
+    batches: list[list[_TrainingPair]] = [[]]
     for row in sorted(rows, key=lambda row: len(row.ids) * random.uniform(0.8, 1.2)):
         if len(batches[-1]) >= min(max(_BATCH_PIECES // len(row.ids), 8), 16):
             batches.append([])
@@ -126,13 +126,13 @@ def _batches(rows: Sequence[_Row], random: Random) -> list[list[_Row]]:
     return random.sample(batches, len(batches))
 
 
-def _scores(classifier: _Classifier, batch: Sequence[_Row]) -> torch.Tensor:
+def _scores(classifier: _Classifier, batch: Sequence[_TrainingPair]) -> torch.Tensor:
     ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(row.ids) for row in batch], True)
     with torch.autocast("cpu", torch.bfloat16, enabled=_HALF_IS_QUICKER):
         return classifier.scores(ids)
 
 
-def _blend(classifier: _Classifier, held: Sequence[_Row]) -> Array:
+def _blend(classifier: _Classifier, held: Sequence[_TrainingPair]) -> Array:
     with torch.no_grad():
         slow = torch.cat([_scores(classifier.eval(), [row]) for row in held]).log_softmax(1).numpy()
     quick = np.log(np.array([row.quick for row in held]) + 1e-9)

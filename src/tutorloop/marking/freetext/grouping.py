@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from tutorloop.files.model_files import Array
-from tutorloop.marking.freetext.polarity import Passage, opposed
+from tutorloop.marking.freetext.polarity import Claims, opposed
 from tutorloop.marking.freetext.reading import Reading, hashed
 from tutorloop.marking.freetext.words import Vocabulary
 
@@ -15,7 +15,7 @@ _ALIKE = 0.74
 
 
 @lru_cache(maxsize=4096)
-def _read(text: str, vocabulary: Vocabulary, embedder: str) -> tuple[Array, Passage]:
+def _read(text: str, vocabulary: Vocabulary, embedder: str) -> tuple[Array, Claims]:
     reading = Reading(text, vocabulary, embedder)
     return np.append(reading.meaning, hashed(reading.signed, 512)) / np.sqrt(2), reading.passage
 
@@ -44,7 +44,7 @@ def group(counts: Mapping[str, int], vocabulary: Vocabulary, embedder: str) -> l
     return [[texts[at] for at in members] for members in groups]
 
 
-def _agrees(passage: Passage, members: list[Passage]) -> bool:
+def _agrees(passage: Claims, members: list[Claims]) -> bool:
     """Says whether a reply leans as a group's first does, and contradicts none of the group."""
     ours, theirs = (
         {(c.concept, c.against) for c in p.claims if c.concept[0] == "~" or c.denied}

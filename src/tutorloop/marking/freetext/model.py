@@ -12,7 +12,7 @@ from tutorloop.files import model_files
 from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.doubts import doubt_about
 from tutorloop.marking.freetext.entailment import Entailment
-from tutorloop.marking.freetext.features import Features, Yardstick, joined, likeness
+from tutorloop.marking.freetext.features import Features, References, joined, likeness
 from tutorloop.marking.freetext.reading import Reading
 from tutorloop.marking.freetext.rubric import Judgement, Label, Rubric, says
 from tutorloop.marking.freetext.words import Vocabulary
@@ -70,18 +70,18 @@ class Question:
         return Reading(text, self.vocabulary, self.embedder)
 
     @cached_property
-    def yardstick(self) -> Yardstick:
-        return Yardstick(self.read(self.rubric.prompt), [*map(self.read, self.rubric.references)])
+    def references(self) -> References:
+        return References(self.read(self.rubric.prompt), [*map(self.read, self.rubric.references)])
 
     def describe(self, texts: Sequence[str]) -> Features:
-        return joined([self.yardstick.describe(self.read(text)) for text in texts])
+        return joined([self.references.describe(self.read(text)) for text in texts])
 
     @cached_property
     def described(self) -> Features:
         """Returns the features of the author's examples."""
-        rights = self.yardstick.references
+        rights = self.references.answers
         readings = [*rights, *(self.read(label.reply) for label in self.examples[len(rights) :])]
-        return joined([self.yardstick.describe(reading) for reading in readings])
+        return joined([self.references.describe(reading) for reading in readings])
 
     def spread(self, chances: Array) -> Array:
         """Shares out the chance of each kind of label among this question's classes."""
@@ -124,7 +124,7 @@ class Model:
             if earlier and rows.get(text, -1) >= len(question.examples):
                 parts.append(earlier.features.rows(np.array([rows[text]])))
             else:
-                parts.append(question.yardstick.describe(question.read(text)))
+                parts.append(question.references.describe(question.read(text)))
         learned = [*question.examples, *latest]
         return cls(question, shared, learned, joined(parts), known_from(question, labels))
 
@@ -168,7 +168,7 @@ class Model:
         if rows is not None:
             kept = np.isin(np.flatnonzero(self.question.kinds[self.classes] == 0), rows)
             rights = [right for right, keep in zip(rights, kept, strict=True) if keep]
-        return doubt_about(reply, self.question.yardstick.prompt, rights)
+        return doubt_about(reply, self.question.references.prompt, rights)
 
     def overruling(self, text: str) -> Judgement | None:
         """Returns a person's label for this wording, unless the author's examples say the same."""
@@ -186,12 +186,12 @@ class Model:
         question, reply = self.question, self.question.read(text)
         if (found := self.known.get(reply.key, self._triggered(reply))) is not None:
             return self.conclude(np.eye(len(question.kinds))[found], "")
-        features, rows = question.yardstick.describe(reply), np.arange(len(self.learned))
+        features, rows = question.references.describe(reply), np.arange(len(self.learned))
         alike = likeness(features, self.features)
         signals = self.signals(features, alike, alike @ self.weights, rows)
         chances, doubt = softmax(signals @ self.shared.blend), self.doubt(reply)
         if self.entailment and (chances[0] * (question.kinds > 0)).max() < _SETTLED:
-            if (second := self.entailment.chances(reply, question.yardstick)) is not None:
+            if (second := self.entailment.chances(reply, question.references)) is not None:
                 chances = _mixed(chances, second, question.kinds, *self.entailment.blend)
         return self.conclude(chances[0], doubt, reply)
 

@@ -80,13 +80,13 @@ def _claims_in(words: Sequence[str]) -> tuple[Claim, ...]:
     return tuple(claims)
 
 
-class Passage:
+class Claims:
     def __init__(self, words: Sequence[str]) -> None:
         self.words, self.claims = words, _claims_in(words)
         self.concepts = frozenset(claim.concept for claim in self.claims)
 
 
-def opposed(one: Passage, other: Passage) -> bool:
+def opposed(one: Claims, other: Claims) -> bool:
     return _contradicts(one.claims, other.claims) or _reverses(one.words, other.words)
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from tutorloop.files.model_files import Array, Pretrained, open_onnx
-from tutorloop.marking.freetext.polarity import Passage
+from tutorloop.marking.freetext.polarity import Claims
 from tutorloop.marking.freetext.words import BREAK, STOP_WORDS, Vocabulary, stem
 
 MINILM = Pretrained("Xenova/all-MiniLM-L6-v2", ("tokenizer.json", "onnx/model_quantized.onnx"), 24)
@@ -74,13 +74,13 @@ class Reading:
         self.stems = [stem(word) for word in self.words if word not in STOP_WORDS]
         self.terms = frozenset(self.stems)
         self.pairs = frozenset(pairwise(self.stems))
-        self.passage = Passage(self.words)
+        self.passage = Claims(self.words)
         self.signed = [claim.concept + "-" * claim.against for claim in self.passage.claims]
         self.denies = any(claim.denied for claim in self.passage.claims)
 
     @cached_property
-    def clauses(self) -> list[Passage]:
-        return [Passage(clause.split()) for clause in " ".join(self.words).split(BREAK)]
+    def clauses(self) -> list[Claims]:
+        return [Claims(clause.split()) for clause in " ".join(self.words).split(BREAK)]
 
     @cached_property
     def _embedded(self) -> tuple[Array, Array]:

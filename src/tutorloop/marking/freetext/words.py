@@ -12,13 +12,13 @@ from rapidfuzz.distance import OSA
 
 BREAK = ","  # stands for any punctuation that ends a clause
 # Words that make a sentence of a list. "and" and "or" are not among them.
-GLUE = frozenset(
+FUNCTION_WORDS = frozenset(
     """a an the is are was were be been being am it its this that these those they them their
     there he she his her him we our us you your i my me of to in on at by for from with as
     into than then so because since if when while which who what how why where will would
     can could should may might must do does did has have had get gets got""".split()
 )
-STOP_WORDS = GLUE | {"and", "or", "but", "also", "just", "very", "still", "think", BREAK}
+STOP_WORDS = FUNCTION_WORDS | {"and", "or", "but", "also", "just", "very", "still", "think", BREAK}
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()
 _NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS)}
 _CONTRACTION = re.compile(

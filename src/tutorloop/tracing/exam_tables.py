@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from tutorloop.errors import InputError
-from tutorloop.files.tables import Table, find, to_figure
+from tutorloop.files.tables import Table, find_column, to_figure
 from tutorloop.tracing.exam import Columns
 
 MAX_COLUMNS = 1000
@@ -24,7 +24,9 @@ def predictors(table: Table, others: Sequence[str]) -> Columns:
         )
     kinds: dict[str, list[str] | None] = {}
     for at, name in enumerate(table.header):
-        if _IDENTIFIES.fullmatch(name) or at in [find(table.header, (other,)) for other in others]:
+        if _IDENTIFIES.fullmatch(name) or at in [
+            find_column(table.header, (other,)) for other in others
+        ]:
             continue
         if table.header.count(name) > 1:
             raise InputError(f"{table.source} has two columns called “{name}”. Rename one.")
