@@ -12,6 +12,7 @@ from tutorloop.cli.output import TABLE, Json, Output, count, print_json, progres
 
 if TYPE_CHECKING:
     from tutorloop.tracing.evaluation import Scores
+    from tutorloop.tracing.files import LoadedLog
     from tutorloop.tracing.log import Log
     from tutorloop.tracing.tracer import Tracer
 

@@ -95,7 +95,8 @@ def _of_kind(kind: type[T]) -> dict[str, T]:
 def importer_for(source: Source) -> str | None:
     """Returns the name of the importer that takes the source as a whole, if one does."""
     for name, importer in _of_kind(SourceImporter).items():
-        suits = not source.is_lone_file or _has_suffix(source.path.name, importer)
+        named = _has_suffix(source.path.name, importer)
+        suits = named if source.is_lone_file else not importer.suffixes
         with IMPORTERS.running(name):
             if suits and importer.recognises(source):
                 return name

@@ -88,7 +88,7 @@ class Importer:
     """A format that can be imported. Use one of the two subclasses."""
 
     title: str  # as it reads in a list of formats
-    suffixes: tuple[str, ...] = ()  # of its files, in lower case. It is shown no other lone file
+    suffixes: tuple[str, ...] = ()  # of its files, in lower case
 
     def __post_init__(self) -> None:
         if isinstance(self.suffixes, str) or {".zip", ".tar", ".gz"}.intersection(self.suffixes):
@@ -97,7 +97,10 @@ class Importer:
 
 @dataclass(frozen=True, kw_only=True)
 class SourceImporter(Importer):
-    """Reads a whole source, into a course's files or into items that are then made into lessons."""
+    """Reads a whole source, into a course's files or into items that are then made into lessons.
+
+    With suffixes it is shown only such lone files, and with none only folders and archives.
+    """
 
     recognises: Callable[[Source], bool] = lambda source: source.is_lone_file
     read: Callable[[Source], Imported | Items]

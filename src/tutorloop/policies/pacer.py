@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeVar
 
@@ -58,12 +58,17 @@ PACING_POLICIES = PluginTable(
 )
 
 
+@dataclass(frozen=True)
 class Pacer:
     """Runs the policy called `method`. The caller keeps the outcomes, and what `learn` returns."""
 
-    def __init__(self, method: str, *, worth: float = pacing.WORTH, warm_start: int = 0) -> None:
-        self.method, self.policy = method, PACING_POLICIES.require(method)
-        self.worth, self.warm_start = worth, warm_start
+    method: str
+    worth: float = pacing.WORTH  # of a right answer, in seconds
+    warm_start: int = 0  # students who get uniform actions
+    policy: PacingPolicy = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "policy", PACING_POLICIES.require(self.method))
 
     def level(self, pretest: float | None, right: float, asked: float) -> int:
         """Returns a student's level, from the pre-test and how many answers since were right."""
@@ -81,7 +86,7 @@ class Pacer:
         taken, renumbered = np.unique(outcomes.lesson, return_inverse=True)
         names, actions = list(lessons), list(lessons.values())
         outcomes = outcomes._replace(lesson=renumbered)
-        table = _fit(self.method, outcomes, [actions[at] for at in taken], self.worth)
+        table = _fit(self, outcomes, [actions[at] for at in taken])
         return dict(zip([names[at] for at in taken], table.round(5).tolist(), strict=True))
 
     def is_warming_up(self, arrival: float) -> bool:
@@ -98,23 +103,23 @@ class Pacer:
         """Returns the chance of each allowed action, given what was learned for the lesson."""
         if self.is_warming_up(arrival):
             return [1 / len(allowed)] * len(allowed)
-        row = (learned or _first_chances(self.method, tuple(allowed), self.worth))[level]
+        row = (learned or _first_chances(self, tuple(allowed)))[level]
         weights = [max(row[PACING.index(action)], _LEAST if learned else 0) for action in allowed]
         total = sum(weights)
         return [weight / total for weight in weights]
 
 
 @lru_cache(maxsize=64)
-def _first_chances(method: str, allowed: tuple[str, ...], worth: float) -> LessonChances:
-    chances: LessonChances = _fit(method, Outcomes.of([]), [allowed], worth)[0].tolist()
+def _first_chances(pacer: Pacer, allowed: tuple[str, ...]) -> LessonChances:
+    chances: LessonChances = _fit(pacer, Outcomes.of([]), [allowed])[0].tolist()
     return chances
 
 
-def _fit(method: str, outcomes: Outcomes, actions: Sequence[Sequence[str]], worth: float) -> Array:
+def _fit(pacer: Pacer, outcomes: Outcomes, actions: Sequence[Sequence[str]]) -> Array:
     """Calls a policy's `fit`, checks its weights, and scales them into chances."""
     allowed = np.array([[action in own for action in PACING] for own in actions])
-    with PACING_POLICIES.running(method) as policy:
-        weights = policy.fit(outcomes, allowed.copy(), worth)
+    with PACING_POLICIES.running(pacer.method) as policy:
+        weights = policy.fit(outcomes, allowed.copy(), pacer.worth)
         weights = np.broadcast_to(weights, (len(allowed), LEVELS, len(PACING))) * allowed[:, None]
         totals = weights.sum(2, keepdims=True)
         if not (np.isfinite(totals).all() and weights.min() >= 0 and totals.min() > 0):

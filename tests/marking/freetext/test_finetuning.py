@@ -1,0 +1,26 @@
+"""Tuning the entailment model."""
+
+import pytest
+from samples.free_text import LABELS, model
+
+from tutorloop.files.model_files import has_ml
+
+
+@pytest.mark.skipif(not has_ml(), reason="the ml extra is not installed")
+def test_the_tuned_entailment_model_learns_and_exports_for_any_length(tmp_path, monkeypatch):
+    from tutorloop.marking.freetext import entailment, finetuning
+    from tutorloop.marking.freetext.reading import MINILM
+
+    (tmp_path / MINILM.folder.name).symlink_to(MINILM.folder)
+    monkeypatch.setenv("TUTORLOOP_MODELS", str(tmp_path))
+    entailment.DEBERTA.download()
+    taught = model(LABELS)
+    blend = finetuning.fine_tune({"gas": taught}, tmp_path / "tuned.onnx")
+    tuned, asked = entailment.Entailment(tmp_path / "tuned.onnx", blend), taught.question
+    replies = [
+        "goes up since they bang into the sides really hard",
+        "particles swell",
+        "swell " * 300,
+    ]
+    right, *wrong = (tuned.chances(asked.read(text), asked.references)[0, 0] for text in replies)
+    assert right > 0.6 > max(wrong)
