@@ -9,22 +9,25 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from tutorloop.errors import InputError
-from tutorloop.web import accounts, records, roster, sql
+from tutorloop.web.accounts import users
+from tutorloop.web.chat import conversations
+from tutorloop.web.core import sql
 from tutorloop.web.lms.claims import Member, role_of
 from tutorloop.web.models import Context, Enrolment, Identity, Progress, Staff, User
+from tutorloop.web.students import roster
 
 MAX_PAGES = 1000
 
 
 def provider_of(platform: int, *, staff: bool = False) -> str:
-    """One person may study here and assist there, and an account is only ever one or the other."""
+    """Names an LMS's students or staff, since one person may be both but an account can't."""
     return f"lms {platform} {'staff' if staff else 'student'}"
 
 
 def staff_account(platform: int, subject: str, name: str, role: str) -> User:
     provider = provider_of(platform, staff=True)
     with sql.writing():
-        user = accounts.identified(provider, {subject: name}, role)[subject]
+        user = users.for_identities(provider, {subject: name}, role)[subject]
         if role == User.Role.TEACHER and not user.teaches:
             user.role = role
             user.save(update_fields=["role"])
@@ -37,36 +40,37 @@ def appoint(context: Context, user: User, role: str) -> None:
         Staff.objects.update_or_create(post, classroom_id=context.pk, user=user)
 
 
-def seat_of(context: Context, subject: str, name: str) -> Enrolment:
-    seats = Enrolment.objects.filter(
+def enrolment_of(context: Context, subject: str, name: str) -> Enrolment:
+    enrolments = Enrolment.objects.filter(
         classroom=context.pk,
         user__identities__provider=provider_of(context.platform_id),
         user__identities__subject=subject,
     ).select_related("user", "classroom__course")
-    if not (seat := seats.filter(active=True).first()):
+    if not (enrolment := enrolments.filter(active=True).first()):
         _enrol(context, {subject: name})
-    return seat or seats.get()
+    return enrolment or enrolments.get()
 
 
 def _enrol(context: Context, names: Mapping[str, str]) -> list[int]:
-    """Gives their accounts."""
-    seats = context.classroom.enrolments
+    """Enrols the LMS's students, and returns their accounts' ids."""
+    enrolments = context.classroom.enrolments
     with sql.writing():
-        users = accounts.identified(provider_of(context.platform_id), names, "student").values()
-        numbers, seated = [user.id for user in users], set(seats.values_list("user", flat=True))
+        found = users.for_identities(provider_of(context.platform_id), names, "student").values()
+        numbers = [user.id for user in found]
+        seated = set(enrolments.values_list("user", flat=True))
         if len(seated.union(numbers)) > roster.MAX_STUDENTS:
             raise InputError(gettext("This class is full. Please tell your teacher."))
-        seats.bulk_create(
+        enrolments.bulk_create(
             Enrolment(classroom_id=context.pk, user=user, name=user.name)
-            for user in users
+            for user in found
             if user.id not in seated
         )
-        seats.filter(active=False, user__in=numbers).update(active=True)
+        enrolments.filter(active=False, user__in=numbers).update(active=True)
     return numbers
 
 
 def sync_due() -> None:
-    """When a teacher asks, and daily while the class is in use."""
+    """Syncs one roster that is due: when a teacher asks, and daily while the class is in use."""
     now = timezone.now()
     in_use = Progress.objects.filter(
         student__classroom=OuterRef("pk"), active__gt=(now - timedelta(days=30)).timestamp()
@@ -91,7 +95,7 @@ def _fetch(context: Context) -> list[Member]:
     url: str | None = context.members_url
     connector, members = services.Connector(context.platform), []
     service = NamesRolesProvisioningService(connector, {"context_memberships_url": url or ""})
-    with services.calling():
+    with services.explaining_errors():
         for _ in range(MAX_PAGES):
             page, url = service.get_members_page(url)
             members += msgspec.convert(page, list[Member])
@@ -103,14 +107,14 @@ def _fetch(context: Context) -> list[Member]:
 
 
 def _apply(context: Context, members: list[Member], began: datetime) -> None:
-    """Whoever has left keeps their work. Staff get their posts when they launch."""
+    """Matches a class to the LMS's list. Leavers keep their work, and staff join at a launch."""
     roles = {str(member.user_id): role_of(member.roles) for member in members}
     names = {str(m.user_id): m.full_name for m in members if roles[str(m.user_id)] == "student"}
     with sql.writing():
         gone = context.classroom.enrolments.exclude(user__in=_enrol(context, names)).filter(
             user__identities__provider=provider_of(context.platform_id), joined__lt=began
         )
-        records.revoke(Progress.objects.filter(student__in=gone))
+        conversations.revoke_tokens(Progress.objects.filter(student__in=gone))
         gone.update(active=False)
         staff = Identity.objects.filter(
             provider=provider_of(context.platform_id, staff=True),

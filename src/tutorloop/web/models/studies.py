@@ -3,12 +3,12 @@
 from django.db import models
 
 from tutorloop.web.models.classes import Classroom, Enrolment
-from tutorloop.web.models.courses import Course, Version
+from tutorloop.web.models.courses import StoredCourse, Version
 from tutorloop.web.models.fields import JsonField
 
 
 class Study(models.Model):
-    """Nothing in it or its conditions changes once it has started."""
+    """An experiment on classes. Nothing in it or its conditions changes once it has started."""
 
     class Design(models.TextChoices):
         STUDENT = "student", "Each student gets one condition"
@@ -41,9 +41,9 @@ class Study(models.Model):
 class Condition(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, "conditions")
     name = models.CharField(max_length=60)
-    course = models.ForeignKey(Course, models.PROTECT)
+    course = models.ForeignKey(StoredCourse, models.PROTECT)
     version = models.ForeignKey(Version, models.PROTECT, null=True)
-    pacing = models.CharField(max_length=10)
+    pacing = models.CharField(max_length=40)
     tactics = models.CharField(max_length=10)
     format = models.CharField(max_length=10, blank=True)
     styles = models.BooleanField(default=False)  # students are taught by their profiles

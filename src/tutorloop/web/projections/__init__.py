@@ -1,40 +1,41 @@
-"""What follows from the log: marks, mastery, reviews, the inbox, exclusions and an LMS's grades.
-
-Each module here is the only writer of its tables. `apply` takes new events, whether they come from
-a turn or from a teacher, and `rebuild` makes the tables again from whole logs.
-"""
+"""Appends events to the log, and brings all that follows from it up to date."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol
 
 from django.db.backends.utils import CursorWrapper
 
-from tutorloop.web import event_log, sql
-from tutorloop.web.event_log import Entry
+from tutorloop.web.core import sql
 from tutorloop.web.models import Progress
-from tutorloop.web.projections import (
-    answers,
-    exclusions,
-    flags,
-    grades,
-    marks,
-    mastery,
-    refits,
-    reviews,
-)
-from tutorloop.web.projections.change import load
+from tutorloop.web.projections import event_log, marks
+from tutorloop.web.projections.change import Change, load
+from tutorloop.web.projections.event_log import Entry
 
-# Marks come first, since the others read the sheet that they leave.
-_PROJECTIONS = (marks, mastery, reviews, answers, flags, exclusions, grades, refits)
+
+class Projection(Protocol):
+    """A module that is the only writer of some tables, and makes them from the log."""
+
+    def apply(self, cursor: CursorWrapper, changes: Sequence[Change]) -> None:
+        """Takes in new events, whether they come from a turn or from a teacher."""
+
+    def rebuild(
+        self, cursor: CursorWrapper, students: Sequence[int], changes: Sequence[Change]
+    ) -> None:
+        """Makes these students' rows again, from their whole logs."""
+
+
+# `web.apps` adds the features' own. Marks come first, since the others read the sheet they leave.
+PROJECTIONS: list[Projection] = [marks]
 _STUDENTS_AT_ONCE = 20  # so that a rebuild never holds up a class for long
 
 
 def record(cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]]) -> None:
-    """Append events to class conversations, by id, and bring all that follows up to date."""
-    for names in sql.chunks([name for name, entries in new.items() if entries]):
-        some = {name: new[name] for name in names}
+    """Appends events to class conversations, by id, and brings all that follows up to date."""
+    for conversation_ids in sql.chunks([each for each, entries in new.items() if entries]):
+        some = {conversation_id: new[conversation_id] for conversation_id in conversation_ids}
         event_log.append(cursor, some)
         changes = load(cursor, some)
-        for projection in _PROJECTIONS:
+        for projection in PROJECTIONS:
             projection.apply(cursor, changes)
 
 
@@ -42,13 +43,13 @@ def rebuild(
     students: Sequence[int],
     progress: Callable[[Sequence[Sequence[int]]], Iterable[Sequence[int]]] = iter,
 ) -> int:
-    """For these enrolments, from the log alone. Returns how many conversations' marks changed."""
+    """Remakes these enrolments' records from the log. Returns how many chats' marks changed."""
     changed = 0
     for some in progress(list(sql.chunks(students, _STUDENTS_AT_ONCE))):
         with sql.writing() as cursor:
-            names = list(Progress.objects.filter(student__in=some).values_list("pk", flat=True))
-            changes = load(cursor, event_log.read(cursor, names), afresh=True)
-            for projection in _PROJECTIONS:
+            conversation_ids = sql.ids(Progress.objects.filter(student__in=some))
+            changes = load(cursor, event_log.read(cursor, conversation_ids), afresh=True)
+            for projection in PROJECTIONS:
                 projection.rebuild(cursor, some, changes)
             changed += sum(change.marks_changed for change in changes)
     return changed

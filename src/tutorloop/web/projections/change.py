@@ -10,8 +10,12 @@ from django.db.backends.utils import CursorWrapper
 from tutorloop import events, grading
 from tutorloop.course import Course
 from tutorloop.dialogue import Plan
-from tutorloop.web import catalogue, event_log, sql
-from tutorloop.web.event_log import Entry
+from tutorloop.web.core import sql
+from tutorloop.web.courses import catalogue
+from tutorloop.web.projections import event_log
+from tutorloop.web.projections.event_log import Entry
+
+RESULTS = events.Finished | events.Correction
 
 
 @dataclass
@@ -43,6 +47,11 @@ class Change:
     def corrections(self) -> list[events.Correction]:
         return [e for _, e, _ in self.entries if isinstance(e, events.Correction)]
 
+    @property
+    def has_results(self) -> bool:
+        """Whether a lesson was finished or a mark changed, which is what models learn from."""
+        return any(isinstance(e, RESULTS) for _, e, _ in self.entries)
+
 
 class _Planned(msgspec.Struct):
     plan: Plan
@@ -60,18 +69,18 @@ _QUERY = (
 def load(
     cursor: CursorWrapper, new: Mapping[str, Sequence[Entry]], *, afresh: bool = False
 ) -> list[Change]:
-    """The events must be in the log already. With `afresh`, they are all of it."""
+    """Gathers the facts about events that are in the log already. With `afresh`, they are all."""
     changes, looking_back = [], defaultdict(list)
     for row in sql.rows_in(cursor, _QUERY, list(new)):
-        name, student, classroom, assignment, version, state, sheet, *stored = row
+        conversation_id, student, classroom, assignment, version, state, sheet, *stored = row
         change = Change(
-            conversation=name,
+            conversation=conversation_id,
             student=student,
             classroom=classroom,
             assignment=assignment,
             course=catalogue.load(version),
             plan=_PLAN_IN_STATE.decode(state).plan,
-            entries=new[name],
+            entries=new[conversation_id],
             sheet=grading.Sheet.loads("" if afresh else sheet),
             stored=tuple(stored),
             was_finished=stored[-1] is not None and not afresh,
