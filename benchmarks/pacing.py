@@ -1,9 +1,10 @@
 """Regret and speed of pacing policies on simulated students, beside Vowpal Wabbit and MABWiser.
 
     pip install vowpalwabbit mabwiser
-    python benchmarks/pacing.py [--worlds 40] [--first 1000] [--no-peers]
+    python benchmarks/pacing.py [--worlds 40] [--first 1000] [--no-peers] [--method NAME]
 
 Every policy meets the same students. Each peer is shown at the best of several settings.
+`PacingBandit` fits and chooses with the code that the server runs.
 """
 
 import argparse
@@ -12,7 +13,7 @@ from random import Random
 
 import numpy as np
 
-from tutorloop.policies import PacingBandit
+from tutorloop.policies import PACING_POLICIES, PacingBandit
 
 LESSONS, STUDENTS, WARM = 11, 240, 30
 SCENARIOS = ("shared", "lesson", "rough", "threshold")
@@ -70,9 +71,9 @@ def play(make, scenario, seed):
     return regret / (STUDENTS - WARM) / LESSONS, spent / STUDENTS / LESSONS
 
 
-def ours(method):
+def ours(method, warm_start=WARM):
     def make(seed):
-        bandit = PacingBandit(range(LESSONS), seed=seed, method=method)
+        bandit = PacingBandit(range(LESSONS), seed=seed, method=method, warm_start=warm_start)
 
         def policy(student, lesson, score, correct, seconds):
             decision = bandit.choose(student, lesson, score / 6)
@@ -150,10 +151,13 @@ if __name__ == "__main__":
     parser.add_argument("--worlds", type=int, default=40)
     parser.add_argument("--first", type=int, default=1000, help="Tuning used seeds below 100.")
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--method", action="append", choices=[*PACING_POLICIES])
     given = parser.parse_args()
     seeds = range(given.first, given.first + given.worlds)
-    for method in ("uniform", "paper", "default"):
+    for method in given.method or ("uniform", "paper", "default"):
         measure(method, [ours(method)], seeds)
+    if not given.method:
+        measure("default with no warm start, as in a class", [ours("default", 0)], seeds)
     if not given.no_peers:
         measure("Vowpal Wabbit SquareCB", [wabbit(scale) for scale in (10, 100, 1000)], seeds)
         measure("MABWiser LinUCB", [linucb(alpha) for alpha in (0.3, 0.7)], seeds)

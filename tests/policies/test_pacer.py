@@ -32,7 +32,7 @@ def test_only_lessons_that_have_been_taken_are_learned():
     assert Pacer("uniform").learn(log, lessons) == Pacer("fixed").learn(log, lessons) == {}
 
 
-def test_the_warm_start_is_uniform_unless_the_policy_never_explores():
+def test_the_warm_start_is_uniform_unless_the_policy_is_fixed():
     default, fixed = Pacer("default", warm_start=2), Pacer("fixed", warm_start=2)
     first, second, third = (default.chances(None, 3, PACING, arrival) for arrival in range(3))
     assert first == second == [0.25] * 4 != third

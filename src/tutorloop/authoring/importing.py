@@ -14,13 +14,6 @@ from tutorloop.importers.result import Imported, Remark
 from tutorloop.importers.sources import Items
 
 MAX_ITEMS, PER_LESSON = 20_000, 50
-SINGLE_FILES = (
-    ".xml",
-    ".qti",
-    ".gift",
-    ".txt",
-    *(k + gz for k in (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl") for gz in ("", ".gz")),
-)
 
 
 def import_source(path: Path, progress: Progress = iter, limit: int = 0) -> Imported:

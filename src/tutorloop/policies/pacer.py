@@ -32,7 +32,7 @@ class PacingPolicy:
     title: str  # what a teacher chooses it by
     fit: Callable[[Outcomes, Array, float], Array]
     learns: bool = True  # if not, it is never given outcomes
-    explores: bool = True  # if not, it has no warm start
+    is_fixed: bool = False  # the same for every student from the first, so it learns nothing
     uses_answers: bool = True  # if not, a student's level comes from the pre-test alone
 
 
@@ -42,10 +42,7 @@ PACING_POLICIES = PluginTable(
     {
         "default": PacingPolicy(title="Learn what works", fit=pacing.fit_pooled),
         "fixed": PacingPolicy(
-            title="Paused: always explain and practise",
-            fit=pacing.teach_in_full,
-            learns=False,
-            explores=False,
+            title="Paused: always explain and practise", fit=pacing.teach_in_full, is_fixed=True
         ),
         "paper": PacingPolicy(
             title="Learn as MathBot does, after 30 students at random",
@@ -70,6 +67,10 @@ class Pacer:
     def __post_init__(self) -> None:
         object.__setattr__(self, "policy", PACING_POLICIES.require(self.method))
 
+    @property
+    def learns(self) -> bool:
+        return self.policy.learns and not self.policy.is_fixed
+
     def level(self, pretest: float | None, right: float, asked: float) -> int:
         """Returns a student's level, from the pre-test and how many answers since were right."""
         return pacing.level_of(pretest, *((right, asked) if self.policy.uses_answers else (0, 0)))
@@ -81,7 +82,7 @@ class Pacer:
 
         `lessons` gives each one's actions, in the order that `outcomes.lesson` counts them.
         """
-        if not (self.policy.learns and len(outcomes.lesson)):
+        if not (self.learns and len(outcomes.lesson)):
             return {}
         taken, renumbered = np.unique(outcomes.lesson, return_inverse=True)
         names, actions = list(lessons), list(lessons.values())
@@ -91,7 +92,7 @@ class Pacer:
 
     def is_warming_up(self, arrival: float) -> bool:
         """Says whether a student gets uniform actions, given how many arrived before them."""
-        return self.policy.explores and arrival < self.warm_start
+        return arrival < self.warm_start and not self.policy.is_fixed
 
     def chances(
         self,

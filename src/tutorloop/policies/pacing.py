@@ -196,8 +196,3 @@ def fit_thompson(outcomes: Outcomes, allowed: Array, worth: float) -> Array:
         best = np.where(allowed[lesson, :, None], draws.reshape(LEVELS, 4, -1), -np.inf).argmax(1)
         odds[lesson] = np.eye(4)[best].mean(1)
     return _floored(odds, allowed)
-
-
-def chances(method: str, outcomes: Outcomes, allowed: Array, worth: float = WORTH) -> Array:
-    """A policy from nothing but its log. `allowed` says which actions each lesson has."""
-    return (fit_thompson if method == "paper" else fit_pooled)(outcomes, allowed, worth)

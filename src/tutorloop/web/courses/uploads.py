@@ -1,4 +1,4 @@
-"""Courses to and from the browser, as the same files that work on the command line."""
+"""Uploads and downloads courses, as the same files that work on the command line."""
 
 import io
 import multiprocessing
@@ -14,10 +14,10 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext
 
-from tutorloop.authoring.importing import SINGLE_FILES, import_source
+from tutorloop.authoring.importing import import_source
 from tutorloop.authoring.new import write_course
 from tutorloop.errors import InputError
-from tutorloop.importers.archive import read_files
+from tutorloop.importers.formats import importer_for, open_source
 from tutorloop.web.courses import catalogue
 from tutorloop.web.models import Version
 
@@ -40,9 +40,9 @@ def as_zip(version: Version) -> bytes:
 
 
 def _in_own_process(work: Callable[..., T], *arguments: object) -> T:
-    """Checking a textbook takes seconds and 100 MB.
+    """Runs work in a new process, so that it holds up no student.
 
-    In a process of its own it holds up no student.
+    Checking a textbook takes seconds and 100 MB.
     """
     with multiprocessing.get_context("spawn").Pool(1, django.setup) as pool:
         try:
@@ -60,7 +60,10 @@ def store_files(files: Mapping[str, str], media: Mapping[str, str], title: str) 
 
 
 def store_upload(upload: "UploadedFile[bytes]", base: str | None) -> tuple[str, list[str]]:
-    """The new version, and any remarks. A single lesson joins `base`, or replaces its namesake."""
+    """Stores an upload, and returns its version and any remarks.
+
+    A single lesson joins the version `base`, or replaces its namesake there.
+    """
     with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch:
         packed = Path(scratch, upload.name or "upload")
         with packed.open("wb") as stream:
@@ -76,30 +79,28 @@ def _store(packed: Path, base: str | None) -> tuple[str, list[str]]:
     old = Version.objects.get(id=base) if base else None
     if name.lower().endswith(".md"):
         files = (files_of(old) if old else {}) | {name: packed.read_bytes()}
-    else:
-        single = name.lower().endswith(SINGLE_FILES)
-        files = (
-            {} if single else read_files(packed, lambda path: "__MACOSX" not in path, MAX_UNPACKED)
-        )
-        if not any(map(_is_lesson, map(PurePosixPath, files))) or any(
-            "content-pool/" in path for path in files
-        ):
-            result = import_source(packed, limit=MAX_UNPACKED)
-            files = result.files
-            remarks = [f"Skipped {r.source}: {r.reason}" for r in result.skipped]
-            remarks += [f"{r.source}: {r.reason}" for r in result.notes]
+    elif not (files := _course_files(packed)):
+        result = import_source(packed, limit=MAX_UNPACKED)
+        files = result.files
+        remarks = [f"Skipped {r.source}: {r.reason}" for r in result.skipped]
+        remarks += [f"{r.source}: {r.reason}" for r in result.notes]
     folder = Path(tempfile.mkdtemp(dir=packed.parent))
     try:
         write_course(folder, _within_course(files))
     except OSError as error:
-        raise InputError(
-            gettext("{name} could not be unpacked: {strerror}.").format(
-                name=name, strerror=error.strerror
-            )
-        ) from None
-    return catalogue.store(
-        folder, name, untitled=old.title if old else name.partition(".")[0]
-    ), remarks
+        fault = gettext("{name} could not be unpacked: {strerror}.")
+        raise InputError(fault.format(name=name, strerror=error.strerror)) from None
+    title = old.title if old else name.partition(".")[0]
+    return catalogue.store(folder, name, untitled=title), remarks
+
+
+def _course_files(packed: Path) -> dict[str, bytes]:
+    """Reads an archive that holds a course. It returns nothing for what must be imported."""
+    source = open_source(packed, limit=MAX_UNPACKED)
+    if source.is_lone_file or importer_for(source):
+        return {}
+    files = source.files(lambda path: "__MACOSX" not in path)
+    return files if any(_is_lesson(PurePosixPath(path)) for path in files) else {}
 
 
 def _is_lesson(path: PurePosixPath) -> bool:
@@ -107,7 +108,7 @@ def _is_lesson(path: PurePosixPath) -> bool:
 
 
 def _within_course(files: dict[str, bytes]) -> dict[str, bytes]:
-    """Paths from the folder that holds the lessons, however deep in the archive that is."""
+    """Makes paths relative to the folder that holds the lessons, however deep that is."""
     paths = {PurePosixPath(path): content for path, content in files.items()}
     lessons = filter(_is_lesson, paths)
     root = min((path.parent for path in lessons), key=lambda folder: len(folder.parts))

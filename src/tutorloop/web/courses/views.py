@@ -1,5 +1,7 @@
 """The list of courses: starting, copying, uploading, downloading and trying one."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -13,6 +15,7 @@ from tutorloop.course.blocks import slug as slugify
 from tutorloop.course.linking import version_of
 from tutorloop.files.tables import to_bytes
 from tutorloop.importers.banks import sheet
+from tutorloop.importers.formats import format_list
 from tutorloop.web.accounts.roles import for_teachers, user_of
 from tutorloop.web.core import passwords
 from tutorloop.web.core.pages import bound_if_posted, download, form_page
@@ -21,12 +24,14 @@ from tutorloop.web.models import StoredCourse, User, Version
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(
-        help_text=gettext_lazy(
-            "Moodle XML, GIFT, a Canvas QTI export, a spreadsheet, an OATutor archive, a zip"
-            " of a course's folder, or one lesson's .md file."
+    file = forms.FileField()
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        words = gettext(
+            "A zip of a course's folder, one lesson's .md file, or any of these: {formats}."
         )
-    )
+        self.fields["file"].help_text = words.format(formats=format_list())
 
 
 def _may_change(user: User, course: StoredCourse) -> bool:

@@ -6,16 +6,17 @@ from django import forms
 from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop.errors import InputError
+from tutorloop.policies.pacer import FROZEN
 from tutorloop.web.access import StaffAccess
 from tutorloop.web.core import sql
 from tutorloop.web.core.pages import Checkboxes
 from tutorloop.web.courses import catalogue
 from tutorloop.web.models import Classroom, Study
 from tutorloop.web.studies import surveys
-from tutorloop.web.teaching.views import PACING_CHOICES, TACTIC_CHOICES
+from tutorloop.web.teaching.views import TACTIC_CHOICES, pacing_choices
 
 MAX_CONDITIONS = 4
-_FROZEN = {"frozen": gettext_lazy("What this class has learned so far, kept as it is")}
+_FROZEN = {FROZEN: gettext_lazy("What this class has learned so far, kept as it is")}
 _FORMATS = {
     "": gettext_lazy("As the lesson has them"),
     "words": gettext_lazy("In their own words"),
@@ -135,7 +136,7 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
             )
             fields[f"pacing{at}"] = forms.ChoiceField(
                 label=gettext("Pacing"),
-                choices=(PACING_CHOICES | _FROZEN).items(),
+                choices=(pacing_choices() | _FROZEN).items(),
                 initial="fixed",
                 required=needed,
             )

@@ -19,9 +19,9 @@ from tutorloop.web.courses import catalogue
 from tutorloop.web.mastery import skill_scores
 from tutorloop.web.models import Classroom, Conversation, Event, Progress
 
-GIVEN_UP = 86400  # seconds without a reply, after which an unfinished lesson is a drop-out
+DROP_OUT_AFTER = 86400  # seconds without a reply, after which an unfinished lesson is a drop-out
 CONTEXT = ("level", "pretest", "right", "asked")
-NAMES = [name for group in FEATURES.values() for name in group]
+FEATURE_NAMES = [name for group in FEATURES.values() for name in group]
 
 
 class TakenLesson(NamedTuple):
@@ -35,7 +35,7 @@ class TakenLesson(NamedTuple):
 
 
 def class_work(classroom: Classroom) -> QuerySet[Progress]:
-    """Outside studies, with that of the terms that it was copied from."""
+    """Returns a class's work outside studies, with that of the terms that it was copied from."""
     terms, term = [classroom.id], classroom
     while term.previous:
         terms.append((term := term.previous).id)
@@ -51,7 +51,7 @@ def _log(work: QuerySet[Progress], kinds: Sequence[str]) -> Iterator[tuple[str, 
 def _corrected_checks(
     corrected: Mapping[tuple[str, str], set[str]],
 ) -> dict[tuple[str, str], bool | None]:
-    """Whether a lesson's first check was right at once, where a teacher has changed its mark."""
+    """Finds whether each first check that a teacher has re-marked now counts as right at once."""
     lessons, rights = defaultdict(list), {}
     for name, lesson in corrected:
         lessons[name].append(lesson)
@@ -67,13 +67,12 @@ def _corrected_checks(
 
 
 def lessons_taken(work: QuerySet[Progress], course: Course) -> list[TakenLesson]:
-    """First runs whose reward is known, in the order of their decisions.
+    """Lists first runs whose reward is known, in the order of their decisions.
 
     Skipping the check or dropping out counts as wrong and slow, or it would look like saving time.
     """
-    about = {
-        name: (who, active) for name, who, active in work.values_list("pk", "student", "active")
-    }
+    rows = work.values_list("pk", "student", "active")
+    about = {name: (who, active) for name, who, active in rows}
     decided: dict[tuple[str, str], events.Decided] = {}
     results: dict[tuple[str, str], events.Paced] = {}
     corrected: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -96,13 +95,10 @@ def lessons_taken(work: QuerySet[Progress], course: Course) -> list[TakenLesson]
         if (name, lesson) in results:
             result = results[name, lesson]
             if (right := rights.get((name, lesson), result.correct)) is not None:
-                taken.append(
-                    TakenLesson(
-                        student, decision, right, max(result.seconds, worst * result.skipped)
-                    )
-                )
+                seconds = max(result.seconds, worst * result.skipped)
+                taken.append(TakenLesson(student, decision, right, seconds))
         elif (
-            active < time.time() - GIVEN_UP
+            active < time.time() - DROP_OUT_AFTER
             and lesson in course.lessons
             and course.lessons[lesson].has_check
         ):
@@ -112,9 +108,9 @@ def lessons_taken(work: QuerySet[Progress], course: Course) -> list[TakenLesson]
 
 def _level(decision: events.Decided) -> int:
     known = decision.context
-    return int(
-        known.get("level", pacing.level_of(known.get("pretest"), known["right"], known["asked"]))
-    )
+    if "level" in known:
+        return int(known["level"])
+    return pacing.level_of(known.get("pretest"), known["right"], known["asked"])
 
 
 def numbered(names: Sequence[object]) -> list[int]:
@@ -125,25 +121,15 @@ def numbered(names: Sequence[object]) -> list[int]:
 def outcomes(taken: Sequence[TakenLesson], lessons: Sequence[str]) -> pacing.Outcomes:
     place = {name: at for at, name in enumerate(lessons)}
     taken = [row for row in taken if row.decision.lesson in place]
-    return pacing.Outcomes.of(
-        [
-            (
-                who,
-                place[decision.lesson],
-                _level(decision),
-                PACING.index(decision.action),
-                right,
-                seconds,
-            )
-            for who, (_, decision, right, seconds) in zip(
-                numbered([t.student for t in taken]), taken, strict=True
-            )
-        ]
-    )
+    students, rows = numbered([row.student for row in taken]), []
+    for who, (_, made, right, seconds) in zip(students, taken, strict=True):
+        action = PACING.index(made.action)
+        rows.append((who, place[made.lesson], _level(made), action, right, seconds))
+    return pacing.Outcomes.of(rows)
 
 
 def as_log(taken: Sequence[TakenLesson], worth: float) -> Decisions | None:
-    """Those that were left to chance, which are all that can speak of other policies."""
+    """Collects the decisions left to chance, which alone can be used to evaluate other policies."""
     if not (taken := [row for row in taken if row.decision.propensity < 1]):
         return None
     made = [row.decision for row in taken]
@@ -170,7 +156,7 @@ def tactics_in(work: QuerySet[Progress]) -> Iterator[tuple[int, events.Decided]]
 def steps_taken(
     work: QuerySet[Progress], course: Course, before: QuerySet[Progress], after: QuerySet[Progress]
 ) -> Steps:
-    """Of the students who have finished a post-test, up to when they began it."""
+    """Collects the steps of students who have finished a post-test, up to when they began it."""
     finished = after.exclude(finished=None).order_by("finished").values_list("student", "started")
     began = dict(reversed(list(finished)))
     order = {who: at for at, who in enumerate(dict.fromkeys(who for who, _ in finished))}
@@ -181,26 +167,20 @@ def steps_taken(
         if made.time < began.get(who, 0) and (step := course.sections.get(made.subject)):
             skill = step.topics[0]
             scores = (tests.get(who, {}).get(skill, np.nan) for tests in (pre, post))
-            known = (made.context.get(name, np.nan) for name in NAMES)
+            known = (made.context.get(name, np.nan) for name in FEATURE_NAMES)
+            number = skills.setdefault(skill, len(skills))
             rows.append(
-                (
-                    order[who],
-                    skills.setdefault(skill, len(skills)),
-                    made.action == "ask",
-                    made.propensity,
-                    *scores,
-                    *known,
-                )
+                (order[who], number, made.action == "ask", made.propensity, *scores, *known)
             )
-    table = np.array(rows, float).reshape(-1, 6 + len(NAMES)).T
-    student, number = table[:2].astype(int)
+    table = np.array(rows, float).reshape(-1, 6 + len(FEATURE_NAMES)).T
+    student, place = table[:2].astype(int)
+    asked, propensity, pretest, posttest = table[2] == 1, *table[3:6]
     return Steps(
-        student, number, table[2] == 1, table[3], table[4], table[5], table[6:].T, [*skills], NAMES
+        student, place, asked, propensity, pretest, posttest, table[6:].T, [*skills], FEATURE_NAMES
     )
 
 
 def class_steps(classroom: Classroom, course: Course) -> Steps:
     work = class_work(classroom)
-    return steps_taken(
-        work, course, *(work.filter(assignment__kind=kind) for kind in ("pretest", "posttest"))
-    )
+    before, after = (work.filter(assignment__kind=kind) for kind in ("pretest", "posttest"))
+    return steps_taken(work, course, before, after)

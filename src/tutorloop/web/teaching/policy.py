@@ -1,14 +1,15 @@
 """Gives the chance of each teaching action, from what a class has learned and its teacher chose."""
 
+import logging
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-import numpy as np
 
 from tutorloop.course import Course
-from tutorloop.policies import PACING, FixedPolicy, Odds, certain, pacing, uniform
+from tutorloop.errors import InputError
+from tutorloop.policies import FixedPolicy, Odds, Pacer, certain, uniform
+from tutorloop.policies.pacer import FROZEN
 from tutorloop.policies.rules import Tactic
 from tutorloop.web.core import fitted_models, sql
 from tutorloop.web.core.fitted_models import Kind, ModelKey
@@ -27,17 +28,8 @@ class StudentSettings(NamedTuple):
     styles: bool | None  # nothing, outside a study
 
 
-@lru_cache(maxsize=64)
-def first_chances(allowed: tuple[str, ...], worth: int) -> list[list[float]]:
-    """By level, for a lesson that nobody has taken yet."""
-    mask = np.array([[action in allowed for action in PACING]])
-    table: list[list[float]] = pacing.chances("default", pacing.Outcomes.of([]), mask, worth)[
-        0
-    ].tolist()
-    return table
-
-
 def has_tests(classroom: int) -> bool:
+    """Says whether a class has been set both a pre-test and a post-test."""
     query = (
         "SELECT COUNT(DISTINCT kind) FROM web_assignment"
         " WHERE classroom_id = %s AND kind IN (%s, %s)"
@@ -58,61 +50,65 @@ def odds(
     subject = course.sections[subject].topics[0] if point == "tactic" else subject
     query = "SELECT action FROM web_pin WHERE classroom_id = %s AND point = %s AND subject = %s"
     pin = None if settings.study else sql.one_row(query, settings.classroom, point, subject)
-    method = (
-        pin[0]
-        if pin
-        else {"pacing": settings.pacing, "tactic": settings.tactics}.get(point, settings.format)
-    )
-    if method and method in allowed:
-        return certain(method, allowed, "pinned/1")
+    if pin or point == "format":
+        chosen = pin[0] if pin else settings.format or ""
+        if chosen in allowed:
+            return certain(chosen, allowed, "pinned/1")
+        return uniform(allowed) if chosen == "uniform" else fixed  # a format may be left to chance
+    if point == "tactic":
+        return _ask_or_tell(settings, subject, context) or fixed
     # With no check to score it by, or on a student's own second run, there is nothing to learn.
-    if point == "pacing" and (context["run"] > 1 or not course.lessons[subject].has_check):
+    if context["run"] > 1 or not course.lessons[subject].has_check:
         return fixed
-    if method not in ("uniform", "default", "paper", "frozen"):
+    try:
+        return _pace(settings, subject, allowed, context)
+    except InputError as error:  # its plug-in has been uninstalled, or is broken
+        logging.getLogger(__name__).warning(
+            "Class %s teaches in full: %s", settings.classroom, error
+        )
         return fixed
-    if point == "format":
-        return uniform(allowed)
+
+
+def _learned(settings: StudentSettings, kind: Kind, method: str, subject: str) -> tuple[Any, str]:
+    """Returns what a method has learned about a lesson or skill, if any, and its name to log."""
     pointer = fitted_models.find(
-        ModelKey(settings.classroom, Kind(point), condition_id=settings.condition)
+        ModelKey(settings.classroom, kind, condition_id=settings.condition)
     )
-    pointer = pointer if pointer and pointer.basis == method else None
-    learned = (
-        fitted_models.report(pointer.version).get("learned", {}).get(subject) if pointer else None
-    )
-    name = f"{method}/{pointer.version if pointer and learned else 0}"
-    if point == "pacing":
-        return _pace(settings, method, learned, allowed, context)._replace(policy=name)
-    if method == "default" and not (settings.study or learned or has_tests(settings.classroom)):
-        return fixed  # telling at random would teach the tutor nothing
-    mastery = sql.one_row(
-        "SELECT mastery FROM web_knowledge WHERE student_id = %s", settings.student
-    )
-    facts = {"mastery": round(knowledge.loads(mastery[0] if mastery else "").value(subject), 3)}
-    asking = (
-        msgspec.convert(learned, Tactic).chance_of_asking({**context, **facts}) if learned else 0.5
-    )
-    return Odds([asking, 1 - asking], name, facts)
+    if pointer and pointer.basis == method:
+        if learned := fitted_models.report(pointer.version).get("learned", {}).get(subject):
+            return learned, f"{method}/{pointer.version}"
+    return None, f"{method}/0"
 
 
 def _pace(
-    settings: StudentSettings,
-    method: str,
-    learned: list[list[float]] | None,
-    allowed: Sequence[str],
-    context: Mapping[str, float],
+    settings: StudentSettings, lesson: str, allowed: Sequence[str], context: Mapping[str, float]
 ) -> Odds:
+    # A frozen condition keeps the class's chances, and has the default's for any other lesson.
+    pacer = Pacer("default" if settings.pacing == FROZEN else settings.pacing, settings.worth)
+    if pacer.policy.is_fixed:  # so there is nothing to look up
+        return Odds(pacer.chances(None, 0, allowed), f"{pacer.method}/1")
     query = (
         "SELECT COUNT(credit), COUNT(*) FILTER (WHERE credit = 1) FROM web_evidence"
         " WHERE student_id = %s"
     )
     asked, right = sql.one_row(query, settings.student) or (0, 0)
-    level = pacing.level_of(
-        context.get("pretest"), *((0, 0) if method == "paper" else (right, asked))
-    )
+    level = pacer.level(context.get("pretest"), right, asked)
+    learned, name = _learned(settings, Kind.PACING, settings.pacing, lesson)
     facts = {"level": level, "asked": asked, "right": right}
-    if not learned and method in ("uniform", "paper"):
-        return uniform(allowed)._replace(facts=facts)
-    row = (learned or first_chances(tuple(allowed), settings.worth))[level]
-    # The lesson may have changed since the table was fitted.
-    chances = [max(row[PACING.index(action)], 0.001) for action in allowed]
-    return Odds([chance / sum(chances) for chance in chances], "", facts)
+    return Odds(pacer.chances(learned, level, allowed), name, facts)
+
+
+def _ask_or_tell(
+    settings: StudentSettings, skill: str, context: Mapping[str, float]
+) -> Odds | None:
+    """Returns the chances of asking and of telling, or None where the tutor always asks."""
+    if (method := settings.tactics) not in ("uniform", "default", "paper", FROZEN):
+        return None
+    learned, name = _learned(settings, Kind.TACTIC, method, skill)
+    if method == "default" and not (settings.study or learned or has_tests(settings.classroom)):
+        return None  # telling at random would teach the tutor nothing
+    row = sql.one_row("SELECT mastery FROM web_knowledge WHERE student_id = %s", settings.student)
+    facts = {"mastery": round(knowledge.loads(row[0] if row else "").value(skill), 3)}
+    known = {**context, **facts}
+    asking = msgspec.convert(learned, Tactic).chance_of_asking(known) if learned else 0.5
+    return Odds([asking, 1 - asking], name, facts)

@@ -4,20 +4,17 @@ Each starts from the log. It imports what it fits with, so that queueing it does
 """
 
 import msgspec
-import numpy as np
 
 from tutorloop.course import Course
 from tutorloop.dialogue.pacing import actions_of
-from tutorloop.policies import PACING, pacing
+from tutorloop.policies import PACING_POLICIES, Pacer, pacing
 from tutorloop.web.core import fitted_models
 from tutorloop.web.core.fitted_models import Kind, ModelKey
 from tutorloop.web.courses import catalogue
 from tutorloop.web.models import Classroom, Condition, Progress
 
-_LEARNING = ("default", "paper")
 
-
-def _about(classroom: int, condition: int | None) -> tuple[Classroom, Condition | None, Course]:
+def _load(classroom: int, condition: int | None) -> tuple[Classroom, Condition | None, Course]:
     room = Classroom.objects.get(id=classroom)
     arm = Condition.objects.get(id=condition) if condition else None
     return room, arm, catalogue.load((arm or room.course).version_id or "")
@@ -26,20 +23,16 @@ def _about(classroom: int, condition: int | None) -> tuple[Classroom, Condition 
 def refit_pacing(classroom: int, condition: int | None) -> None:
     from tutorloop.web.teaching import decisions
 
-    room, arm, course = _about(classroom, condition)
-    if (method := (arm or room).pacing) not in _LEARNING:
+    room, arm, course = _load(classroom, condition)
+    if (method := (arm or room).pacing) not in PACING_POLICIES:  # frozen, or no longer installed
+        return
+    if not (pacer := Pacer(method, pacing.WORTH if arm else room.worth)).learns:
         return
     work = Progress.objects.filter(condition=arm) if arm else decisions.class_work(room)
     taken = decisions.lessons_taken(work, course)
-    met = {row.decision.lesson for row in taken}
-    if not (lessons := [name for name in course.order if name in met]):
+    actions = {name: actions_of(course.lessons[name]) for name in course.order}
+    if not (learned := pacer.learn(decisions.outcomes(taken, course.order), actions)):
         return
-    allowed = np.array(
-        [[a in actions_of(course.lessons[name]) for a in PACING] for name in lessons]
-    )
-    worth = pacing.WORTH if arm else room.worth
-    table = pacing.chances(method, decisions.outcomes(taken, lessons), allowed, worth)
-    learned = dict(zip(lessons, table.round(5).tolist(), strict=True))
     report = {"learned": learned, "decisions": len(taken)}
     key = ModelKey(classroom, Kind.PACING, condition_id=condition)
     fitted_models.save(key, basis=method, report=report)
@@ -50,8 +43,8 @@ def refit_tactics(classroom: int, condition: int | None) -> None:
     from tutorloop.policies.tactics import MIN_STUDENTS, induce_live
     from tutorloop.web.teaching import decisions
 
-    room, arm, course = _about(classroom, condition)
-    if (method := (arm or room).tactics) not in _LEARNING:
+    room, arm, course = _load(classroom, condition)
+    if (method := (arm or room).tactics) not in ("default", "paper"):
         return
     if arm:
         tests = Progress.objects.filter(
@@ -63,9 +56,7 @@ def refit_tactics(classroom: int, condition: int | None) -> None:
         steps = decisions.class_steps(room, course)
     found = induce_live(steps) if method == "default" else mdp.greedy_ecr(steps)
     if method == "paper":  # which explores with a first group, and then stops
-        found = {
-            skill: tactic for skill, tactic in found.items() if tactic.students >= MIN_STUDENTS
-        }
+        found = {skill: one for skill, one in found.items() if one.students >= MIN_STUDENTS}
     report = {"learned": msgspec.to_builtins(found)}
     key = ModelKey(classroom, Kind.TACTIC, condition_id=condition)
     fitted_models.save(key, basis=method, report=report)

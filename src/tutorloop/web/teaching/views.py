@@ -1,4 +1,4 @@
-"""How the tutor teaches a class: what it has learned, and the teacher's say in it."""
+"""Shows what the tutor has learned about teaching a class, and lets the teacher change it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,13 +12,14 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
 from tutorloop.course import Lesson
 from tutorloop.dialogue.pacing import actions_of
 from tutorloop.display import charts
+from tutorloop.errors import InputError
 from tutorloop.files.tables import csv_lines
-from tutorloop.policies import PACING, TACTICS
+from tutorloop.policies import PACING, PACING_POLICIES, TACTICS, Pacer
 from tutorloop.policies.rules import Tactic
 from tutorloop.web.access import StaffAccess, for_staff
 from tutorloop.web.core import jobs, sql
@@ -26,24 +27,19 @@ from tutorloop.web.core.pages import bound_if_posted, download
 from tutorloop.web.models import Classroom
 from tutorloop.web.teaching import policy, training
 
-ACTIONS = dict(
-    zip(
-        PACING,
-        (
-            gettext_lazy("Explain and practise"),
-            gettext_lazy("Explain only"),
-            gettext_lazy("Practise only"),
-            gettext_lazy("Neither"),
-        ),
-        strict=True,
-    )
-)
-PACING_CHOICES = {
-    "default": gettext_lazy("Learn what works"),
-    "fixed": gettext_lazy("Paused: always explain and practise"),
-    "paper": gettext_lazy("Learn as MathBot does, after 30 students at random"),
-    "uniform": gettext_lazy("Choose at random"),
+ACTIONS = {
+    "explain+practice": gettext_lazy("Explain and practise"),
+    "explain": gettext_lazy("Explain only"),
+    "practice": gettext_lazy("Practise only"),
+    "neither": gettext_lazy("Neither"),
 }
+# The built-in policies' titles, repeated because messages to translate are sought only in `web`.
+TRANSLATED_TITLES = (
+    gettext_noop("Learn what works"),
+    gettext_noop("Paused: always explain and practise"),
+    gettext_noop("Learn as MathBot does, after 30 students at random"),
+    gettext_noop("Choose at random"),
+)
 TACTIC_CHOICES = {
     "default": gettext_lazy("Explore until there is evidence for a rule"),
     "fixed": gettext_lazy("Paused: always ask"),
@@ -52,7 +48,8 @@ TACTIC_CHOICES = {
 }
 REWARDS_OF = 5000  # conversations. The page reads their log, and students wait meanwhile
 _LEVELS = {"Low": 1, "Middle": 3, "High": 5}
-_POLICY_NAMES = {
+_SHORT_TITLES = {
+    "pinned": gettext_lazy("Pinned"),
     "default": gettext_lazy("Learning"),
     "paper": "MathBot's",
     "uniform": gettext_lazy("At random"),
@@ -60,8 +57,14 @@ _POLICY_NAMES = {
 }
 
 
+def pacing_choices() -> dict[str, str]:
+    """Returns the title of each pacing policy whose name is short enough to store."""
+    longest = Classroom._meta.get_field("pacing").max_length or 0
+    return {n: gettext(one.title) for n, one in PACING_POLICIES.items() if len(n) <= longest}
+
+
 class PacingForm(forms.ModelForm):  # type: ignore[type-arg]
-    pacing = forms.ChoiceField(label=gettext_lazy("How to choose"), choices=PACING_CHOICES.items())
+    pacing = forms.ChoiceField(label=gettext_lazy("How to choose"))
     worth = forms.IntegerField(
         label=gettext_lazy("Seconds of study that a right answer is worth"),
         min_value=10,
@@ -76,6 +79,13 @@ class PacingForm(forms.ModelForm):  # type: ignore[type-arg]
         model = Classroom
         fields = ["pacing", "worth"]
 
+    def __init__(self, *, instance: Classroom, **options: Any) -> None:
+        super().__init__(instance=instance, **options)
+        missing = gettext("{name} is not available, so lessons are taught in full")
+        choices = pacing_choices()
+        choices.setdefault(instance.pacing, missing.format(name=instance.pacing))
+        self.fields["pacing"].choices = choices.items()  # type: ignore[attr-defined]
+
 
 class TacticsForm(forms.ModelForm):  # type: ignore[type-arg]
     tactics = forms.ChoiceField(label=gettext_lazy("How to choose"), choices=TACTIC_CHOICES.items())
@@ -88,7 +98,7 @@ class TacticsForm(forms.ModelForm):  # type: ignore[type-arg]
 def _save(
     request: HttpRequest, access: StaffAccess, form: Any, point: str, options: dict[str, list[str]]
 ) -> bool:
-    """The form, and a pin for each subject that has one of its options chosen."""
+    """Saves a valid form, and a pin for each subject that has one of its options chosen."""
     if request.method == "POST" and not access.staff.teaches:
         raise PermissionDenied(gettext("Only this class's teachers can do that."))
     if not form.is_valid():
@@ -108,7 +118,9 @@ def _save(
     return True
 
 
-def _stored(access: StaffAccess, point: str, method: str) -> tuple[dict[str, Any], dict[str, str]]:
+def _learned_and_pins(
+    access: StaffAccess, point: str, method: str
+) -> tuple[dict[str, Any], dict[str, str]]:
     report = (
         access.classroom.fitted.filter(kind=point, condition=None, basis=method)
         .values_list("report", flat=True)
@@ -118,16 +130,25 @@ def _stored(access: StaffAccess, point: str, method: str) -> tuple[dict[str, Any
     return (report or {}).get("learned", {}), dict(pins)
 
 
-def _leanings(access: StaffAccess, lesson: Lesson, learned: dict[str, Any]) -> list[str]:
-    """By level: the action that it favours, and how often it takes it."""
+def _favoured_actions(access: StaffAccess, lesson: Lesson, learned: dict[str, Any]) -> list[str]:
+    """Describes, for each level, the action that the policy favours and how often it takes it."""
     allowed, room = actions_of(lesson), access.classroom
-    if room.pacing == "fixed":
+    try:
+        pacer, own = Pacer(room.pacing, room.worth), learned.get(lesson.id)
+        rows = [pacer.chances(own, level, allowed) for level in _LEVELS.values()]
+    except InputError:  # its plug-in is missing or broken
         return [str(ACTIONS[allowed[0]])] * len(_LEVELS)
-    if lesson.id not in learned and room.pacing != "default":
+    if not own and np.ptp(rows) < 1e-9:
         return [gettext("At random")] * len(_LEVELS)
-    table = learned.get(lesson.id) or policy.first_chances(tuple(allowed), room.worth)
-    rows = (table[level] for level in _LEVELS.values())
-    return [f"{ACTIONS[PACING[int(np.argmax(row))]]}, {max(row):.0%}" for row in rows]
+    favourites = ((ACTIONS[allowed[int(np.argmax(row))]], max(row)) for row in rows)
+    return [f"{name}, {chance:.0%}" if chance < 1 else str(name) for name, chance in favourites]
+
+
+def _policy_label(logged: str) -> str:
+    """Names the policy that made a logged decision."""
+    name = logged.partition("/")[0]
+    title = gettext(PACING_POLICIES[name].title) if name in PACING_POLICIES else name
+    return str(_SHORT_TITLES.get(name, title))
 
 
 @for_staff()
@@ -142,11 +163,11 @@ def pacing(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     )
     if _save(request, access, form, "pacing", {one.id: actions_of(one) for one in lessons}):
         return redirect("pacing", access.classroom.id)
-    learned, pins = _stored(access, "pacing", access.classroom.pacing)
+    learned, pins = _learned_and_pins(access, "pacing", access.classroom.pacing)
     rows = [
         {
             "lesson": lesson,
-            "leanings": _leanings(access, lesson, learned),
+            "favoured": _favoured_actions(access, lesson, learned),
             "options": [(action, ACTIONS[action]) for action in actions_of(lesson)],
             "pin": pins.get(lesson.id),
         }
@@ -176,9 +197,7 @@ def rewards(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     work = work.filter(started__gt=older) if older else work
     taken, groups = decisions.lessons_taken(work, access.course), defaultdict(list)
     for row in taken:
-        groups[
-            str(_POLICY_NAMES.get(row.decision.policy.partition("/")[0], gettext("Pinned")))
-        ].append(row)
+        groups[_policy_label(row.decision.policy)].append(row)
     means = {
         name: stats.mean(
             np.array([row.reward(worth) for row in rows]), np.array([row.student for row in rows])
@@ -208,7 +227,7 @@ def tactics(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     )
     if _save(request, access, form, "tactic", {skill: list(TACTICS) for skill in steps}):
         return redirect("tactics", access.classroom.id)
-    learned, pins = _stored(access, "tactic", access.classroom.tactics)
+    learned, pins = _learned_and_pins(access, "tactic", access.classroom.tactics)
     rows = [
         {
             "skill": skill,
@@ -228,37 +247,19 @@ def tactics(request: HttpRequest, access: StaffAccess) -> HttpResponse:
 
 @for_staff(teacher=True)
 def export(request: HttpRequest, access: StaffAccess, kind: str) -> HttpResponseBase:
-    """In the forms that `study evaluate` and `tactics induce` read. Students are only numbered."""
+    """Downloads decisions for `study evaluate` or `tactics induce`, with students only numbered."""
     from tutorloop.web.teaching import decisions
 
     def lessons() -> Iterator[list[object]]:
-        yield [
-            "student",
-            "subject",
-            "action",
-            "reward",
-            "propensity",
-            *decisions.CONTEXT,
-            *(f"chance:{a}" for a in PACING),
-        ]
+        chances = [f"chance:{action}" for action in PACING]
+        yield ["student", "subject", "action", "reward", "propensity", *decisions.CONTEXT, *chances]
         taken = decisions.lessons_taken(decisions.class_work(access.classroom), access.course)
         for who, row in zip(decisions.numbered([row.student for row in taken]), taken, strict=True):
-            made, odds = (
-                row.decision,
-                dict(zip(row.decision.allowed, row.decision.chances, strict=True)),
-            )
-            facts = [
-                *(made.context.get(name, "") for name in decisions.CONTEXT),
-                *(odds.get(a, 0) for a in PACING),
-            ]
-            yield [
-                who,
-                made.lesson,
-                made.action,
-                round(row.reward(access.classroom.worth), 1),
-                made.propensity,
-                *facts,
-            ]
+            made, reward = row.decision, round(row.reward(access.classroom.worth), 1)
+            odds = dict(zip(made.allowed, made.chances, strict=True))
+            facts = [made.context.get(name, "") for name in decisions.CONTEXT]
+            shares = [odds.get(action, 0) for action in PACING]
+            yield [who, made.lesson, made.action, reward, made.propensity, *facts, *shares]
 
     def steps() -> Iterator[list[object]]:
         found = decisions.class_steps(access.classroom, access.course)
@@ -267,12 +268,8 @@ def export(request: HttpRequest, access: StaffAccess, kind: str) -> HttpResponse
         for who, skill, asked, row in zip(
             found.student, found.skill, found.asked, figures.tolist(), strict=True
         ):
-            yield [
-                int(who),
-                found.skills[skill],
-                TACTICS[not asked],
-                *("" if x != x else x for x in row),
-            ]
+            cells = ["" if np.isnan(figure) else figure for figure in row]
+            yield [int(who), found.skills[skill], TACTICS[not asked], *cells]
 
     rows = lessons() if kind == "pacing" else steps()
     return download(access.file_name(f"{kind}.csv"), csv_lines(rows))
