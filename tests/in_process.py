@@ -1,6 +1,6 @@
 """Runs the `tutorloop` command inside the test's process, which saves a second or so a run.
 
-`helpers.run` starts a real process, and each group of commands has a test that uses that.
+`helpers.run` starts a real process, for what depends on being one.
 """
 
 import io

@@ -1,6 +1,7 @@
 """What every knowledge model must do, on simulated students."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -13,14 +14,19 @@ from tutorloop.tracing.log import Log
 needs_ml = pytest.mark.skipif(not has_ml(), reason="the ml extra is not installed")
 
 
+@cache
+def fitted(method):
+    return models.fit(Log.of(TRAIN), method)
+
+
 @pytest.fixture(scope="module", params=["default", "bkt", pytest.param("dkt", marks=needs_ml)])
 def model(request):
-    return models.loads(models.fit(Log.of(TRAIN), request.param).dumps())
+    return models.loads(fitted(request.param).dumps())
 
 
 def test_each_model_beats_chance_and_the_default_beats_it(model):
     log = Log.of(TEST)
-    own, best = (evaluation.score(log, m.predict(log)) for m in (model, models.fit(Log.of(TRAIN))))
+    own, best = (evaluation.score(log, m.predict(log)) for m in (model, fitted("default")))
     assert 0.6 < own.auc <= best.auc
     assert own.calibration_error < 0.06
 

@@ -1,6 +1,7 @@
 """Tuning the entailment model."""
 
 import pytest
+from platformdirs import user_cache_path
 from samples.free_text import LABELS, model
 
 from tutorloop.files.model_files import has_ml
@@ -11,9 +12,11 @@ def test_the_tuned_entailment_model_learns_and_exports_for_any_length(tmp_path, 
     from tutorloop.marking.freetext import entailment, finetuning
     from tutorloop.marking.freetext.reading import MINILM
 
-    (tmp_path / MINILM.folder.name).symlink_to(MINILM.folder)
-    monkeypatch.setenv("TUTORLOOP_MODELS", str(tmp_path))
-    entailment.DEBERTA.download()
+    # A cache of its own: it is downloaded once, and the other tests don't mark with it.
+    monkeypatch.setenv("TUTORLOOP_MODELS", str(user_cache_path("tutorloop-tests") / "with-ml"))
+    for pretrained in (MINILM, entailment.DEBERTA):
+        if not pretrained.present:
+            pretrained.download()
     taught = model(LABELS)
     blend = finetuning.fine_tune({"gas": taught}, tmp_path / "tuned.onnx")
     tuned, asked = entailment.Entailment(tmp_path / "tuned.onnx", blend), taught.question
