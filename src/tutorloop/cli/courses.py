@@ -1,11 +1,13 @@
 """Commands for writing, checking, importing and trying a course."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tutorloop.cli.output import Data, Json, count, print_json, progress
+from tutorloop.errors import InputError
 
 CourseName = Annotated[
     str, typer.Argument(help="A course's folder, or a bundled course such as sequences.")
@@ -64,10 +66,18 @@ def check(course: CourseName, json: Json = False) -> None:
     raise typer.Exit(1 if report.errors else 0)
 
 
+class ImportCommand(TyperCommand):
+    """Ends its help with the formats, which are looked up only then, to start quickly."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from tutorloop.importers.formats import format_list
+
+        self.epilog = f"SOURCE may be {format_list()}."
+        super().format_epilog(ctx, formatter)
+
+
 def import_(
-    source: Annotated[
-        Path, typer.Argument(help="A question bank, a spreadsheet, or OATutor or GSM8K content.")
-    ],
+    source: Annotated[Path, typer.Argument(help="A file, folder or archive.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the course.")],
     json: Json = False,
 ) -> None:
@@ -96,7 +106,6 @@ def draft(
     """Have the language model draft a lesson, for you to review."""
     from tutorloop import llm
     from tutorloop.authoring import drafting
-    from tutorloop.errors import InputError
 
     if not (model := llm.configured(drafting.SECONDS)):
         raise InputError(
@@ -108,11 +117,9 @@ def draft(
     print(f"Asking {model.name}…", flush=True)
     text, faults = drafting.draft_lesson(model, notes.read_text(encoding="utf-8-sig"))
     output.write_text(text, encoding="utf-8")
-    print(
-        *(f"Left out. {fault}" for fault in faults),
-        f"Wrote {output}. Check every fact and answer.",
-        sep="\n",
-    )
+    for fault in faults:
+        print(f"Left out. {fault}")
+    print(f"Wrote {output}. Check every fact and answer.")
 
 
 def translate(course: Annotated[Path, typer.Argument(help="A course's folder.")]) -> None:

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import TABLE, Json, Output, count, print_json, progress
+from tutorloop.cli.output import TABLE, Json, Output, count, progress, show
+from tutorloop.errors import InputError
 
 app = typer.Typer(help="Mark a table of replies.", no_args_is_help=True)
 
@@ -25,11 +26,10 @@ def maths(
     json: Json = False,
 ) -> None:
     """Mark maths replies by value. Adds the columns verdict, reading and note."""
-    from tutorloop.errors import InputError
-    from tutorloop.files.tables import check_destination, read_table
+    from tutorloop.files.tables import check_output_table, read_table
     from tutorloop.marking import check_maths
 
-    check_destination(output, table)
+    check_output_table(output, table)
     names = ((expected,) if expected else _KEY_COLUMNS, (reply,) if reply else _REPLY_COLUMNS)
     rows = read_table(table, needs=names)
     keys, replies = (rows.column(options) for options in names)
@@ -46,14 +46,12 @@ def maths(
         note=[mark.detail if mark.verdict == "unreadable" else mark.note for mark in marks],
     )
     totals = Counter(mark.verdict.value for mark in marks)
-    if json:
-        print_json(rows=len(marks), verdicts=totals)
-    else:
-        summary = ", ".join(f"{number:,} {verdict}" for verdict, number in totals.most_common())
-        print(f"Marked {count(len(marks), 'reply', 'replies')} into {output}: {summary}.")
+    summary = ", ".join(f"{number:,} {verdict}" for verdict, number in totals.most_common())
+    text = f"Marked {count(len(marks), 'reply', 'replies')} into {output}: {summary}."
+    show(json, text, rows=len(marks), verdicts=totals)
 
 
-class Method(StrEnum):
+class MarkingMethod(StrEnum):
     DEFAULT = "default"
     QUICK = "quick"
     BAYES = "naive-bayes"
@@ -66,27 +64,27 @@ def text(
     output: Output,
     train: Annotated[Path | None, typer.Option(help="question_id, answer, label.")] = None,
     method: Annotated[
-        Method, typer.Option(help="quick leaves out the ml extra's entailment model.")
-    ] = Method.DEFAULT,
+        MarkingMethod, typer.Option(help="quick leaves out the ml extra's entailment model.")
+    ] = MarkingMethod.DEFAULT,
     entropy: Annotated[
         float, typer.Option(min=0, help="Naive Bayes is sure below this many bits.")
     ] = 1.0,
     json: Json = False,
 ) -> None:
     """Mark answers given in students' own words. Adds predicted, confidence and sure."""
-    from tutorloop.files.tables import check_destination, read_table
+    from tutorloop.files.tables import check_output_table, read_table
     from tutorloop.marking.freetext import batch, supplies
     from tutorloop.marking.freetext.rubric import ANSWER, ID, LABEL
 
-    check_destination(output, answers, questions, train)
+    check_output_table(output, answers, questions, train)
     rows = read_table(answers, (ID, ANSWER))
     asked = read_table(questions, (ID, batch.PROMPT, batch.REFERENCE))
     labelled = read_table(train, (ID, ANSWER, LABEL)) if train else None
-    if method == Method.BAYES:
-        marks = batch.Task(asked, labelled, "letters").mark_by_bayes(rows, entropy, progress)
+    if method == MarkingMethod.BAYES:
+        marks = batch.BatchMarker(asked, labelled, "letters").mark_by_bayes(rows, entropy, progress)
     else:
-        task = batch.Task(asked, labelled, supplies.embedder())
-        slow = method == Method.DEFAULT and supplies.entailment()
+        task = batch.BatchMarker(asked, labelled, supplies.embedder())
+        slow = method == MarkingMethod.DEFAULT and supplies.entailment()
         marks = task.mark(rows, entailment=slow, progress=progress)
     rows.write(
         output,
@@ -95,10 +93,8 @@ def text(
         sure=[str(mark.sure).lower() for mark in marks],
     )
     totals, sure = Counter(mark.predicted for mark in marks), sum(mark.sure for mark in marks)
-    if json:
-        print_json(rows=len(marks), sure=sure, predicted=totals)
-    else:
-        print(f"Marked {count(len(marks), 'answer')} into {output}, and is sure of {sure:,}.")
+    summary = f"Marked {count(len(marks), 'answer')} into {output}, and is sure of {sure:,}."
+    show(json, summary, rows=len(marks), sure=sure, predicted=totals)
 
 
 def models() -> None:

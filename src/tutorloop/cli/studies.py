@@ -1,12 +1,14 @@
 """Commands that analyse an experiment, or a log of decisions."""
 
 from enum import StrEnum
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tutorloop.cli.output import TABLE, Data, Json, count, print_json, progress
+from tutorloop.cli.output import TABLE, Data, Json, count, print_json, progress, show
+from tutorloop.errors import InputError
 
 tactics = typer.Typer(help="Learn when to ask and when to tell.", no_args_is_help=True)
 study = typer.Typer(help="Analyse an experiment or a log of decisions.", no_args_is_help=True)
@@ -17,7 +19,7 @@ Column = Annotated[
 ]
 
 
-class Method(StrEnum):
+class InductionMethod(StrEnum):
     DEFAULT = "default"
     LIVE = "live"
     GREEDY = "greedy-ecr"
@@ -27,8 +29,8 @@ class Method(StrEnum):
 def induce(
     log: File,
     method: Annotated[
-        Method, typer.Option(help="live stays valid if rerun as students arrive.")
-    ] = Method.DEFAULT,
+        InductionMethod, typer.Option(help="live stays valid if rerun as students arrive.")
+    ] = InductionMethod.DEFAULT,
     json: Json = False,
 ) -> None:
     """Find a rule for each skill.
@@ -40,17 +42,14 @@ def induce(
     from tutorloop.policies import files, mdp
     from tutorloop.policies.tactics import induce, induce_live
 
-    found = {"default": induce, "live": induce_live, "greedy-ecr": mdp.greedy_ecr}[method](
-        files.read_steps(log)
-    )
+    methods = {"default": induce, "live": induce_live, "greedy-ecr": mdp.greedy_ecr}
+    found = methods[method](files.read_steps(log))
     if json:
         skills = {}
         for name, tactic in found.items():
             rules = [msgspec.to_builtins(rule) | {"text": str(rule)} for rule in tactic.rules]
-            skills[name] = msgspec.to_builtins(tactic) | {
-                "features": tactic.features,
-                "rules": rules,
-            }
+            extras = {"features": tactic.features, "rules": rules}
+            skills[name] = msgspec.to_builtins(tactic) | extras
         print_json(skills=skills)
         return
     for name, tactic in found.items():
@@ -71,7 +70,7 @@ def search(
     from tutorloop.policies import files, mdp
 
     moves, table, names = files.read_episodes(log)
-    chosen = {names[at]: worth for at, worth in mdp.select(moves, table, features)}
+    chosen = {names[at]: worth for at, worth in mdp.select_features(moves, table, features)}
     if json:
         print_json(features=chosen)
     else:
@@ -100,7 +99,7 @@ def analyse(
     from tutorloop.studies import analysis, participants, report
 
     if output:
-        tables.check_place(output, table)
+        tables.check_output(output, table)
     names = {
         "condition": (condition,) if condition else ("condition", "treatment", "group", "arm"),
         "pretest": (pretest,) if pretest else ("pretest", "pre"),
@@ -113,9 +112,8 @@ def analyse(
     if json:
         print_json(**found)
     elif test := found["posttest"]["test"]:
-        print(
-            f"Post-test, adjusted for the pre-test, by {found['assigned_by']} (n = {test['n']:,}):"
-        )
+        unit = found["assigned_by"]
+        print(f"Post-test, adjusted for the pre-test, by {unit} (n = {test['n']:,}):")
         for name, c in test["contrasts"].items():
             effect, size = report.interval(c, ".4g", "effect"), report.interval(c["size"], ".2f")
             print(f"  {name} against {test['against']}: {effect}, g = {size}, p = {c['p']:.3g}")
@@ -139,28 +137,24 @@ def evaluate(
 
     Columns: student, action, reward, propensity.
     """
-    from itertools import combinations
-
     from tutorloop.policies import files, offpolicy
     from tutorloop.studies.report import interval
 
     decisions = files.read_decisions(log, action, reward, propensity, context or ())
-    found = offpolicy.evaluate(decisions, offpolicy.target_of(decisions, policy))
+    found = offpolicy.evaluate(decisions, offpolicy.target_chances(decisions, policy))
     estimates = {name: e and e._asdict() for name, e in zip(found._fields, found[:4], strict=False)}
     names = decisions.actions
     compared = {
         f"{names[a]} less {names[b]}": result[0]._asdict() | {"p": result[1]}
         for a, b in combinations(range(len(names)), 2)
-        if (result := offpolicy.compare(decisions, a, b))
+        if (result := offpolicy.compare_actions(decisions, a, b))
     }
     if json:
         print_json(**estimates, effective_sample_size=found.effective_sample_size, actions=compared)
         return
     for name, estimate in (estimates | compared).items():
-        print(
-            f"{name.replace('_', ' ')}:"
-            f" {interval(estimate, '.4g') if estimate else 'needs a uniform log'}"
-        )
+        figures = interval(estimate, ".4g") if estimate else "needs a uniform log"
+        print(f"{name.replace('_', ' ')}: {figures}")
     print(f"effective sample size: {found.effective_sample_size:,.1f}")
 
 
@@ -169,7 +163,6 @@ def simulate(
     number: Annotated[int, typer.Argument(help="From its page's address.")], data: Data = None
 ) -> None:
     """Take the students of a simulated class through one of its studies."""
-    from tutorloop.errors import InputError
     from tutorloop.web.ops.storage import open_existing
 
     open_existing(data)
@@ -194,7 +187,4 @@ def power(
     from tutorloop.studies import design
 
     share = design.power(students, effect, conditions=conditions, classes=classes, runs=2000)
-    if json:
-        print_json(power=share, simulated=True)
-    else:
-        print(f"{share:.0%} of simulated studies found the effect.")
+    show(json, f"{share:.0%} of simulated studies found the effect.", power=share, simulated=True)

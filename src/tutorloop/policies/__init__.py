@@ -1,7 +1,9 @@
-"""How the tutor chooses at a decision point, and how it learns to."""
+"""Chooses how to teach at each decision point, and learns from the log to choose better."""
 
 from tutorloop.policies.bandit import PacingBandit
-from tutorloop.policies.odds import (
+from tutorloop.policies.pacer import PACING_POLICIES, Pacer, PacingPolicy
+from tutorloop.policies.pacing import Outcomes
+from tutorloop.policies.policy import (
     FORMATS,
     PACING,
     TACTICS,
@@ -15,10 +17,14 @@ from tutorloop.policies.odds import (
 __all__ = [
     "FORMATS",
     "PACING",
+    "PACING_POLICIES",
     "TACTICS",
     "FixedPolicy",
     "Odds",
+    "Outcomes",
+    "Pacer",
     "PacingBandit",
+    "PacingPolicy",
     "Policy",
     "certain",
     "uniform",

@@ -39,7 +39,7 @@ FEATURES = {
 _WORDS = {name: words for group in FEATURES.values() for name, words in group.items()}
 
 
-class Condition(Struct, frozen=True):
+class FeatureSplit(Struct, frozen=True):
     feature: str
     above: bool
     threshold: float
@@ -50,14 +50,13 @@ class Condition(Struct, frozen=True):
 
 
 class Rule(Struct, frozen=True):
-    when: list[Condition]
+    when: list[FeatureSplit]
     action: str  # "ask", "tell" or "either"
 
     def __str__(self) -> str:
         verb = "ask or tell, either" if self.action == "either" else self.action
-        return (
-            f"If {' and '.join(map(str, self.when))}, {verb}." if self.when else f"Always {verb}."
-        )
+        conditions = " and ".join(map(str, self.when))
+        return f"If {conditions}, {verb}." if conditions else f"Always {verb}."
 
 
 class Tactic(Struct, frozen=True):

@@ -17,7 +17,7 @@ _COVERED = 512  # pieces of the right answers
 
 
 class Features(NamedTuple):
-    """Of several replies, a row each."""
+    """The features of several replies, with a row for each."""
 
     meaning: Array
     terms: Array
@@ -43,23 +43,23 @@ def share(found: Set[object], wanted: Set[object]) -> float:
     return len(found & wanted) / max(len(wanted), 1)
 
 
-class Yardstick:
-    """A question and its right answers."""
+class References:
+    """Describes replies by comparing them with a question and its right answers."""
 
     def __init__(self, prompt: Reading, references: Sequence[Reading]) -> None:
-        self.prompt, self.references = prompt, references
+        self.prompt, self.answers = prompt, references
         self.terms = prompt.terms.union(*(reference.terms for reference in references))
         self.pieces = np.concatenate([reference.pieces for reference in references])[:_COVERED]
         self.novelty = [self._novelty(reference) for reference in references]
 
     def _novelty(self, text: Reading) -> Array:
-        """Weights for its pieces. What the question already says counts for little."""
+        """Weighs a text's pieces, so that what the question already says counts for little."""
         weights = np.clip(1 - (text.pieces @ self.prompt.pieces.T).max(1), 0.02, 1) ** 2
         novelty: Array = weights / weights.sum()
         return novelty
 
     def _overlaps(self, reply: Reading, novelty: Array, at: int) -> list[float]:
-        right, asked = self.references[at], self.prompt.terms
+        right, asked = self.answers[at], self.prompt.terms
         alike = reply.pieces @ right.pieces.T
         recall, precision = alike.max(0), alike.max(1)
         return [
@@ -83,19 +83,19 @@ class Yardstick:
 
     def nearest(self, reply: Reading, count: int) -> list[int]:
         def closeness(at: int) -> float:
-            right = self.references[at]
+            right = self.answers[at]
             return float(reply.meaning @ right.meaning) + share(reply.terms, right.terms)
 
-        return sorted(range(len(self.references)), key=closeness, reverse=True)[:count]
+        return sorted(range(len(self.answers)), key=closeness, reverse=True)[:count]
 
     def describe(self, reply: Reading) -> Features:
-        """A right answer is measured against the others, as a reply in new words would be."""
+        """Returns a reply's features. A right answer is compared with the others, not itself."""
         shortlist, novelty = self.nearest(reply, _SHORTLIST), self._novelty(reply)
-        shortlist = [at for at in shortlist if self.references[at] is not reply] or shortlist
+        shortlist = [at for at in shortlist if self.answers[at] is not reply] or shortlist
         table = np.array([self._overlaps(reply, novelty, at) for at in shortlist], np.float32)
         likeness, against = table[:, [0, 3, 4]].mean(1), table[:, -1]
         best = int((likeness - against / 6).argmax())
-        right = self.references[shortlist[best]]
+        right = self.answers[shortlist[best]]
         # A paragraph is rarely matched as closely as a phrase, so its overlaps read differently.
         long = min(np.log1p(len(right.stems)) / 3, 1.5) - 0.7
         profile = [
@@ -134,7 +134,7 @@ def _distances(one: Array, other: Array) -> Array:
 
 
 def likeness(one: Features, other: Features) -> Array:
-    """Between replies to one question, from 0 to 1. It is a kernel."""
+    """Returns the kernel between replies to one question: how alike they are, from 0 to 1."""
     total: Array = (
         1.5 * np.exp(3 * (one.meaning @ other.meaning.T - 1))
         + (one.terms @ other.terms.T) ** 2

@@ -3,7 +3,7 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import DebertaV2ForSequenceClassification
 from transformers.utils import logging as transformers_logging
 
+from tutorloop.files import Progress
 from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.entailment import DEBERTA, pair_of, pair_reader
 from tutorloop.marking.freetext.fitting import fit_softmax, held_out_signals, labelled
@@ -27,10 +28,8 @@ _REACH = 64  # distances that attention tells apart. All 256 would nearly double
 _HALF_IS_QUICKER = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 _BLEND = np.array([0.6, 0.5])
 
-Progress = Callable[[Sequence[Any]], Iterable[Any]]
 
-
-class _Row(NamedTuple):
+class _TrainingPair(NamedTuple):
     ids: list[int]
     kind: int
     quick: Array  # the quick model's chances, had it not seen this label
@@ -73,7 +72,7 @@ def write_untuned(file: Path) -> None:
 def fine_tune(
     models: Mapping[str, Model], file: Path, progress: Progress = iter
 ) -> tuple[float, float]:
-    """The weights of the quick model and of this one. It gets no say if it does harm."""
+    """Tunes and writes it. Returns the quick model's weight, and its own: 0 if it does harm."""
     rows, random = _rows(models), Random(0)
     random.shuffle(rows)
     torch.manual_seed(0)
@@ -104,22 +103,22 @@ def fine_tune(
     return float(blend[0]), float(blend[1])
 
 
-def _rows(models: Mapping[str, Model]) -> list[_Row]:
+def _rows(models: Mapping[str, Model]) -> list[_TrainingPair]:
     tokenizer, rows = pair_reader(), []
     for model in models.values():
         if len(chosen := labelled(model)):
             question = model.question
             quick = question.pool(softmax(held_out_signals(model) @ model.shared.blend))
             for at, chances in zip(chosen, quick, strict=True):
-                pair = pair_of(question.read(model.learned[at].reply), question.yardstick)
+                pair = pair_of(question.read(model.learned[at].reply), question.references)
                 kind = int(question.kinds[model.classes[at]])
-                rows.append(_Row(tokenizer.encode(*pair).ids, kind, chances))
+                rows.append(_TrainingPair(tokenizer.encode(*pair).ids, kind, chances))
     return rows
 
 
-def _batches(rows: Sequence[_Row], random: Random) -> list[list[_Row]]:
-    """Rows of about one length go together, so that little is spent on padding."""
-    batches: list[list[_Row]] = [[]]
+def _batches(rows: Sequence[_TrainingPair], random: Random) -> list[list[_TrainingPair]]:
+    """Batches rows of about one length, so that little is spent on padding."""
+    batches: list[list[_TrainingPair]] = [[]]
     for row in sorted(rows, key=lambda row: len(row.ids) * random.uniform(0.8, 1.2)):
         if len(batches[-1]) >= min(max(_BATCH_PIECES // len(row.ids), 8), 16):
             batches.append([])
@@ -127,13 +126,13 @@ def _batches(rows: Sequence[_Row], random: Random) -> list[list[_Row]]:
     return random.sample(batches, len(batches))
 
 
-def _scores(classifier: _Classifier, batch: Sequence[_Row]) -> torch.Tensor:
+def _scores(classifier: _Classifier, batch: Sequence[_TrainingPair]) -> torch.Tensor:
     ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(row.ids) for row in batch], True)
     with torch.autocast("cpu", torch.bfloat16, enabled=_HALF_IS_QUICKER):
         return classifier.scores(ids)
 
 
-def _blend(classifier: _Classifier, held: Sequence[_Row]) -> Array:
+def _blend(classifier: _Classifier, held: Sequence[_TrainingPair]) -> Array:
     with torch.no_grad():
         slow = torch.cat([_scores(classifier.eval(), [row]) for row in held]).log_softmax(1).numpy()
     quick = np.log(np.array([row.quick for row in held]) + 1e-9)

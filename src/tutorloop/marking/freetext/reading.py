@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from tutorloop.files.model_files import Array, Pretrained, open_onnx
-from tutorloop.marking.freetext.polarity import Passage
+from tutorloop.marking.freetext.polarity import Claims
 from tutorloop.marking.freetext.words import BREAK, STOP_WORDS, Vocabulary, stem
 
 MINILM = Pretrained("Xenova/all-MiniLM-L6-v2", ("tokenizer.json", "onnx/model_quantized.onnx"), 24)
@@ -53,12 +53,11 @@ def _spelling(word: str) -> Array:
 
 
 def embed(embedder: str, words: Sequence[str]) -> Array:
-    """A vector for each piece of the text: by its meaning with "minilm", else by its "letters"."""
+    """Returns a vector for each piece of a text: by meaning with "minilm", else by "letters"."""
     if embedder == "minilm":
         return _minilm()(words)
-    return np.array(
-        [_spelling(word) for word in words if word not in STOP_WORDS] or [_spelling("")]
-    )
+    vectors = [_spelling(word) for word in words if word not in STOP_WORDS]
+    return np.array(vectors or [_spelling("")])
 
 
 def best_embedder() -> str:
@@ -66,7 +65,7 @@ def best_embedder() -> str:
 
 
 class Reading:
-    """The cheap parts are worked out at once, and the embedding when it is first needed."""
+    """A text's words, stems and claims, and its embedding, which is computed on first use."""
 
     def __init__(self, text: str, vocabulary: Vocabulary, embedder: str) -> None:
         self.text, self.embedder = text, embedder
@@ -75,13 +74,13 @@ class Reading:
         self.stems = [stem(word) for word in self.words if word not in STOP_WORDS]
         self.terms = frozenset(self.stems)
         self.pairs = frozenset(pairwise(self.stems))
-        self.passage = Passage(self.words)
+        self.passage = Claims(self.words)
         self.signed = [claim.concept + "-" * claim.against for claim in self.passage.claims]
         self.denies = any(claim.denied for claim in self.passage.claims)
 
     @cached_property
-    def clauses(self) -> list[Passage]:
-        return [Passage(clause.split()) for clause in " ".join(self.words).split(BREAK)]
+    def clauses(self) -> list[Claims]:
+        return [Claims(clause.split()) for clause in " ".join(self.words).split(BREAK)]
 
     @cached_property
     def _embedded(self) -> tuple[Array, Array]:

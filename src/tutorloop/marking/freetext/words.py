@@ -12,20 +12,15 @@ from rapidfuzz.distance import OSA
 
 BREAK = ","  # stands for any punctuation that ends a clause
 # Words that make a sentence of a list. "and" and "or" are not among them.
-GLUE = frozenset(
+FUNCTION_WORDS = frozenset(
     """a an the is are was were be been being am it its this that these those they them their
     there he she his her him we our us you your i my me of to in on at by for from with as
     into than then so because since if when while which who what how why where will would
     can could should may might must do does did has have had get gets got""".split()
 )
-STOP_WORDS = GLUE | {"and", "or", "but", "also", "just", "very", "still", "think", BREAK}
-_NUMBERS = dict(
-    zip(
-        "zero one two three four five six seven eight nine ten".split(),
-        range(11),
-        strict=True,
-    )
-)
+STOP_WORDS = FUNCTION_WORDS | {"and", "or", "but", "also", "just", "very", "still", "think", BREAK}
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()
+_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS)}
 _CONTRACTION = re.compile(
     r"\b(?:(is|are|was|were|do|does|did|has|have|had|would|could|should)n|(ca)n|(wo)n)['’\"]?t\b"
     r"|\b(can)not\b"
@@ -70,7 +65,7 @@ def _english() -> Container[str]:
 
 
 class Vocabulary:
-    """A course's words. A typo is mended only into one of them, and a real word never is."""
+    """Mends typos into a course's own words, and never changes a real word."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.known = frozenset(word for text in set(texts) for word in split(text)) | STOP_WORDS
@@ -92,7 +87,7 @@ class Vocabulary:
 
 
 def _is_typo(word: str, term: str) -> bool:
-    """Terms too rare for the dictionary mostly differ in a prefix, or in two letters changed."""
+    """Tells a typo from another rare term, which mostly differs in a prefix or in two letters."""
     changed = sum(a != b for a, b in zip(word, term, strict=False))
     swapped = sorted(word) == sorted(term)
     return swapped or (word[0] == term[0] and (len(word) != len(term) or changed == 1))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from tutorloop.errors import InputError
-from tutorloop.files.tables import Table, find, to_figure
+from tutorloop.files.tables import Table, find_column, to_figure
 from tutorloop.tracing.exam import Columns
 
 MAX_COLUMNS = 1000
@@ -17,14 +17,16 @@ _IDENTIFIES = re.compile(
 
 
 def predictors(table: Table, others: Sequence[str]) -> Columns:
-    """A column that is mostly numbers must be all numbers. Any other holds categories."""
+    """Picks the columns to forecast from. One that is mostly numbers must be all numbers."""
     if len(table.header) > MAX_COLUMNS:
         raise InputError(
             f"{table.source} has over {MAX_COLUMNS:,} columns. Keep those that matter."
         )
     kinds: dict[str, list[str] | None] = {}
     for at, name in enumerate(table.header):
-        if _IDENTIFIES.fullmatch(name) or at in [find(table.header, (other,)) for other in others]:
+        if _IDENTIFIES.fullmatch(name) or at in [
+            find_column(table.header, (other,)) for other in others
+        ]:
             continue
         if table.header.count(name) > 1:
             raise InputError(f"{table.source} has two columns called “{name}”. Rename one.")
