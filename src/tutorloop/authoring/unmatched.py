@@ -17,7 +17,7 @@ from tutorloop.socratic.numbers import value_of
 MAX_ANSWERS, MAX_NAMES = 200, 5  # of one question
 
 
-class Wrong(NamedTuple):
+class WrongReply(NamedTuple):
     student: str
     reading: str
     values: Values
@@ -40,7 +40,7 @@ def _formulas(names: list[str], key: str, gap: float) -> Iterator[str]:
     yield f"{key} {'+' if gap > 0 else '-'} {abs(gap):g}"
 
 
-def _keys(section: Section, wrong: Wrong) -> Iterator[str]:
+def _keys(section: Section, wrong: WrongReply) -> Iterator[str]:
     posed = pose(section, wrong.values)
     mark, branch = posed.mark(wrong.reading)
     in_parts = posed.blanks or "\n" in wrong.reading
@@ -55,9 +55,9 @@ def _keys(section: Section, wrong: Wrong) -> Iterator[str]:
                     yield formula
 
 
-def frequent(section: Section, answers: Iterable[Wrong]) -> list[Group]:
+def frequent(section: Section, answers: Iterable[WrongReply]) -> list[Group]:
     """Returns up to three groups, each of two students or more. A formula needs three draws."""
-    members: dict[str, list[Wrong]] = defaultdict(list)
+    members: dict[str, list[WrongReply]] = defaultdict(list)
     for wrong in [*answers][:MAX_ANSWERS]:
         with suppress(Mistake, MathsError):  # the question has changed since
             for key in dict.fromkeys(_keys(section, wrong)):

@@ -124,10 +124,10 @@ def draft(
 
 def translate(course: Annotated[Path, typer.Argument(help="A course's folder.")]) -> None:
     """Give a course a file of the tutor's own words, to translate."""
-    from tutorloop.course.language import FILE, TEMPLATE
+    from tutorloop.course.language import FILE, template
 
     with (course / FILE).open("x", encoding="utf-8") as stream:
-        stream.write(TEMPLATE)
+        stream.write(template())
     print(f"Translate {course / FILE}, and then run: tutorloop check {course}")
 
 

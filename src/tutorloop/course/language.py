@@ -13,7 +13,6 @@ from tutorloop.course.phrases import OWN_PHRASES, Language, folded
 from tutorloop.course.question_type import question_types
 
 FILE = "language.toml"
-TEMPLATE = OWN_PHRASES
 
 
 def _entries(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -10,8 +10,6 @@ from tutorloop.course.parameters import Parameter
 from tutorloop.course.phrases import Language
 from tutorloop.marking.keys import Rules
 
-QuestionType = str
-
 
 class Text(NamedTuple):
     """Markdown for one chat message. Its detours are played after it is said."""

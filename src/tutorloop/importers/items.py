@@ -8,15 +8,15 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from tutorloop.course.blocks import numbered
-from tutorloop.course.lessons import SECTION_SETTINGS
-from tutorloop.course.model import QuestionType
+from tutorloop.course.lessons import section_settings
+from tutorloop.course.question_type import TICK_BOX, question_types
 from tutorloop.course.questions import starts_item
 from tutorloop.display.render import escape
 from tutorloop.marking.keys import parse_key
 from tutorloop.maths import MathsError
 
 GAP = r"\_\_\_\_"
-_SETTING = re.compile(rf"^( *(?:{'|'.join(SECTION_SETTINGS)}) *):", re.I)
+_SETTING = re.compile(rf"^( *(?:{'|'.join(section_settings())}) *):", re.I)
 
 
 class Option(NamedTuple):
@@ -32,7 +32,7 @@ class Item:
     """A question to be written as lesson text, in Markdown. With no type, it is prose."""
 
     name: str = ""
-    type: QuestionType | None = None
+    type: str | None = None
     prompt: str = ""
     options: list[Option] = field(default_factory=list)  # for ordering, in order
     pairs: list[tuple[str, str]] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Item:
     media: dict[str, bytes] = field(default_factory=dict)
 
 
-def typed_as(answer: str) -> QuestionType:
+def typed_as(answer: str) -> str:
     """Guesses how an answer that someone typed into a form or a cell should be marked."""
     if answer.strip(" .").lower() in ("yes", "no", "true", "false"):
         return "yes-no"
@@ -95,15 +95,11 @@ def bullet(head: str, text: str = "", indent: str = "") -> str:
     return re.sub(r" +$", "", line, flags=re.M)
 
 
-def key(kind: QuestionType | None, option: Option, units: str = "") -> str:
-    text = " ".join(option.text.split())
-    if kind == "yes-no":
-        return "yes" if text.strip(".").lower() in ("yes", "true") else "no"
-    if kind == "text":
-        return '"' + re.sub('["“”]', "'", text) + '"'
-    rules = [f"in {units}"] if units else []
+def key(item: Item, option: Option) -> str:
+    assert item.type
+    rules = [f"in {item.units}"] if item.units else []
     rules += [] if option.within is None else [f"within {option.within:f}"]
-    return f"`{text.replace('`', '')}` {', '.join(rules)}".strip()
+    return f"{question_types()[item.type].written_key(option.text)} {', '.join(rules)}".strip()
 
 
 def wrong_branch(option: Option, written_key: str = "", indent: str = "") -> str:
@@ -123,10 +119,10 @@ def _joined(*texts: str) -> str:
 def _typed(item: Item, first: str = "right", indent: str = "") -> list[str]:
     lines = []
     for at, option in enumerate(option for option in item.options if option.credit >= 1):
-        head = f"{'right' if at else first} {key(item.type, option, item.units)}"
+        head = f"{'right' if at else first} {key(item, option)}"
         lines.append(bullet(head, _joined(option.feedback, item.right), indent * bool(at)))
     wrongs = filter(_says_something, item.options)
-    return lines + [wrong_branch(o, key(item.type, o, item.units), indent) for o in wrongs]
+    return lines + [wrong_branch(o, key(item, o), indent) for o in wrongs]
 
 
 def _choices(item: Item) -> list[str]:
@@ -140,7 +136,7 @@ def _choices(item: Item) -> list[str]:
 
 def answer_of(item: Item) -> str:
     rights = [option.text for option in item.options if option.credit >= 1]
-    if item.type in ("maths", "text", "yes-no"):
+    if item.type and not question_types()[item.type].word:
         return f"**{escape(' '.join(f'{rights[0]} {item.units}'.split()))}**" if rights else ""
     pairs = [f"{left} → {right}" for left, right in item.pairs if left]
     return "\n\n".join(pairs or [*map(answer_of, item.blanks)] or rights)
@@ -149,24 +145,24 @@ def answer_of(item: Item) -> str:
 def write(item: Item, kind: str = "Question") -> str:
     if item.type is None:
         return f"## {kind}: {item.name}\n\n{escape_syntax(item.prompt)}\n"
-    if item.type in ("choice", "several"):
+    written = question_types()[item.type]
+    if written.word == TICK_BOX:
         lines = _choices(item)
-    elif item.type in ("maths", "text", "yes-no"):
+    elif not written.word:
         lines = _typed(item)
     else:
         lines = [
-            bullet("match", re.sub(r"(?<!\S)(->|→)", "⟶", left) + f" -> {right}")
+            bullet(written.word, re.sub(r"(?<!\S)(->|→)", "⟶", left) + f" -> {right}")
             for left, right in item.pairs
         ]
-        lines += [bullet("order", option.text) for option in item.options]
-        lines += [line for blank in item.blanks for line in _typed(blank, "blank", "  ")]
+        lines += [bullet(written.word, option.text) for option in item.options]
+        lines += [line for blank in item.blanks for line in _typed(blank, written.word, "  ")]
         lines += [bullet("right", item.right)] * bool(item.right)
     lines += [bullet("hint", hint) for hint in item.hints if hint]
     lines += [bullet("else", item.wrong)] * bool(item.wrong)
     lines += [bullet("tell", tell)] if (tell := item.tell or answer_of(item)) else []
-    ticks, settings = sum(option.credit >= 1 for option in item.options), dict(item.settings)
-    if (item.type, ticks > 1) in (("choice", True), ("several", False)):
-        settings["pick"] = "one" if ticks > 1 else "several"
+    rights = [option.text for option in item.options if option.credit >= 1]
+    settings = {**item.settings, **written.write_settings(rights)}
     top = "\n".join(
         f"{name}: {' '.join(value.split())}" for name, value in settings.items() if value
     )

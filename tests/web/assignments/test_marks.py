@@ -170,6 +170,19 @@ def test_regrading_blanks_gives_part_marks_and_names_other_assignments(school):
     assert talks[1].said.endswith("Your score is now 67%.")
 
 
+def test_regrading_a_chemical_equation(school):
+    text = "---\nkind: quiz\n---\n## Question: run\n\nBurn it.\n\n- right `{}`\n- tell: So."
+    school.update("quiz.md", text.format("H2 + O2 -> H2O2"))
+    quiz = school.assign("quiz")
+    talk = school.begin(school.student(), quiz)
+    assert talk.fetch().json()["view"]["wants"] == "notation"
+    talk.say("O₂ + 2H₂ → 2H₂O")
+    assert talk.work.first == 0
+    school.update("quiz.md", text.format("2H2 + O2 -> 2H2O"))
+    school.teacher.submit(f"{school.url}assignments/{quiz.id}/quiz/run/regrade", apply="")
+    assert talk.work.first == 1
+
+
 def test_regrading_a_matching_question_gives_part_marks(school):
     school.update("quiz.md", PAIRS + "- match: -> Santiago")
     quiz = school.assign("quiz")

@@ -6,7 +6,7 @@ import threading
 import pytest
 from django.db import connection
 from model_server import Scripted
-from test_guided import PROBLEM
+from sample_lessons import PROBLEM
 
 from tutorloop.web import models
 from tutorloop.web.chat import language_model

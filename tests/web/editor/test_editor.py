@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 from model_server import Scripted
+from sample_lessons import PROBLEM
 from school import Person, text_of, upload
-from test_guided import PROBLEM
 
 from tutorloop import llm
 from tutorloop.web import models
@@ -101,6 +101,8 @@ def test_the_preview_starts_anywhere_and_says_why(school):
         ("matching", "a cat = kitten\na dog = puppy", "kitten, puppy"),
         ("ordering", "egg\nhen", "egg, hen"),
         ("blanks", "4\nLima", "4; lima"),
+        ("chemical-equation", "2H2 + O2 -> 2H2O", "O2 + 2H2 = 2H2O"),
+        ("chemical-equation", "C + O2 = CO2", "O2 + C -> CO2"),
     ],
 )
 def test_the_question_form(school, kind, answers, reply):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 
+from tutorloop.course.question_type import TICK_BOX, question_types
 from tutorloop.display.render import escape
 from tutorloop.importers.items import GAP, Item, Option, answer_of
 from tutorloop.importers.result import Remark, Unconvertible
@@ -90,7 +91,8 @@ def set_choices(item: Item, options: list[Option], *, several: bool) -> None:
 
 def add_blank(item: Item, blank: Item) -> str:
     """Adds a blank, and returns the Markdown for its place. One with choices lists them there."""
-    offered = sorted(option.text for option in blank.options) if blank.type == "choice" else []
+    has_choices = blank.type and question_types()[blank.type].word == TICK_BOX
+    offered = sorted(option.text for option in blank.options) if has_choices else []
     if offered:
         by_case = len({*map(str.casefold, offered)}) < len(offered)
         blank.type, blank.settings["exact"] = "text", "case" if by_case else "yes"

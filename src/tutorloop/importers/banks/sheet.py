@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from tutorloop.course.question_type import QUOTES, question_types
 from tutorloop.files.tables import read_table
 from tutorloop.importers.banks import answers
 from tutorloop.importers.items import Item, Option, typed_as
@@ -76,5 +77,5 @@ def _read(cells: list[str], item: Item) -> None:
     ]
     kinds = {typed_as(option.text) for option in item.options}
     item.type = kinds.pop() if len(kinds) == 1 else "text"
-    if item.type == "text" and any(wrongs):
+    if question_types()[item.type].key == QUOTES and any(wrongs):
         item.type, item.settings["shuffle"] = "choice", "yes"

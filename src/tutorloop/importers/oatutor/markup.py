@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 
-from tutorloop.course.lessons import SECTION_SETTINGS
+from tutorloop.course.lessons import section_settings
 from tutorloop.display.render import escape, latex_fault
 
 _FIGURE = re.compile(r"##([\w.-]+\.\w+)(?:##)?")
 # A backslash and an n break the line, except where they start a LaTeX command.
 _LINE_BREAK = re.compile(r"\\n(?!(?:eq?|u|ot|abla)\b)")
 _SUM = re.compile(r"sum\{([^{}]*)\}\{([^{}]*)\}\{([^{}]*)\}")
-_LIKE_A_SETTING = re.compile(rf"^((?:{'|'.join(SECTION_SETTINGS)}) *):", re.I)
+_LIKE_A_SETTING = re.compile(rf"^((?:{'|'.join(section_settings())}) *):", re.I)
 
 
 def latex(source: str) -> str:

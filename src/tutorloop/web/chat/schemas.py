@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from tutorloop.course.posing import Control
 from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.dialogue.turn import Kind
 
@@ -34,7 +35,7 @@ class ChatMessage(BaseModel):
 
 
 class ChatView(BaseModel):
-    wants: Literal["typing", "choice", "several", "sequence", "ready", "nothing"]
+    wants: Literal[Control, "ready", "nothing"]
     answers: list[str] = Field(description="Replies to offer as buttons.")
     requests: list[str] = Field(description="Requests for help to offer as buttons.")
     lesson: str

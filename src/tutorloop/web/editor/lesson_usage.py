@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from tutorloop import events, grading
-from tutorloop.authoring.unmatched import Wrong
+from tutorloop.authoring.unmatched import WrongReply
 from tutorloop.course import Lesson
 from tutorloop.grading.corrections import override_in
 from tutorloop.web.models import Classroom, Event, Progress, StoredCourse, User
@@ -17,7 +17,7 @@ class QuestionUsage:
     reached: set[str] = field(default_factory=set)  # by conversation
     unaided: set[str] = field(default_factory=set)
     stopped: int = 0
-    wrong: list[Wrong] = field(default_factory=list)
+    wrong: list[WrongReply] = field(default_factory=list)
 
 
 def _is_unaided(event: events.Event) -> bool:
@@ -61,7 +61,7 @@ def of_lesson(
             elif override is None and _is_unaided(event):
                 here.unaided.add(who)
             elif isinstance(event, events.Answered) and event.verdict == "incorrect":
-                here.wrong += [Wrong(who, event.reading, event.values)] * (override != 1)
+                here.wrong += [WrongReply(who, event.reading, event.values)] * (override != 1)
     for address in work.filter(finished=None, question__in=addresses).values_list(
         "question", flat=True
     ):

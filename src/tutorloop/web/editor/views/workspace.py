@@ -99,7 +99,7 @@ def arrange(request: HttpRequest, space: Workspace) -> HttpResponse:
             order.insert(order.index(name) - 1, order.pop(order.index(name)))
             space.reorder(order)
         elif "language" in request.POST:
-            space.write(language.FILE, space.files.get(language.FILE, language.TEMPLATE))
+            space.write(language.FILE, space.files.get(language.FILE, language.template()))
             return redirect("editor", space.row.slug, language.FILE)
         elif "settings" in request.POST:
             if "course.md" not in space.files:
