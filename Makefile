@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test test-postgres benchmarks lint lock
+.PHONY: demo test test-postgres benchmarks lint lock migration
 
 demo: .venv/run.stamp
 	$(BIN)/tutorloop demo $(ARGS)
@@ -24,6 +24,10 @@ lint: .venv/ml.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# Run it after changing a model. It reads no server's data.
+migration: .venv/dev.stamp
+	TUTORLOOP_DATA=.venv $(BIN)/django-admin makemigrations web --settings tutorloop.web.settings $(ARGS)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:

@@ -12,7 +12,10 @@ from tutorloop.authoring.check import check_course
 from tutorloop.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+PAGES = {
+    path: path.read_text("utf-8")
+    for path in (ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/*.md"))
+}
 MANUAL = "\n".join(PAGES.values())
 
 
