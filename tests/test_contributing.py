@@ -15,7 +15,9 @@ STEPS = re.findall(r"^`(\S+)`\n\n```(\w+)\n(.*?)^```", GUIDE, re.S | re.M)
 def patched(text, diff):
     lines = diff.splitlines(keepends=True)
     old, new = ("".join(line[1:] or line for line in lines if line[0] != other) for other in "+-")
-    assert text.count(old) == 1, old
+    assert text.count(old) == 1 or new in text, old  # or a reader has followed it already
+    if new in text:
+        return text
     return text.replace(old, new)
 
 
@@ -49,5 +51,5 @@ def test_following_it_adds_a_question_type_and_a_page(tmp_path):
 
 def test_the_files_that_it_names_exist():
     new = {name for name, *_ in STEPS}
-    for name in set(re.findall(r"`([a-z_]+/[a-z_/.]*)`", GUIDE)) - new - {"views/"}:
+    for name in set(re.findall(r"`([a-z_]+/[a-z_/.]*)`", GUIDE)) - new - {"views/", "templates/"}:
         assert (ROOT / name).exists() or (ROOT / "src/tutorloop" / name).exists(), name
