@@ -41,7 +41,7 @@ def test_the_spreads_move_by_the_gradient_of_the_marginal_likelihood(outcome):
     room = gradient(lambda s: np.linalg.slogdet(total(s))[1], now, 1e-6)
     # The fixed-point step, in which `fit - room` is twice the gradient.
     expected = (now**2 * (2 * slope + room) + 2 * pacing._SPREADS[outcome]) / (now * room + 2)
-    found = pacing._Posterior(SPREADS, OBSERVED, NOISE).likelier_spreads()[outcome]
+    found = pacing._Posterior(SPREADS, OBSERVED, NOISE).likelier_spreads[outcome]
     assert found == pytest.approx(expected, rel=1e-4)
 
 

@@ -84,9 +84,9 @@ class Pacer:
         """
         if not (self.learns and len(outcomes.lesson)):
             return {}
-        taken, renumbered = np.unique(outcomes.lesson, return_inverse=True)
+        taken = np.flatnonzero(np.bincount(outcomes.lesson))
         names, actions = list(lessons), list(lessons.values())
-        outcomes = outcomes._replace(lesson=renumbered)
+        outcomes = outcomes._replace(lesson=np.searchsorted(taken, outcomes.lesson))
         table = _fit(self, outcomes, [actions[at] for at in taken])
         return dict(zip([names[at] for at in taken], table.round(5).tolist(), strict=True))
 

@@ -1,7 +1,7 @@
 """The built-in pacing policies, which turn past lessons into chances of each action."""
 
 import math
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,15 +111,18 @@ class _Posterior:
     """A Gaussian process over all cells, solved one lesson at a time. Arrays start by outcome."""
 
     def __init__(self, spreads: Array, observed: Array, noise: Array) -> None:
-        self.spreads = spreads
+        self.spreads, self.noise = spreads, noise
         shared, self.own = (spreads @ _KERNELS).reshape(2, 2, *_IDENTITY.shape).swapaxes(0, 1)
-        self.apart = np.linalg.inv(self.own[:, None] + noise[..., None] * _IDENTITY)  # by lesson
+        noisy = self.own[:, None].repeat(noise.shape[1], 1)
+        np.einsum("...ii->...i", noisy)[:] += noise
+        self.apart = np.linalg.inv(noisy)  # by lesson
         self.together = self.apart.sum(1)
         self.doubt = np.linalg.solve(_IDENTITY + shared @ self.together, shared)
         common = (self.doubt @ (self.apart @ observed[..., None]).sum(1)).mT
         self.pull = (self.apart @ (observed - common)[..., None])[..., 0]
         self.shift = common + self.pull @ self.own  # of each cell's mean from what was expected
 
+    @cached_property
     def likelier_spreads(self) -> Array:
         """Steps towards the spreads that make the data likeliest, held back by the prior's."""
         total, stacked = self.pull.sum(1, keepdims=True), (2, -1, len(_Z))
@@ -135,9 +138,10 @@ class _Posterior:
 
     def variances(self) -> Array:
         """Returns the variance of how each action differs from the others at its level."""
-        carried = _IDENTITY - self.own[:, None] @ self.apart
-        covariance = carried @ (self.own[:, None] + self.doubt[:, None] @ carried.mT)
-        blocks = np.einsum("olbibj->olbij", covariance.reshape(2, -1, LEVELS, 4, LEVELS, 4))
+        carried = self.noise[..., None] * self.apart
+        rest = self.own[:, None] + carried @ self.doubt[:, None]
+        by_level = (2, -1, LEVELS, 4, len(_Z))
+        blocks = carried.reshape(by_level) @ rest.reshape(by_level).mT  # of the covariance
         mean = blocks.mean((3, 4))[..., None]
         variances: Array = np.einsum("...ii->...i", blocks) - 2 * blocks.mean(4) + mean
         return np.maximum(variances, 1e-9).reshape(self.shift.shape)
@@ -165,7 +169,7 @@ def _refine(
         own = np.take(habits, student, 1)
         totals = np.reshape([np.bincount(cells, row, size) for row in seen - own], (2, lessons, -1))
         noise = (((misses - own) ** 2).sum(1) + 50 * _NOISE) / (len(cells) + 50)
-        spreads = fit.likelier_spreads() if fit else _SPREADS
+        spreads = fit.likelier_spreads if fit else _SPREADS
         fit = _Posterior(spreads, totals / counts, noise[:, None, None] / counts)
     assert fit
     return fit, misses
