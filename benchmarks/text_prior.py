@@ -16,18 +16,20 @@ from tutorloop.files.tables import read_table
 from tutorloop.marking.freetext import batch, supplies
 from tutorloop.marking.freetext.features import PROFILE
 from tutorloop.marking.freetext.fitting import fit_softmax, held_out_signals, labelled
-from tutorloop.marking.freetext.model import Model, Shared
+from tutorloop.marking.freetext.model import QuestionModel, SharedModel
 
 STIFFNESS = 15  # firm, since they must serve other subjects
 
 
 def fit(folders, embedder):
-    blank, models = Shared(embedder, np.zeros((PROFILE, 2)), np.array([0.6, 0.6, 1.5, 2])), []
+    blank, models = SharedModel(embedder, np.zeros((PROFILE, 2)), np.array([0.6, 0.6, 1.5, 2])), []
     for folder in folders:
         train = read_table(folder / "train.csv", [batch.LABEL])
         train.columns[-1][:] = [x if x == "correct" else "wrong" for x in train.columns[-1]]
         task = batch.BatchMarker(read_table(folder / "questions.csv", [batch.ID]), train, embedder)
-        models += [Model.fit(task.question(n), blank, labels) for n, labels in task.labels.items()]
+        models += [
+            QuestionModel.fit(task.question(n), blank, labels) for n, labels in task.labels.items()
+        ]
     truth = [model.truth[labelled(model)] for model in models]
     profiles = [model.features.profile[labelled(model)] for model in models]
     signals = [np.stack([profile, 0 * profile], 1) for profile in profiles]

@@ -45,7 +45,7 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 
 @dataclass(frozen=True)
-class Served:
+class ServerModel:
     name: str
     url: str  # up to and including /v1
     key: str = ""
@@ -109,7 +109,7 @@ _GENERATING = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Local:
+class LocalModel:
     name: str
     seconds: float = 10
 
@@ -142,12 +142,12 @@ class Local:
 
 def open_model(name: str, url: str = "", seconds: float = 10) -> Model:
     if not url:
-        return Local(name, seconds)
+        return LocalModel(name, seconds)
     if urlsplit(url).scheme not in ("http", "https"):
         raise InputError(
             f"“{url}” is not a model server's address. Write it like http://127.0.0.1:11434/v1"
         )
-    return Served(name, url, os.environ.get("TUTORLOOP_LLM_KEY", ""), seconds)
+    return ServerModel(name, url, os.environ.get("TUTORLOOP_LLM_KEY", ""), seconds)
 
 
 def setting(name: str, default: int) -> int:

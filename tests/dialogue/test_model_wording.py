@@ -194,7 +194,7 @@ def test_an_own_problem_needs_a_capable_model_and_is_unverified():
 )
 def test_the_lesson_goes_on_when_the_model_fails(fault):
     with ModelServer(**{"text": FAIR} | fault) as server:
-        start, student = time.monotonic(), begin(llm.Served("m", server.url, seconds=0.3))
+        start, student = time.monotonic(), begin(llm.ServerModel("m", server.url, seconds=0.3))
         assert student.says("16") == "That adds boxes to pens."
         assert time.monotonic() - start < 2.9
     assert (len(server.asked), student.logged("worded")[0].objection) == (1, "unavailable")

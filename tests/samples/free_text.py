@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
-from tutorloop.marking.freetext.model import Model, Question, prior
-from tutorloop.marking.freetext.rubric import AnswerClass, Label, Rubric
+from tutorloop.marking.freetext.model import PreparedRubric, QuestionModel, prior
+from tutorloop.marking.freetext.rubric import AnswerClass, LabelledReply, Rubric
 from tutorloop.marking.freetext.words import Vocabulary
 
 EMBEDDERS = pytest.mark.parametrize("embedder", ["minilm", "letters"])
@@ -19,11 +19,11 @@ KEY = "The pressure increases because the particles hit the walls faster"
 
 def question(embedder="minilm", prompt=PROMPT, key=KEY, **right):
     classes = (AnswerClass("right", 0, (key,), **right), AnswerClass("other", 1))
-    return Question(Rubric(prompt, classes), Vocabulary([prompt, key]), embedder)
+    return PreparedRubric(Rubric(prompt, classes), Vocabulary([prompt, key]), embedder)
 
 
 def model(labels=(), embedder="minilm", **options):
-    return Model.fit(question(embedder, **options), prior(embedder), labels)
+    return QuestionModel.fit(question(embedder, **options), prior(embedder), labels)
 
 
 def bouncing():
@@ -36,4 +36,6 @@ def swelling():
     return [f"goes up since the particles {verb} {how}" for verb, how in ways]
 
 
-LABELS = [Label(text, at) for at, texts in enumerate((bouncing(), swelling())) for text in texts]
+LABELS = [
+    LabelledReply(text, at) for at, texts in enumerate((bouncing(), swelling())) for text in texts
+]

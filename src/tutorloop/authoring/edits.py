@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from tutorloop.course import Lesson, Section
-from tutorloop.course.blocks import front_matter, numbered
+from tutorloop.course.blocks import front_matter, numbered_lines
 from tutorloop.course.lessons import LessonReader
 from tutorloop.course.model import Question
 from tutorloop.course.question_type import TICK_BOX, question_types
@@ -93,7 +93,7 @@ def add_sub_question(text: str, name: str, item: Item, wrong: str) -> Edit:
 def with_order(index: str, lessons: Sequence[str]) -> str:
     """Returns the text of course.md, with these as its lessons."""
     lines, listed = index.split("\n"), f"lessons: [{', '.join(lessons)}]"
-    settings, _ = front_matter(numbered(index), ("title", "lessons", "credit"), "", [])
+    settings, _ = front_matter(numbered_lines(index), ("title", "lessons", "credit"), "", [])
     if "lessons" in settings:
         start = end = settings["lessons"].line
         while end < len(lines) and lines[end].startswith((" ", "- ")):

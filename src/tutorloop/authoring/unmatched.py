@@ -55,7 +55,7 @@ def _keys(section: Section, wrong: WrongReply) -> Iterator[str]:
                     yield formula
 
 
-def frequent(section: Section, answers: Iterable[WrongReply]) -> list[Group]:
+def common_mistakes(section: Section, answers: Iterable[WrongReply]) -> list[Group]:
     """Returns up to three groups, each of two students or more. A formula needs three draws."""
     members: dict[str, list[WrongReply]] = defaultdict(list)
     for wrong in [*answers][:MAX_ANSWERS]:

@@ -36,7 +36,7 @@ def converse(course: Course, lesson: str | None, seed: int | None, profile: Prof
         supplies.embedder()
     history: deque[tuple[str, str]] = deque(maxlen=20)
     model = llm.configured()
-    if isinstance(model, llm.Local):
+    if isinstance(model, llm.LocalModel):
         llm.load_local(model.name)
     voice = Voice(model, llm.is_capable(), history=lambda: history) if model else None
     chat = Chat(course, seed=seed, tutor=Tutor(profile=lambda: profile, voice=voice))

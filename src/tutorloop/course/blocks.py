@@ -48,12 +48,12 @@ def slug(name: str) -> str:
     return "-".join(re.findall(r"[\w.]+", name.lower()))
 
 
-def natural(name: str) -> list[tuple[int, str]]:
+def natural_order(name: str) -> list[tuple[int, str]]:
     """Returns a sort key by which lesson 2 comes before lesson 10."""
     return [(int(n or 0), word) for n, word in re.findall(r"(\d{0,9})(\D*)", name.lower())]
 
 
-def numbered(text: str) -> list[SourceLine]:
+def numbered_lines(text: str) -> list[SourceLine]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).replace("\xa0", " ")
     text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     lines, fence = [], ""

@@ -21,7 +21,7 @@ _WORTH = re.compile(r"\bworth (\d\d?(?:\.\d+)?) ?%$", re.I)
 _MARKED_AS = re.compile(r"marked as (?:an? )?([\w -]+)(?:,|$)", re.I)
 
 
-def parse_head(
+def parse_branch(
     text: str,
     kind: str = "right",
     line: int = 0,

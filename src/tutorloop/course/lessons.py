@@ -14,7 +14,7 @@ from tutorloop.course.blocks import (
     SettingValue,
     SourceLine,
     front_matter,
-    numbered,
+    numbered_lines,
     paragraphs,
     slug,
     split_blocks,
@@ -72,7 +72,9 @@ class LessonReader:
         self.findings.append(Finding(self.file, line, mistake.message, mistake.fix))
 
     def read(self, source: str) -> Lesson:
-        settings, lines = front_matter(numbered(source), _LESSON_SETTINGS, self.file, self.findings)
+        settings, lines = front_matter(
+            numbered_lines(source), _LESSON_SETTINGS, self.file, self.findings
+        )
         nothing = SettingValue("", 1)
         self.skills = settings.get("skills", nothing).items()
         kind = settings.get("kind", SettingValue("lesson", 1))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import unquote
 
-from tutorloop.course.blocks import SettingValue, front_matter, natural, numbered, slug
+from tutorloop.course.blocks import SettingValue, front_matter, natural_order, numbered_lines, slug
 from tutorloop.course.findings import Finding, suggest
 from tutorloop.course.language import FILE as LANGUAGE
 from tutorloop.course.language import english, read_language
@@ -38,12 +38,12 @@ def build_course(
     """
     findings: list[Finding] = []
     known = ("title", "lessons", "credit")
-    settings, rest = front_matter(numbered(files.get(INDEX, "")), known, INDEX, findings)
+    settings, rest = front_matter(numbered_lines(files.get(INDEX, "")), known, INDEX, findings)
     language = read_language(files[LANGUAGE], findings) if LANGUAGE in files else english()
     read = {lesson.file: lesson for lesson in sound}
     welcome = LessonReader(INDEX, findings, comma=language.comma).prose(rest)
     lessons: dict[str, Lesson] = {}
-    for file in sorted(files.keys() - {INDEX, LANGUAGE}, key=natural):
+    for file in sorted(files.keys() - {INDEX, LANGUAGE}, key=natural_order):
         reader = LessonReader(file, findings, comma=language.comma)
         lesson = read.get(file) or reader.read(files[file])
         if (twin := lessons.setdefault(lesson.id, lesson)) is not lesson:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tutorloop.course.blocks import SourceLine
-from tutorloop.course.branches import parse_head
+from tutorloop.course.branches import parse_branch
 from tutorloop.course.findings import Mistake, closest, suggest
 from tutorloop.course.model import Choice, Question, Text
 from tutorloop.course.question_type import (
@@ -137,7 +137,7 @@ class QuestionReader:
 
     def _branch(self, kind: str, rest: str, line: int, nested: bool) -> None:
         so_far, choices, choice = self.question.type, self.question.choices, None
-        branch = parse_head(rest, kind, line, so_far, self.question.settings)
+        branch = parse_branch(rest, kind, line, so_far, self.question.settings)
         if so_far and question_types()[so_far].word:
             if branch.keys or kind != "right":
                 fix = "Use “- right: …” and “- else: …”, or indent it under a blank."

@@ -9,7 +9,7 @@ MASTERY = 3  # right in a row, unaided
 _REVIEW = 2  # questions at most; one is enough if it is right
 
 
-def pool(lesson: Lesson) -> list[Section]:
+def drill_questions(lesson: Lesson) -> list[Section]:
     """Returns the questions to drill. It prefers drawn ones, as a fixed answer is soon learned."""
     asking = [s for s in lesson.path if (s.question or s.steps) and s.when is None]
     varied = [section for section in asking if section.parameters]
@@ -18,7 +18,7 @@ def pool(lesson: Lesson) -> list[Section]:
 
 def ask_next(turn: Turn, lesson: Lesson) -> bool:
     """Asks the next question of a drill. Returns False when there have been enough."""
-    frame, record, sections = turn.frame, turn.record, pool(lesson)
+    frame, record, sections = turn.frame, turn.record, drill_questions(lesson)
     frame.revealed.clear()
     if turn.state.plan.mode == "practice":
         # Answers that wait for a mark break a streak, so more of them would only add to the pile.

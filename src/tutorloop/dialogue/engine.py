@@ -15,8 +15,8 @@ from tutorloop.dialogue import (
     own_problem,
     pacing,
     pauses,
-    questions,
     quiz,
+    replies,
     side_questions,
     teacher,
 )
@@ -54,7 +54,7 @@ def step(
         quiz.withdraw(turn)
     elif not any(respond(turn, given.text) for respond in _INTERRUPTIONS):
         if (section := turn.section) and section.question:
-            questions.respond(turn, section, given.text)
+            replies.respond(turn, section, given.text)
         elif section and section.guided and turn.frame.position > len(section.prose):
             guiding.hear_reflection(turn, given.text)
         else:

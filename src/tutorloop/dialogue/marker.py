@@ -15,7 +15,7 @@ from tutorloop.marking.text import normalise
 
 if TYPE_CHECKING:
     from tutorloop.marking.freetext.entailment import Entailment
-    from tutorloop.marking.freetext.model import Model
+    from tutorloop.marking.freetext.model import QuestionModel
 
 MARKER = "rules/1"  # for whatever is not in a student's own words
 _WORDING = "wording/1"  # for own words that no model has read
@@ -52,10 +52,12 @@ class ExampleMarker:
 @lru_cache(maxsize=128)
 def _first_model(
     course: Course, rubric: Rubric, embedder: str, slow: "Entailment | None"
-) -> "Model":
-    from tutorloop.marking.freetext.model import Model, Question, prior
+) -> "QuestionModel":
+    from tutorloop.marking.freetext.model import PreparedRubric, QuestionModel, prior
 
-    model = Model.fit(Question(rubric, vocabulary_of(course), embedder), prior(embedder))
+    model = QuestionModel.fit(
+        PreparedRubric(rubric, vocabulary_of(course), embedder), prior(embedder)
+    )
     return replace(model, entailment=slow)
 
 

@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 from unicodedata import normalize
 
-from tutorloop.course.blocks import numbered
+from tutorloop.course.blocks import numbered_lines
 from tutorloop.course.lessons import section_settings
 from tutorloop.course.question_type import TICK_BOX, question_types
 from tutorloop.course.questions import starts_item
@@ -77,7 +77,7 @@ def new_name(words: str, taken: set[str]) -> str:
 def escape_syntax(markdown: str) -> str:
     """Escapes Markdown, so that no line of it is taken for a heading, a setting or a branch."""
     lines = []
-    for line in numbered(markdown.strip().replace("<!--", r"<\!--")):
+    for line in numbered_lines(markdown.strip().replace("<!--", r"<\!--")):
         text = line.text
         if not line.code:
             text = _SETTING.sub(r"\1\\:", re.sub(r"^#{1,6} *(.+)", r"**\1**", text))

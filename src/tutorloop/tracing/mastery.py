@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
     answers: int
 
 
-class Answer(NamedTuple):
+class SkillResult(NamedTuple):
     skills: Sequence[str]
     credit: float  # from 0 to 1
     ease: float = 0  # how much easier the question is than its skills' others, in log odds
@@ -46,7 +46,7 @@ class Mastery(Struct, array_like=True):
     places: dict[str, int] = {}  # how many have been given out
 
     @classmethod
-    def after(cls, answers: Iterable[Answer]) -> "Mastery":
+    def after(cls, answers: Iterable[SkillResult]) -> "Mastery":
         mastery = cls()
         for answer in answers:
             mastery.observe(*answer)
@@ -77,13 +77,13 @@ class Mastery(Struct, array_like=True):
     def observe(
         self, skills: Sequence[str], credit: float, ease: float = 0, places: Sequence[int] = ()
     ) -> None:
-        self._add(Answer(skills, credit, ease, places or self.next_places(skills)), 1)
+        self._add(SkillResult(skills, credit, ease, places or self.next_places(skills)), 1)
 
-    def forget(self, answer: Answer) -> None:
+    def forget(self, answer: SkillResult) -> None:
         """Takes back an answer that was observed in those places."""
         self._add(answer, -1)
 
-    def _add(self, answer: Answer, sign: int) -> None:
+    def _add(self, answer: SkillResult, sign: int) -> None:
         # Being right says more on a hard question, and being wrong on an easy one. With these
         # weights, right to wrong estimates the odds on a typical question.
         easy, share = _chance(answer.ease), 2 * _UNIT / len(answer.skills)

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from tutorloop.display import charts, reports
 from tutorloop.display.reports import Html
-from tutorloop.tracing.mastery import Answer, Estimate, Mastery
+from tutorloop.tracing.mastery import Estimate, Mastery, SkillResult
 
 SETTLED = 3  # answers. With fewer, an estimate is flagged as a guess
 _RESULTS: dict[float, str] = {0: "wrong", 1: "right"}
@@ -33,7 +33,7 @@ def heat_map(
 
 
 def trajectories(
-    answers: Iterable[Answer],
+    answers: Iterable[SkillResult],
     name: Namer = str,
     label: str = "Learning",
     outlook: Mapping[str, float] | None = None,

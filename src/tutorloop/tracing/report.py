@@ -10,7 +10,7 @@ from tutorloop.tracing import pictures
 from tutorloop.tracing.concepts import ConceptMap, SkillLink
 from tutorloop.tracing.evaluation import Scores
 from tutorloop.tracing.log import Log
-from tutorloop.tracing.mastery import Answer, Mastery
+from tutorloop.tracing.mastery import Mastery, SkillResult
 from tutorloop.tracing.tracer import Tracer
 
 STUDENTS, SKILLS, TRAJECTORIES = 300, 40, 20  # that are shown, at most
@@ -60,7 +60,7 @@ def _students(log: Log, model: Tracer) -> Iterator[Html]:
         rows = range(*np.searchsorted(log.student, [at, at + 1]))
         name = log.students[at]
         answers[name] = [
-            Answer(log.taggings[log.tagging[r]], bool(log.correct[r]), ease[log.item[r]])
+            SkillResult(log.taggings[log.tagging[r]], bool(log.correct[r]), ease[log.item[r]])
             for r in rows
         ]
         masteries[name] = Mastery.after(answers[name])

@@ -3,7 +3,7 @@
 import pytest
 from samples.free_text import EMBEDDERS, KEY, LABELS, PROMPT, model, question
 
-from tutorloop.marking.freetext.model import Model
+from tutorloop.marking.freetext.model import QuestionModel
 from tutorloop.marking.freetext.rubric import SURE
 
 
@@ -59,5 +59,5 @@ def test_labels_teach_it_new_wordings(embedder):
 
 def test_a_stored_model_judges_as_the_fitted_one_does():
     fitted = model(LABELS)
-    loaded = Model.loads(question(), fitted.dumps())
+    loaded = QuestionModel.loads(question(), fitted.dumps())
     assert loaded.judge("they hit harder") == fitted.judge("they hit harder")

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 import nh3
 
-from tutorloop.course.branches import parse_head
+from tutorloop.course.branches import parse_branch
 from tutorloop.course.findings import Mistake
 from tutorloop.importers.banks import answers
 from tutorloop.importers.banks.markup import Files, Markup
@@ -117,7 +117,7 @@ def _units(question: Element, item: Item) -> None:
             item.notes.append(f"Its unit, {unit}, was optional. The number alone is now wanted.")
             return
         try:
-            item.units = parse_head(f"`1` in {unit}").rules.units
+            item.units = parse_branch(f"`1` in {unit}").rules.units
         except Mistake:
             reason = f"It needs the unit “{unit}”, which the tutor does not know."
             raise Unconvertible(reason) from None

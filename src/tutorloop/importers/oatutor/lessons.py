@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from tutorloop.course.blocks import natural, slug
+from tutorloop.course.blocks import natural_order, slug
 from tutorloop.errors import InputError
 from tutorloop.files import Progress
 from tutorloop.importers.oatutor.content import ContentPool
@@ -48,7 +48,7 @@ def _sort(content: ContentPool, result: Imported) -> dict[str, list[ProblemWrite
             title = " ".join(f"{book} {plan.name.removeprefix('Lesson ')}: {plan.topics}".split())
             by_id[plan.id], lessons[title.strip(" :")] = title.strip(" :"), []
             by_skill = dict.fromkeys(plan.learning_objectives, by_id[plan.id]) | by_skill
-    for name in sorted(content.problems, key=natural):
+    for name in sorted(content.problems, key=natural_order):
         problem = ProblemWriter(name, content.problems[name], content.skills, result)
         try:
             problem.open()

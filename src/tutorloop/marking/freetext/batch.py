@@ -13,7 +13,7 @@ import numpy as np
 from tutorloop.errors import InputError
 from tutorloop.files.tables import Table
 from tutorloop.marking.freetext.entailment import DEBERTA, UNTUNED, UNTUNED_BLEND, Entailment
-from tutorloop.marking.freetext.model import Model, Question, prior
+from tutorloop.marking.freetext.model import PreparedRubric, QuestionModel, prior
 from tutorloop.marking.freetext.rubric import (
     ANSWER,
     ID,
@@ -21,7 +21,7 @@ from tutorloop.marking.freetext.rubric import (
     SURE,
     AnswerClass,
     Judgement,
-    Label,
+    LabelledReply,
     Rubric,
 )
 from tutorloop.marking.freetext.words import Vocabulary
@@ -61,10 +61,10 @@ class BatchMarker:
         self.rubrics = {
             k: r._replace(classes=(*r.classes, *others)) for k, r in self.rubrics.items()
         }
-        self.labels: dict[str, list[Label]] = defaultdict(list)
+        self.labels: dict[str, list[LabelledReply]] = defaultdict(list)
         self.weights: dict[str, list[float]] = defaultdict(list)
         for name, answer, label, weight in rows:
-            self.labels[name].append(Label(answer, place[label.casefold()]))
+            self.labels[name].append(LabelledReply(answer, place[label.casefold()]))
             self.weights[name].append(weight)
 
     def ids_in(self, table: Table) -> list[str]:
@@ -106,13 +106,15 @@ class BatchMarker:
         chances = [prior(self.embedder).chances(one)[0, 0] for one in features]
         return float(np.sum(chances) / (len(chances) + 3))  # a rare label must not win by luck
 
-    def question(self, name: str) -> Question:
-        return Question(self.rubrics[name], self.vocabulary, self.embedder)
+    def question(self, name: str) -> PreparedRubric:
+        return PreparedRubric(self.rubrics[name], self.vocabulary, self.embedder)
 
-    def models(self, wanted: Iterable[str], progress: StageBar = _quietly) -> dict[str, Model]:
+    def models(
+        self, wanted: Iterable[str], progress: StageBar = _quietly
+    ) -> dict[str, QuestionModel]:
         start = prior(self.embedder, len(self.names))
         models = {
-            name: Model.fit(self.question(name), start, self.labels.get(name, ()))
+            name: QuestionModel.fit(self.question(name), start, self.labels.get(name, ()))
             for name in progress(sorted({*wanted, *self.labels}), "Reading labels")
         }
         if not self.labels:
@@ -121,7 +123,9 @@ class BatchMarker:
 
         return fit_shared(models, start)[1]
 
-    def with_entailment(self, models: Mapping[str, Model], progress: StageBar) -> dict[str, Model]:
+    def with_entailment(
+        self, models: Mapping[str, QuestionModel], progress: StageBar
+    ) -> dict[str, QuestionModel]:
         with tempfile.TemporaryDirectory() as scratch:
             file, blend = DEBERTA.folder / UNTUNED, UNTUNED_BLEND
             if sum(map(len, self.labels.values())) >= TUNE_FROM:

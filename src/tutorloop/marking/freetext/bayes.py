@@ -9,7 +9,7 @@ from scipy import sparse
 
 from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.model import softmax
-from tutorloop.marking.freetext.rubric import Judgement, Label, Rubric, says
+from tutorloop.marking.freetext.rubric import Judgement, LabelledReply, Rubric, says
 from tutorloop.marking.freetext.words import BREAK, STOP_WORDS, Vocabulary, stem
 
 FOLDS = 5
@@ -38,13 +38,15 @@ class NaiveBayes:
         self,
         rubric: Rubric,
         vocabulary: Vocabulary,
-        labels: Sequence[Label],
+        labels: Sequence[LabelledReply],
         weights: Sequence[float],
     ) -> None:
         self.rubric, self.vocabulary = rubric, vocabulary
         groups = rubric.classes
         self.patterns = [p for g in groups for ps in (g.if_it_says, *g.must_say) for p in ps]
-        examples = [Label(text, at) for at, group in enumerate(groups) for text in group.examples]
+        examples = [
+            LabelledReply(text, at) for at, group in enumerate(groups) for text in group.examples
+        ]
         classes = np.array([label.answer_class for label in (*examples, *labels)])
         counts = np.array([1] * len(examples) + [*weights])
         self.truth = np.eye(len(groups))[classes] * counts[:, None]

@@ -7,7 +7,7 @@ import numpy as np
 
 from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.fitting import batches_of, labelled
-from tutorloop.marking.freetext.model import Model, softmax, solve
+from tutorloop.marking.freetext.model import QuestionModel, softmax, solve
 from tutorloop.marking.freetext.rubric import SURE
 
 FOLDS = 5
@@ -23,7 +23,9 @@ class AccuracyReport(NamedTuple):
     wrongly_confirmed: int
 
 
-def cross_validate(model: Model, usable: Array | None = None, limit: int | None = None) -> Array:
+def cross_validate(
+    model: QuestionModel, usable: Array | None = None, limit: int | None = None
+) -> Array:
     """Predicts each labelled reply, from at most `limit` of the other folds' `usable` labels."""
     rows, examples = labelled(model), np.arange(len(model.question.examples))
     folds = np.unique(batches_of(model)[rows], return_inverse=True)[1] % FOLDS
@@ -39,11 +41,11 @@ def cross_validate(model: Model, usable: Array | None = None, limit: int | None 
     return chances
 
 
-def hits(model: Model, chances: Array) -> int:
+def hits(model: QuestionModel, chances: Array) -> int:
     return int((chances.argmax(1) == model.classes[labelled(model)]).sum())
 
 
-def merit(model: Model, chances: Array) -> int:
+def merit(model: QuestionModel, chances: Array) -> int:
     """Scores predictions. Confirming a wrong answer is the worst error, so costs the most."""
     kinds = model.question.kinds
     confirmed = chances[:, kinds == 0].sum(1) >= SURE
@@ -51,12 +53,12 @@ def merit(model: Model, chances: Array) -> int:
     return hits(model, chances) - 2 * int(is_wrong[confirmed].sum())
 
 
-def _seen_by(old: Model, new: Model) -> Array:
+def _seen_by(old: QuestionModel, new: QuestionModel) -> Array:
     before = set(old.learned)
     return np.array([label in before for label in new.learned[len(new.question.examples) :]], bool)
 
 
-def is_no_worse(new: Model, old: Model) -> bool:
+def is_no_worse(new: QuestionModel, old: QuestionModel) -> bool:
     """Compares two models on the same folds. One that rests on a withdrawn label always loses."""
     if not set(old.learned) <= set(new.learned):
         return True
@@ -64,7 +66,7 @@ def is_no_worse(new: Model, old: Model) -> bool:
     return merit(new, cross_validate(new)) >= merit(new, rival)
 
 
-def report(model: Model, live: Model | None = None) -> AccuracyReport:
+def report(model: QuestionModel, live: QuestionModel | None = None) -> AccuracyReport:
     """Tests on all of `model`'s labels: the `live` model, if that was kept in its place."""
     usable = _seen_by(live or model, model)
     model = replace(model, shared=live.shared) if live else model

@@ -18,7 +18,7 @@ from tutorloop.files import Progress
 from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.entailment import DEBERTA, pair_of, pair_reader
 from tutorloop.marking.freetext.fitting import fit_softmax, held_out_signals, labelled
-from tutorloop.marking.freetext.model import Model, softmax
+from tutorloop.marking.freetext.model import QuestionModel, softmax
 
 _PIECES = 450_000  # that training reads, at most. They take about four minutes on one core
 _EPOCHS, _RATE = 8, 8e-5
@@ -70,7 +70,7 @@ def write_untuned(file: Path) -> None:
 
 
 def fine_tune(
-    models: Mapping[str, Model], file: Path, progress: Progress = iter
+    models: Mapping[str, QuestionModel], file: Path, progress: Progress = iter
 ) -> tuple[float, float]:
     """Tunes and writes it. Returns the quick model's weight, and its own: 0 if it does harm."""
     rows, random = _rows(models), Random(0)
@@ -103,7 +103,7 @@ def fine_tune(
     return float(blend[0]), float(blend[1])
 
 
-def _rows(models: Mapping[str, Model]) -> list[_TrainingPair]:
+def _rows(models: Mapping[str, QuestionModel]) -> list[_TrainingPair]:
     tokenizer, rows = pair_reader(), []
     for model in models.values():
         if len(chosen := labelled(model)):

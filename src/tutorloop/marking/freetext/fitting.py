@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from tutorloop.files.model_files import Array
 from tutorloop.marking.freetext.features import Features
-from tutorloop.marking.freetext.model import NOISE, Model, Shared, softmax
+from tutorloop.marking.freetext.model import NOISE, QuestionModel, SharedModel, softmax
 
 _RIDGE = 3.0
 _STIFFNESS = 3.0  # how firmly weights keep to the prior's
@@ -32,12 +32,12 @@ def fit_softmax(
     return weights
 
 
-def labelled(model: Model) -> Array:
+def labelled(model: QuestionModel) -> Array:
     """Returns the rows that are students' replies, rather than the author's examples."""
     return np.arange(len(model.question.examples), len(model.learned))
 
 
-def held_out_signals(model: Model) -> Array:
+def held_out_signals(model: QuestionModel) -> Array:
     """Returns each labelled reply's signals, as they would be had its batch not been labelled."""
     rows, batches = labelled(model), batches_of(model)
     inverse = np.linalg.inv(model.kernel + NOISE * np.eye(len(model.kernel)))
@@ -50,12 +50,14 @@ def held_out_signals(model: Model) -> Array:
     return model.signals(model.features.rows(rows), apart, corrections[rows], everything)
 
 
-def batches_of(model: Model) -> Array:
+def batches_of(model: QuestionModel) -> Array:
     """Numbers each label's batch. Labels given together are alike, so can't test each other."""
     return np.array([label.batch or -at - 1 for at, label in enumerate(model.learned)])
 
 
-def fit_shared(models: Mapping[str, Model], start: Shared) -> tuple[Shared, dict[str, Model]]:
+def fit_shared(
+    models: Mapping[str, QuestionModel], start: SharedModel
+) -> tuple[SharedModel, dict[str, QuestionModel]]:
     """Fits the shared model, and puts each question on a copy that has not seen its labels."""
     data = {name: _data(model) for name, model in models.items() if len(labelled(model))}
     if not data:
@@ -73,7 +75,7 @@ def fit_shared(models: Mapping[str, Model], start: Shared) -> tuple[Shared, dict
     profile, trust = weights[:-1].reshape(-1, kinds), max(weights[-1], 0)
     shared = replace(start, profile=profile, wording=trust * everyone)
 
-    def refitted(name: str) -> Model:
+    def refitted(name: str) -> QuestionModel:
         wording = trust * apart.get(name, everyone)
         return replace(models[name], shared=replace(shared, wording=wording))
 
@@ -84,7 +86,7 @@ def fit_shared(models: Mapping[str, Model], start: Shared) -> tuple[Shared, dict
     return shared, {name: refitted(name) for name in models}
 
 
-def _data(model: Model) -> tuple[Features, Array]:
+def _data(model: QuestionModel) -> tuple[Features, Array]:
     rows = labelled(model)
     return model.features.rows(rows), model.question.pool(model.truth[rows])
 

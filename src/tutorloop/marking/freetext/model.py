@@ -14,7 +14,7 @@ from tutorloop.marking.freetext.doubts import doubt_about
 from tutorloop.marking.freetext.entailment import Entailment
 from tutorloop.marking.freetext.features import Features, References, joined, likeness
 from tutorloop.marking.freetext.reading import Reading
-from tutorloop.marking.freetext.rubric import Judgement, Label, Rubric, says
+from tutorloop.marking.freetext.rubric import Judgement, LabelledReply, Rubric, says
 from tutorloop.marking.freetext.words import Vocabulary
 
 NOISE = 0.2  # in the labels, as the kernel regression sees it
@@ -30,7 +30,7 @@ def softmax(scores: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Shared:
+class SharedModel:
     """The model that all questions share, which marks one that has no labels yet."""
 
     embedder: str
@@ -48,23 +48,23 @@ class Shared:
 
 
 @cache
-def prior(embedder: str, kinds: int = 2) -> Shared:
+def prior(embedder: str, kinds: int = 2) -> SharedModel:
     """Loads the shared model to use before there are labels. benchmarks/text_prior.py fits it."""
     fitted = json.loads(Path(__file__).with_name("prior.json").read_text("utf-8"))[embedder]
     profile = np.zeros((len(fitted["profile"]), kinds))
     profile[:, 0] = fitted["profile"]
     profile[-1, 0] += np.log(kinds - 1) / 2
-    return Shared(embedder, profile, np.array(fitted["blend"]))
+    return SharedModel(embedder, profile, np.array(fitted["blend"]))
 
 
-class Question:
+class PreparedRubric:
     """A rubric, with what is needed to read replies and compare them with it."""
 
     def __init__(self, rubric: Rubric, vocabulary: Vocabulary, embedder: str) -> None:
         self.rubric, self.vocabulary, self.embedder = rubric, vocabulary, embedder
         self.kinds = np.array([group.kind for group in rubric.classes])
         groups = sorted(enumerate(rubric.classes), key=lambda item: item[1].kind > 0)
-        self.examples = [Label(text, at) for at, group in groups for text in group.examples]
+        self.examples = [LabelledReply(text, at) for at, group in groups for text in group.examples]
 
     def read(self, text: str) -> Reading:
         return Reading(text, self.vocabulary, self.embedder)
@@ -94,12 +94,12 @@ class Question:
 
 
 @dataclass(eq=False)
-class Model:
+class QuestionModel:
     """Judges replies to one question, by kernel regression on the shared model's errors."""
 
-    question: Question
-    shared: Shared
-    learned: Sequence[Label]  # the author's examples, then labels
+    question: PreparedRubric
+    shared: SharedModel
+    learned: Sequence[LabelledReply]  # the author's examples, then labels
     features: Features  # of those
     known: dict[str, int]  # the class of every labelled wording, learned from or not
     entailment: Entailment | None = None
@@ -112,11 +112,11 @@ class Model:
     @classmethod
     def fit(
         cls,
-        question: Question,
-        shared: Shared,
-        labels: Sequence[Label] = (),
-        earlier: "Model | None" = None,
-    ) -> "Model":
+        question: PreparedRubric,
+        shared: SharedModel,
+        labels: Sequence[LabelledReply] = (),
+        earlier: "QuestionModel | None" = None,
+    ) -> "QuestionModel":
         """Fits to labels, reusing the features of replies that an `earlier` model has read."""
         latest, parts = labels[-MAX_LEARNED:], [question.described]
         rows = {label.reply: at for at, label in enumerate(earlier.learned if earlier else ())}
@@ -225,11 +225,13 @@ class Model:
         return model_files.pack("text", facts, arrays)
 
     @classmethod
-    def loads(cls, question: Question, data: bytes, slow: Entailment | None = None) -> "Model":
+    def loads(
+        cls, question: PreparedRubric, data: bytes, slow: Entailment | None = None
+    ) -> "QuestionModel":
         facts, arrays = model_files.unpack("text", data)
         features = Features(*(arrays.pop(f"learned.{name}") for name in Features._fields))
-        learned, weights = [Label(*label) for label in facts["learned"]], arrays.pop("own")
-        shared = Shared(facts["embedder"], **arrays)
+        learned, weights = [LabelledReply(*label) for label in facts["learned"]], arrays.pop("own")
+        shared = SharedModel(facts["embedder"], **arrays)
         model = cls(question, shared, learned, features, facts["known"], slow)
         model.weights = weights
         return model
@@ -246,7 +248,7 @@ def solve(kernel: Array, targets: Array) -> Array:
     return np.linalg.solve(kernel + NOISE * np.eye(len(kernel)), targets)
 
 
-def known_from(question: Question, labels: Sequence[Label]) -> dict[str, int]:
+def known_from(question: PreparedRubric, labels: Sequence[LabelledReply]) -> dict[str, int]:
     """Maps each known wording to its class: its commonest label, and of those the latest."""
     votes: dict[str, list[int]] = {}
     for text, answer_class, _ in labels:

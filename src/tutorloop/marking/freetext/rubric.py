@@ -36,7 +36,7 @@ class Rubric(NamedTuple):
         return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
 
 
-class Label(NamedTuple):
+class LabelledReply(NamedTuple):
     reply: str
     answer_class: int  # its place in the rubric
     batch: int = 0  # labels that were given together share one, and are tested together

@@ -152,9 +152,8 @@ def change_password(request: HttpRequest) -> HttpResponse:
         user.save(update_fields=["password"])
         Token.objects.filter(conversation__user=user).delete()
         auth.update_session_auth_hash(request, user)
-        messages.success(
-            request, gettext("Your password is changed, and other devices are signed out.")
-        )
+        news = gettext("Your password is changed, and other devices are signed out.")
+        messages.success(request, news)
         return redirect("home")
 
     form = PasswordForm(**bound_if_posted(request))

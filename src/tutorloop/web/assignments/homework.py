@@ -86,7 +86,7 @@ def drill(student: Enrolment, mode: Literal["practice", "review"], names: Sequen
     lessons = tuple(
         name
         for name in loaded.order
-        if name in names and name in finished and drills.pool(loaded.lessons[name])
+        if name in names and name in finished and drills.drill_questions(loaded.lessons[name])
     )[:MAX_REVIEW]
     if not lessons:
         fault = gettext("There is nothing to {mode} yet.")

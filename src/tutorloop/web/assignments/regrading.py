@@ -12,7 +12,7 @@ from tutorloop.course.findings import Mistake
 from tutorloop.course.parameters import Values
 from tutorloop.course.posing import pose
 from tutorloop.dialogue.marker import MARKER
-from tutorloop.dialogue.questions import GUIDE
+from tutorloop.dialogue.replies import GUIDE
 from tutorloop.grading.corrections import JUDGED, override_in, regrades_in
 from tutorloop.maths import MathsError
 from tutorloop.web import projections

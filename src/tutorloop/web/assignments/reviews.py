@@ -64,7 +64,7 @@ def rebuild(cursor: CursorWrapper, students: Sequence[int], changes: Sequence[Ch
 def _lessons_touched(change: Change) -> list[str]:
     lessons = {e.lesson for _, e, _ in change.entries if isinstance(e, RESULTS)}
     finished = sorted(lessons & change.sheet.finished.keys())
-    return [name for name in finished if drills.pool(change.course.lessons[name])]
+    return [name for name in finished if drills.drill_questions(change.course.lessons[name])]
 
 
 def _stored(

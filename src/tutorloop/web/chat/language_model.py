@@ -46,13 +46,13 @@ def setup() -> ModelSetup | None:
 def warm_up() -> None:
     """Loads a local model in the background, since that takes longer than a turn may wait."""
 
-    def load(model: llm.Local) -> None:
+    def load(model: llm.LocalModel) -> None:
         try:
             model.chat([{"role": "user", "content": "Hello."}], 1)
         except llm.Unavailable as error:
             log.error("%s", error)
 
-    if (found := setup()) and isinstance(found.model, llm.Local):
+    if (found := setup()) and isinstance(found.model, llm.LocalModel):
         threading.Thread(target=load, args=[found.model], daemon=True).start()
 
 

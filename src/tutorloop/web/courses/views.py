@@ -41,9 +41,8 @@ def _may_change(user: User, course: StoredCourse) -> bool:
 def offered_course(request: HttpRequest, slug: str, *, changing: bool = False) -> StoredCourse:
     course = get_object_or_404(catalogue.offered_to(user_of(request)), slug=slug)
     if changing and not _may_change(user_of(request), course):
-        raise PermissionDenied(
-            gettext("Only its owner can change this course. Make a copy of your own.")
-        )
+        fault = gettext("Only its owner can change this course. Make a copy of your own.")
+        raise PermissionDenied(fault)
     return course
 
 
@@ -78,9 +77,8 @@ def new_course(request: HttpRequest) -> HttpResponse:
 @for_teachers
 def copy_course(request: HttpRequest, slug: str) -> HttpResponse:
     version = offered_course(request, slug).version
-    messages.success(
-        request, gettext("This copy is yours. Give it its own name, under “Title and welcome”.")
-    )
+    news = gettext("This copy is yours. Give it its own name, under “Title and welcome”.")
+    messages.success(request, news)
     return redirect("workspace", _add(user_of(request), version.title, version.id))
 
 
@@ -130,10 +128,8 @@ def update_course(request: HttpRequest, slug: str) -> HttpResponse:
         "Work that has begun keeps the version that it began with. One lesson's file replaces"
         " the lesson of the same name; a zip replaces them all."
     )
-    title, form = (
-        gettext("Update {version}").format(version=course.version.title),
-        UploadForm(**bound_if_posted(request)),
-    )
+    title = gettext("Update {version}").format(version=course.version.title)
+    form = UploadForm(**bound_if_posted(request))
     return form_page(request, form, act, title=title, intro=intro, submit=gettext("Upload"))
 
 

@@ -37,7 +37,7 @@ def add(access: StaffAccess, name: str, data: bytes) -> int:
         fault = gettext("{name} has over {max_rows:,} rows. Split it.")
         raise InputError(fault.format(name=name, max_rows=MAX_ROWS))
     columns = map(table.column, (ID, ANSWER, LABEL, ("kind",), ("feedback",)))
-    asked: dict[str, tuple[Posed, dict[str, labels.AnswerClass]]] = {}
+    asked: dict[str, tuple[Posed, dict[str, labels.LabelOption]]] = {}
     with sql.writing():
         held = {
             row[:2]: row[2]
@@ -78,7 +78,7 @@ def add(access: StaffAccess, name: str, data: bytes) -> int:
     return len(new)
 
 
-def _question(access: StaffAccess, typed: str) -> tuple[Posed, dict[str, labels.AnswerClass]]:
+def _question(access: StaffAccess, typed: str) -> tuple[Posed, dict[str, labels.LabelOption]]:
     """Finds a question and its classes. Its lesson may be left out, if its id is unique."""
     sections, (lesson, _, name) = access.course.sections, typed.rpartition("#")
     found = [
@@ -87,6 +87,6 @@ def _question(access: StaffAccess, typed: str) -> tuple[Posed, dict[str, labels.
     if len(found) != 1 or not (posed := sample_of(access.course, found[0])):
         fix = suggest(typed, sections, "Write its id as lesson#question.")
         raise InputError(f"“{typed[:80]}” is not one text question of this course. {fix}")
-    known = {option.name: option for option in labels.answer_classes(access.classroom, posed)}
+    known = {option.name: option for option in labels.label_options(access.classroom, posed)}
     usual = {"correct": next(iter(known.values())), "incorrect": known[OTHER]}
     return posed, usual | known

@@ -29,7 +29,7 @@ from tutorloop.web.projections.event_log import Entry
 MAX_CLASSES = 20  # of one question
 
 
-class AnswerClass(NamedTuple):
+class LabelOption(NamedTuple):
     """A class of answer, as a teacher chooses it."""
 
     name: str
@@ -60,11 +60,11 @@ def _chosen(answers: QuerySet[Answer]) -> list[_ChosenAnswer]:
     return [_ChosenAnswer(*row) for row in answers.order_by("id").values_list(*columns)]
 
 
-def answer_classes(classroom: Classroom, posed: Posed) -> list[AnswerClass]:
+def label_options(classroom: Classroom, posed: Posed) -> list[LabelOption]:
     added = markers.added_branches(classroom.id, posed.section.address)
     branches = (*posed.question.branches, *added)
     return [
-        AnswerClass(
+        LabelOption(
             name,
             branch.kind,
             fill(branch.keys[0], posed.values) if branch.keys else "",
@@ -76,8 +76,8 @@ def answer_classes(classroom: Classroom, posed: Posed) -> list[AnswerClass]:
 
 def add_class(
     classroom: Classroom, posed: Posed, name: str, kind: str, feedback: str
-) -> AnswerClass:
-    taken, name = [option.name for option in answer_classes(classroom, posed)], slug(name)[:60]
+) -> LabelOption:
+    taken, name = [option.name for option in label_options(classroom, posed)], slug(name)[:60]
     if not name or name in taken:
         raise InputError(gettext("Give the new class a name that this question doesn't have yet."))
     if len(taken) >= MAX_CLASSES:
@@ -85,7 +85,7 @@ def add_class(
         raise InputError(fault.format(max_classes=MAX_CLASSES))
     address = posed.section.address
     classroom.added_classes.create(question=address, name=name, kind=kind, feedback=feedback)
-    return AnswerClass(name, kind, "", feedback)
+    return LabelOption(name, kind, "", feedback)
 
 
 def next_batch(classroom: Classroom) -> int:
@@ -97,7 +97,7 @@ def next_batch(classroom: Classroom) -> int:
 
 
 def give(
-    access: StaffAccess, posed: Posed, answers: QuerySet[Answer], option: AnswerClass, credit: float
+    access: StaffAccess, posed: Posed, answers: QuerySet[Answer], option: LabelOption, credit: float
 ) -> int:
     """Labels answers, and returns how many. One that is not right still earns `credit`."""
     address, credit = posed.section.address, 1.0 if option.right else credit
@@ -152,7 +152,7 @@ def _labelled(
     course: Course,
     by: int,
     posed: Posed,
-    option: AnswerClass,
+    option: LabelOption,
     credit: float,
     batch: int,
     answer: _ChosenAnswer,

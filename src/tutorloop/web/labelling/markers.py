@@ -19,7 +19,7 @@ from tutorloop.web.core.server_log import log
 from tutorloop.web.models import AddedClass, FittedModel
 
 if TYPE_CHECKING:
-    from tutorloop.marking.freetext.model import Model
+    from tutorloop.marking.freetext.model import QuestionModel
 
 
 class ModelLocation(NamedTuple):
@@ -70,7 +70,7 @@ def label(
 
 def _own_model(
     location: ModelLocation, course: Course, posed: Posed
-) -> "tuple[Model, tuple[Branch, ...], str] | None":
+) -> "tuple[QuestionModel, tuple[Branch, ...], str] | None":
     (classroom, study), address = location, posed.section.address
     if not (pointer := fitted_models.find(ModelKey(classroom, Kind.MARKER, address, study))):
         return None
@@ -97,15 +97,15 @@ def _load(
     course: Course,
     rubric: Rubric,
     embedder: str,
-) -> "Model":
+) -> "QuestionModel":
     from tutorloop.marking.freetext import entailment
-    from tutorloop.marking.freetext.model import Model, Question
+    from tutorloop.marking.freetext.model import PreparedRubric, QuestionModel
 
     slow = entailment.untuned()
     if slow and tuned and (file := settings.MODELS / tuned.basis).is_file():
         slow = entailment.live(
             file, tuple(FittedModel.objects.get(id=tuned.version).report["blend"])
         )
-    return Model.loads(
-        Question(rubric, vocabulary_of(course), embedder), fitted_models.read(version), slow
+    return QuestionModel.loads(
+        PreparedRubric(rubric, vocabulary_of(course), embedder), fitted_models.read(version), slow
     )

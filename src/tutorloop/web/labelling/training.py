@@ -16,9 +16,9 @@ from tutorloop.course.rubrics import OTHER, rubric_of, sample_of, vocabulary_of
 from tutorloop.files import model_files
 from tutorloop.marking.freetext import supplies
 from tutorloop.marking.freetext.batch import TUNE_FROM
-from tutorloop.marking.freetext.model import Model, Question, Shared, prior
+from tutorloop.marking.freetext.model import PreparedRubric, QuestionModel, SharedModel, prior
 from tutorloop.marking.freetext.reading import best_embedder
-from tutorloop.marking.freetext.rubric import Label
+from tutorloop.marking.freetext.rubric import LabelledReply
 from tutorloop.web import models
 from tutorloop.web.core import fitted_models, jobs, sql
 from tutorloop.web.core.fitted_models import Kind, ModelKey
@@ -42,17 +42,19 @@ def _course(classroom: int) -> Course:
     return catalogue.load(Classroom.objects.get(id=classroom).course.version_id)
 
 
-def _shared(classroom: int, address: str = "") -> Shared:
+def _shared(classroom: int, address: str = "") -> SharedModel:
     """Loads the class's shared model, in the form that has not seen this question's labels."""
     embedder, pointer = best_embedder(), fitted_models.find(ModelKey(classroom, Kind.SHARED_MARKER))
     if not pointer or pointer.basis != embedder:
         return prior(embedder)
     arrays = model_files.unpack("shared text", fitted_models.read(pointer.version))[1]
     wording = arrays.get(f"without {address}", arrays["wording"])
-    return Shared(embedder, arrays["profile"], arrays["blend"], wording)
+    return SharedModel(embedder, arrays["profile"], arrays["blend"], wording)
 
 
-def _fit(classroom: int, course: Course, address: str) -> tuple[Model, Model | None] | None:
+def _fit(
+    classroom: int, course: Course, address: str
+) -> tuple[QuestionModel, QuestionModel | None] | None:
     """Fits a model to all the labels.
 
     Returns it with the live one, if that has the same classes.
@@ -60,22 +62,22 @@ def _fit(classroom: int, course: Course, address: str) -> tuple[Model, Model | N
     if not (posed := sample_of(course, address)) or posed.written.varies:
         return None
     rubric = rubric_of(posed, markers.added_branches(classroom, address))
-    question = Question(rubric, vocabulary_of(course), best_embedder())
+    question = PreparedRubric(rubric, vocabulary_of(course), best_embedder())
     places = {group.name: at for at, group in enumerate(rubric.classes)}
     rows = models.Label.objects.filter(classroom_id=classroom, question=address).order_by("id")
-    latest: dict[str, Label] = {}
+    latest: dict[str, LabelledReply] = {}
     columns = ("text", "name", "right", "batch", "source")
     for text, name, right, batch, source in rows.values_list(*columns):
         at = places.get(name, -1)
         if at < 0 or right != (rubric.classes[at].kind == 0):  # the author has changed that branch
             at = 0 if right else places[OTHER]
         latest.pop(key := question.read(text).key, None)
-        latest[key] = Label(text, at, batch if source else 0)  # imported ones aren't alike
+        latest[key] = LabelledReply(text, at, batch if source else 0)  # imported ones aren't alike
     pointer, live = fitted_models.find(ModelKey(classroom, Kind.MARKER, address)), None
     if pointer and pointer.basis == markers.basis_of(rubric, question.embedder):
         with suppress(FittedModel.DoesNotExist):
-            live = Model.loads(question, fitted_models.read(pointer.version))
-    return Model.fit(question, _shared(classroom, address), [*latest.values()], live), live
+            live = QuestionModel.loads(question, fitted_models.read(pointer.version))
+    return QuestionModel.fit(question, _shared(classroom, address), [*latest.values()], live), live
 
 
 def refit_question(classroom: int, address: str) -> None:
@@ -104,7 +106,7 @@ def refit_question(classroom: int, address: str) -> None:
     FittedModel.objects.filter(id=version).update(report=report)
 
 
-def _labelled_models(classroom: int) -> dict[str, Model]:
+def _labelled_models(classroom: int) -> dict[str, QuestionModel]:
     course = _course(classroom)
     asked = models.Label.objects.filter(classroom_id=classroom).values_list("question", flat=True)
     fits = {address: _fit(classroom, course, address) for address in sorted(asked.distinct())}

@@ -102,7 +102,7 @@ def answers(request: HttpRequest, access: StaffAccess, lesson: str, name: str) -
     context = _context(access, posed) | {
         "checking": checking,
         "groups": _groups(access, posed, unlabelled)[:_SHOWN],
-        "options": labels.answer_classes(access.classroom, posed),
+        "options": labels.label_options(access.classroom, posed),
         "recent": recent.order_by("-batch")[:10],
         **unlabelled.aggregate(count=Count("id"), latest=Max("id")),
     }
@@ -137,7 +137,7 @@ def _act(
         labels.undo(access, posed.section.address, typed["undo"])
         messages.success(request, gettext("Undone."))
         return
-    known = {option.name: option for option in labels.answer_classes(access.classroom, posed)}
+    known = {option.name: option for option in labels.label_options(access.classroom, posed)}
     if "new" in request.POST and access.staff.teaches:
         made = (typed["name"], typed["kind"] or "wrong", typed["feedback"])
         option = labels.add_class(access.classroom, posed, *made)
@@ -224,9 +224,8 @@ def set_format(request: HttpRequest, access: StaffAccess, lesson: str, name: str
             point="format", subject=address, defaults={"action": chosen}
         )
         access.audit(f"Set how {address} is put: {chosen}.")
-        messages.success(
-            request, gettext("Saved. It applies from the next student to reach the question.")
-        )
+        news = gettext("Saved. It applies from the next student to reach the question.")
+        messages.success(request, news)
     return redirect("accuracy", access.classroom.id, lesson, name)
 
 

@@ -7,7 +7,7 @@ import msgspec
 from django.db.models import QuerySet
 
 from tutorloop.course.skills import Skills, skills_of
-from tutorloop.tracing.mastery import Answer, Mastery
+from tutorloop.tracing.mastery import Mastery, SkillResult
 from tutorloop.web.access import StaffAccess
 from tutorloop.web.models import Enrolment, Evidence, Forecast, Knowledge
 
@@ -31,13 +31,13 @@ def masteries_of(students: QuerySet[Enrolment]) -> dict[int, Mastery]:
     }
 
 
-def answer_from_row(skills: str, credit: float | None, ease: float, places: str) -> Answer:
+def answer_from_row(skills: str, credit: float | None, ease: float, places: str) -> SkillResult:
     """Builds an answer from the columns of `Evidence` that has been marked."""
     assert credit is not None
-    return Answer(skills.split("\n"), credit, ease, [*map(int, places.split())])
+    return SkillResult(skills.split("\n"), credit, ease, [*map(int, places.split())])
 
 
-def answers_of(student: int) -> list[Answer]:
+def answers_of(student: int) -> list[SkillResult]:
     """Lists marked answers in order, after any that only a teacher marked, which have no place."""
     marked = Evidence.objects.filter(student_id=student).exclude(credit=None).order_by("id")
     answers = [

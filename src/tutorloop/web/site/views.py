@@ -62,7 +62,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def privacy(request: HttpRequest) -> HttpResponse:
     """Shows what this server keeps and sends, as it is set up."""
     found = language_model.setup()
-    served = found and isinstance(found.model, llm.Served) and found.model.url
+    served = found and isinstance(found.model, llm.ServerModel) and found.model.url
     context = {"days": settings.KEEP_DAYS, "model": served and urlsplit(served).hostname}
     context |= {"sso": bool(settings.SINGLE_SIGN_ON), "lms": Platform.objects.exists()}
     return render(request, "site/privacy.html", context)

@@ -183,7 +183,7 @@ def pacing(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         [*map(str, ACTIONS.values())],
         gettext("How often each action is taken in each lesson"),
     )
-    context = {"access": access, "form": form, "rows": rows, "levels": _LEVELS, "chart": chart}
+    context = {"form": form, "rows": rows, "levels": _LEVELS, "chart": chart}
     return render(request, "teaching/pacing.html", context)
 
 
@@ -207,7 +207,6 @@ def rewards(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     points = [(name, mean.value or 0, mean.low, mean.high) for name, mean in means.items()]
     log = decisions.as_log(taken, worth)
     context = {
-        "access": access,
         "means": [
             (name, mean.n, report.interval(mean._asdict(), ".0f")) for name, mean in means.items()
         ],
@@ -237,7 +236,6 @@ def tactics(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         for skill in steps
     ]
     context = {
-        "access": access,
         "form": form,
         "rows": rows,
         "tested": policy.has_tests(access.classroom.id),

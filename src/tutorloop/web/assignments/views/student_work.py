@@ -112,7 +112,7 @@ def home(request: HttpRequest) -> HttpResponse:
         tasks = _tasks(enrolment)
         dues = dict(enrolment.reviews.values_list("lesson", "due"))
         known = [course.lessons[name] for name in course.order if name in dues]
-        known = [lesson for lesson in known if drills.pool(lesson) and not quiz]
+        known = [lesson for lesson in known if drills.drill_questions(lesson) and not quiz]
         classes.append(
             {
                 "classroom": enrolment.classroom,

@@ -163,7 +163,11 @@ def _graph(request: HttpRequest, space: Workspace, file: str, text: str) -> dict
         "simulated": simulated,
         "visited": any(here.reached for here in visits.values()),
         "unmatched": sorted(
-            ((s, group) for s in asked for group in unmatched.frequent(s, visits[s.address].wrong)),
+            (
+                (s, group)
+                for s in asked
+                for group in unmatched.common_mistakes(s, visits[s.address].wrong)
+            ),
             key=lambda pair: -pair[1].students,
         )[:6],
     }

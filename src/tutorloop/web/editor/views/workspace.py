@@ -188,9 +188,8 @@ def compare(request: HttpRequest, space: Workspace, release: int) -> HttpRespons
     found = get_object_or_404(space.row.releases.all(), id=release)
     if request.method == "POST":
         catalogue.release(space.row, found.version_id, space.user)
-        messages.success(
-            request, gettext("That version is published again. Unpublished changes are kept.")
-        )
+        news = gettext("That version is published again. Unpublished changes are kept.")
+        messages.success(request, news)
         return redirect("versions", space.row.slug)
     differences = [*_differences(space.published.files, found.version.files)]
     context = {"space": space, "release": found, "differences": differences}
