@@ -6,10 +6,11 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 demo: .venv/run.stamp
 	$(BIN)/tutorloop demo $(ARGS)
 
-# Compiled first, since the tests start the program dozens of times.
+# Compiled first, since the tests start the program dozens of times. Each core has a test on it, so
+# NumPy's and PyTorch's own threads would only wait for each other.
 test: .venv/dev.stamp
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Needs PostgreSQL's server programs. It starts a server of its own.
 test-postgres: .venv/dev.stamp

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,19 @@ settings.load_profile("quick")
 
 # The small model, but not the entailment model, so that the extras installed change no verdict.
 os.environ["TUTORLOOP_MODELS"] = str(user_cache_path("tutorloop-tests"))
+
+
+def pytest_collection_modifyitems(items):
+    """Starts with the long files, so that the cores finish together."""
+    items.sort(
+        key=lambda item: (item.path.name != "test_histories.py", "tests/web" not in item.nodeid)
+    )
+
+
+def pytest_collection_finish():
+    """Keeps the garbage collector from walking every imported module, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,6 +3,7 @@
 import atexit
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -118,6 +119,7 @@ class Server:
     """The real command, on a loopback port."""
 
     patience = 60  # seconds, for it to start
+    migrated = None  # an empty data folder, for a new server to start from
 
     def __init__(self, data, *arguments, program=(sys.executable, "-m", "tutorloop"), env=None):
         self.data, self.port, self.env = data, free_port(), environment(data, env)
@@ -132,6 +134,8 @@ class Server:
         self.kill()
 
     def start(self):
+        if self.migrated and not self.data.exists():
+            shutil.copytree(self.migrated, self.data)
         self.output = self.data.with_suffix(".log")
         with self.output.open("w") as log:
             self.process = subprocess.Popen(

@@ -5,17 +5,36 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import Server, environment
+from django.db import connection
+from helpers import POSTGRES, Server, environment
 from playwright.sync_api import sync_playwright
 
 from tutorloop.web.ops.storage import prepare
 
 # Tests of pages run Django in this process, on one database. Each makes its own class in it.
-DATA = Path(tempfile.mkdtemp())
-atexit.register(shutil.rmtree, DATA, ignore_errors=True)
+DATA = Path(tempfile.mkdtemp(), "data")
+atexit.register(shutil.rmtree, DATA.parent, ignore_errors=True)
 os.environ.update(environment(DATA))
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in this thread
 prepare(DATA)
+if not POSTGRES:  # a copy saves each new server the second or two that the migrations take
+    connection.close()
+    Server.migrated = Path(shutil.copytree(DATA, DATA.with_name("migrated")))
+
+# Each window would otherwise load pages for its address bar, at more cost than most tests. This
+# list replaces Playwright's, so it repeats those that change timing or call other hosts.
+FEATURES_OFF = """
+    WebUIOmniboxPopup WebUIOmniboxAimPopup SpareRendererForSitePerProcess
+    AimEnabled AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades
+    HttpsFirstBalancedModeAutoEnable MediaRouter NetworkTimeServiceQuerying OptimizationHints
+    PaintHolding PreconnectToSearch ThirdPartyStoragePartitioning Translate
+""".split()
+BROWSER_OPTIONS = [
+    "--disable-quic",
+    "--disable-gpu",
+    f"--disable-features={','.join(FEATURES_OFF)}",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.*",
+]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -38,7 +57,9 @@ def school(tmp_path):
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("demo") / "data", "demo") as server:
+    server = Server(tmp_path_factory.mktemp("demo") / "data", "demo")
+    server.migrated = None  # this one starts from nothing, as a user's does
+    with server:
         yield server
 
 
@@ -53,7 +74,7 @@ def browser():
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield playwright.chromium.launch(executable_path=path, args=BROWSER_OPTIONS)
 
 
 @pytest.fixture

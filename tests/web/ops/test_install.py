@@ -22,6 +22,7 @@ def test_an_installed_demo_runs(tmp_path, source):
     subprocess.check_call([sys.executable, "-m", "venv", tmp_path / "venv"])
     programs = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
     subprocess.check_call([programs / "pip", "install", "-q", "--no-compile", target])
+    (tmp_path / "data").mkdir()  # so that it has to run its own migrations
     with Server(tmp_path / "data", "demo", program=[programs / "tutorloop"]) as server:
         client = server.client()
         begun = client.post("/api/conversations", json={"course": "sequences"}).json()

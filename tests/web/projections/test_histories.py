@@ -36,6 +36,18 @@ def pick(options, number):
     return options[number % len(options)]
 
 
+def projected_rows(seats):
+    """All that a rebuild writes, in order, without the ids that it gives afresh."""
+    sheets = models.Conversation.objects.filter(progress__student__in=seats).order_by("pk")
+    rows = [list(sheets.values_list("sheet"))]
+    for table in (models.Progress, models.Answer, models.Flag, models.Knowledge):
+        rows.append(list(table.objects.filter(student__in=seats).order_by("pk").values()))
+    for table in (models.Evidence, models.Review):
+        own = table.objects.filter(student__in=seats).order_by("student", "pk")
+        rows.append([row | {"id": None} for row in own.values()])
+    return rows
+
+
 @dataclass(eq=False)
 class Pupil:
     person: object
@@ -266,16 +278,17 @@ class Class(RuleBasedStateMachine):
                 if go := pupil.go(quiz):
                     self.check_go(pupil, go, screens)
         seats = [pupil.person.seat.id for pupil in self.pupils]
+        rows = projected_rows(seats)
         models.Progress.objects.filter(student__in=seats).update(first=0.123, waiting=9)
         models.Conversation.objects.filter(progress__student__in=seats).update(sheet="")
         models.Answer.objects.filter(student__in=seats).update(batch=None, settled=True)
         models.Flag.objects.filter(student__in=seats).update(open=True, answer="", unread=True)
         projections.rebuild(seats)
-        models.UnsentGrade.objects.filter(
-            student__in=seats
-        ).delete()  # or it would hide a missed one
-        for name, screen in self.screens().items():
-            assert screen.splitlines() == screens[name].splitlines(), name
+        # Or the rebuild's own would hide a grade that the next step fails to queue.
+        models.UnsentGrade.objects.filter(student__in=seats).delete()
+        if projected_rows(seats) != rows:  # which they may be, in ways that no screen shows
+            for name, screen in self.screens().items():
+                assert screen == screens[name], name
 
     def check_class(self, screens):
         overview = plain(screens[""])
