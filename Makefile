@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test test-postgres benchmarks lint lock migration
+.PHONY: demo test test-extras test-postgres benchmarks lint lock migration
 
 demo: .venv/run.stamp
 	$(BIN)/tutorloop demo $(ARGS)
@@ -11,6 +11,10 @@ demo: .venv/run.stamp
 test: .venv/dev.stamp
 	$(BIN)/python -m compileall -q src
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+# The tests that need PyTorch, and those that install the package from a wheel and from git.
+test-extras: .venv/ml.stamp
+	$(BIN)/pytest -m 'ml or install' $(ARGS)
 
 # Needs PostgreSQL's server programs. It starts a server of its own.
 test-postgres: .venv/dev.stamp

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 from platformdirs import user_cache_path
 
+from tutorloop.files.model_files import has_ml
 from tutorloop.marking.freetext.reading import MINILM
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -20,6 +21,11 @@ def pytest_collection_modifyitems(items):
     items.sort(
         key=lambda item: (item.path.name != "test_histories.py", "tests/web" not in item.nodeid)
     )
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("ml") and not has_ml():
+        pytest.skip("the ml extra is not installed")
 
 
 def pytest_collection_finish():

@@ -10,11 +10,8 @@ from helpers import free_port, run
 from in_process import run_here
 from samples.answer_logs import TRAIN, read, write
 
-from tutorloop.files.model_files import has_ml
 from tutorloop.tracing import models
 from tutorloop.tracing.files import read_log
-
-needs_ml = pytest.mark.skipif(not has_ml(), reason="the ml extra is not installed")
 
 
 @pytest.fixture
@@ -51,7 +48,7 @@ def test_the_report_is_one_file_and_keeps_names_as_text(tmp_path, log_file):
     assert not any(part in page for part in ("<script", "http", "src="))
 
 
-@needs_ml
+@pytest.mark.ml
 def test_dkt_in_two_processes_is_the_model_that_one_fits(tmp_path, log_file):
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     launch += ["--master-addr=127.0.0.1", f"--master-port={free_port()}", "-m", "tutorloop"]

@@ -7,11 +7,8 @@ import numpy as np
 import pytest
 from samples.answer_logs import TEST, TRAIN
 
-from tutorloop.files.model_files import has_ml
 from tutorloop.tracing import evaluation, models
 from tutorloop.tracing.log import Log
-
-needs_ml = pytest.mark.skipif(not has_ml(), reason="the ml extra is not installed")
 
 
 @cache
@@ -19,7 +16,9 @@ def fitted(method):
     return models.fit(Log.of(TRAIN), method)
 
 
-@pytest.fixture(scope="module", params=["default", "bkt", pytest.param("dkt", marks=needs_ml)])
+@pytest.fixture(
+    scope="module", params=["default", "bkt", pytest.param("dkt", marks=pytest.mark.ml)]
+)
 def model(request):
     return models.loads(fitted(request.param).dumps())
 

@@ -2,12 +2,8 @@
 
 import pytest
 
-from tutorloop.files.model_files import has_ml
 
-needs_ml = pytest.mark.skipif(not has_ml(), reason="needs the ml extra")
-
-
-@needs_ml
+@pytest.mark.ml
 def test_reference_scores():
     from tutorloop.tuning.scoring import scores
 

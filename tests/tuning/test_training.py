@@ -5,13 +5,10 @@ from samples.dialogues import talk
 
 from tutorloop import llm
 from tutorloop.cli.tuning import SMALL_MODEL
-from tutorloop.files.model_files import has_ml
 from tutorloop.socratic import prompts
 
-needs_ml = pytest.mark.skipif(not has_ml(), reason="needs the ml extra")
 
-
-@needs_ml
+@pytest.mark.ml
 def test_training_has_its_loss_on_the_tutor_resumes_and_tutors(tmp_path, monkeypatch):
     from tutorloop.tuning import training
 

@@ -4,10 +4,8 @@ import pytest
 from platformdirs import user_cache_path
 from samples.free_text import LABELS, model
 
-from tutorloop.files.model_files import has_ml
 
-
-@pytest.mark.skipif(not has_ml(), reason="the ml extra is not installed")
+@pytest.mark.ml
 def test_the_tuned_entailment_model_learns_and_exports_for_any_length(tmp_path, monkeypatch):
     from tutorloop.marking.freetext import entailment, finetuning
     from tutorloop.marking.freetext.reading import MINILM

@@ -169,7 +169,7 @@ def test_keys_stay_on_the_server_and_conversations_keep_their_version(folder, tm
 
 
 def test_killing_the_server_loses_no_acknowledged_turn_and_repeats_none(tmp_path):
-    with Server(tmp_path / "data", "demo") as server:
+    with Server(tmp_path / "data", "serve", "sequences", "--guests") as server:
         chats, stop = [Conversation(server) for _ in range(3)], threading.Event()
 
         def talk(chat):

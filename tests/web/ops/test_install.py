@@ -1,4 +1,4 @@
-"""Installed outside the checkout, `tutorloop demo` runs. It needs downloads, so only CI tries."""
+"""Installed outside the checkout, `tutorloop demo` runs."""
 
 import os
 import subprocess
@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[3]
 
 
 @pytest.mark.skipif(bool(POSTGRES), reason="the base install has no driver")
-@pytest.mark.skipif(not os.environ.get("CI"), reason="set CI=true to test installing")
+@pytest.mark.install
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_demo_runs(tmp_path, source):
     target = f"git+{ROOT.as_uri()}"

@@ -48,8 +48,8 @@ def answers_of(student: int) -> list[SkillResult]:
 
 def most_needed(mastery: Mastery, skills: Skills) -> str | None:
     """Picks the weakest skill that needs work, or else whatever weak skill it builds on."""
-    weak = {name: value for name in mastery.skills if (value := mastery.value(name)) < SECURE}
-    weak = {name: value for name, value in weak.items() if name in skills.lesson_of}
+    met = sorted(mastery.skills.keys() & skills.lesson_of.keys())  # so a rebuild breaks ties alike
+    weak = {name: value for name in met if (value := mastery.value(name)) < SECURE}
     skill, seen = min(weak, key=weak.__getitem__, default=None), set()
     while skill and (earlier := [n for n in skills.needs[skill] if n in weak and n not in seen]):
         seen.add(skill := min(earlier, key=weak.__getitem__))
