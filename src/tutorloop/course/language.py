@@ -49,11 +49,8 @@ def _fault(key: str, wordings: list[Any]) -> tuple[str, str] | None:
         return f"The tutor has no phrase called {key}.", suggest(key, known, "Remove it.")
     if not (wordings and all(isinstance(wording, str) and wording.strip() for wording in wordings)):
         return f"{key} is not some text.", "Put its words in quotes."
-    allowed = {
-        "language.decimal": r"[.,]",
-        "language.thousands": "[.,]|space",
-        "language.code": r"[a-zA-Z]{2,3}(-\w{2,8})*",
-    }
+    allowed = {"language.decimal": r"[.,]", "language.thousands": "[.,]|space"}
+    allowed["language.code"] = r"[a-zA-Z]{2,3}(-\w{2,8})*"
     if not re.fullmatch(allowed.get(key, ".*"), wordings[0], re.S):
         return f"{key} can't be “{wordings[0]}”.", "See the note above it."
     wanted = _slots(known[key][0])

@@ -168,6 +168,16 @@ class Course:
     findings: tuple[Finding, ...]
     language: Language
 
+    @property
+    def teaching(self) -> dict[str, str]:
+        """The titles of the lessons that are not quizzes, by id and in order."""
+        return {n: self.lessons[n].title for n in self.order if not self.lessons[n].quiz}
+
+    @property
+    def quizzes(self) -> dict[str, str]:
+        """The titles of the quizzes, by id and in order."""
+        return {n: self.lessons[n].title for n in self.order if self.lessons[n].quiz}
+
     def owner_of(self, question: Section) -> Section:
         """Returns the problem that a step belongs to, or else the question itself."""
         sections = self.lessons[question.lesson].sections if question.kind == "step" else ()

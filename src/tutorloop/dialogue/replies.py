@@ -5,14 +5,7 @@ from tutorloop.course import Section
 from tutorloop.course.model import Branch
 from tutorloop.course.posing import Posed
 from tutorloop.dialogue import carried_errors, feedback, guiding, pacing, support
-from tutorloop.dialogue.asking import (
-    close,
-    give_up,
-    is_guided,
-    posed_now,
-    problem_of,
-    problem_text,
-)
+from tutorloop.dialogue.asking import close, give_up, is_guided, posed_now, problem_of, problem_text
 from tutorloop.dialogue.marker import MARKER, judge
 from tutorloop.dialogue.turn import Message, Turn
 from tutorloop.display.render import escape

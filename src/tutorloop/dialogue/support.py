@@ -18,11 +18,9 @@ def hint(turn: Turn, section: Section) -> bool:
     """
     guided = turn.course.owner_of(section).guided
     first = "example" not in turn.frame.used and "sensory" in turn.profile.styles
-    return (
-        (first and _example_once(turn, section))
-        or _written_hint(turn, section)
-        or (guided and _example_once(turn, section))
-    )
+    if (first and _example_once(turn, section)) or _written_hint(turn, section):
+        return True
+    return guided and _example_once(turn, section)
 
 
 def _example_once(turn: Turn, section: Section) -> bool:

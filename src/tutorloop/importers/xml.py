@@ -41,11 +41,8 @@ def clean_svg(name: str, data: bytes) -> bytes:
     if root.tag != "svg":
         raise InputError(f"{name} is not a picture. Use PNG, JPEG, GIF, WebP or SVG.")
     for element in list(root.iter()):
-        element[:] = [
-            e
-            for e in element
-            if e.tag in _DRAWING and not (e.tag == "style" and _OUTSIDE.search(e.text or ""))
-        ]
+        drawn = (e for e in element if e.tag in _DRAWING)
+        element[:] = [e for e in drawn if not (e.tag == "style" and _OUTSIDE.search(e.text or ""))]
         named = {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
         element.attrib = {
             key: value

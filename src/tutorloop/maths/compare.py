@@ -5,14 +5,7 @@ from collections.abc import Callable
 from tutorloop.maths.evaluate import Number, constant
 from tutorloop.maths.nodes import STRUCTURES, Budget, Node, relation, variable, variables, walk
 from tutorloop.maths.sequences import as_sequence, same_sequence, terms_as_letters
-from tutorloop.maths.shapes import (
-    as_logic,
-    is_region,
-    is_statement,
-    items,
-    membership,
-    solved,
-)
+from tutorloop.maths.shapes import as_logic, is_region, is_statement, items, membership, solved
 from tutorloop.maths.statements import same_solutions
 from tutorloop.maths.values import same_value
 

@@ -72,9 +72,7 @@ class Tactic(Struct, frozen=True):
 
     def chance_of_asking(self, context: Mapping[str, float]) -> float:
         for rule in self.rules:
-            if all(
-                c.feature in context and (context[c.feature] > c.threshold) == c.above
-                for c in rule.when
-            ):
+            known = all(c.feature in context for c in rule.when)
+            if known and all((context[c.feature] > c.threshold) == c.above for c in rule.when):
                 return {"ask": 1 - EXPLORE, "tell": EXPLORE, "either": 0.5}[rule.action]
         return 0.5

@@ -82,10 +82,8 @@ class Participants:
     def rows(self) -> Iterator[list[object]]:
         yield list(self.columns)
         for row in zip(*(column.tolist() for column in self.columns.values()), strict=True):
-            yield [
-                "" if cell != cell else round(cell, 6) if isinstance(cell, float) else cell
-                for cell in row
-            ]
+            rounded = (round(cell, 6) if isinstance(cell, float) else cell for cell in row)
+            yield ["" if cell != cell else cell for cell in rounded]
 
 
 def from_table(

@@ -9,8 +9,7 @@ from django import template
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext
@@ -19,7 +18,7 @@ from tutorloop.course import Course
 from tutorloop.web.accounts.roles import View, user_of
 from tutorloop.web.core.pages import whole_number
 from tutorloop.web.courses import catalogue
-from tutorloop.web.models import Answer, AuditEntry, Classroom, Enrolment, Flag, Progress, Staff
+from tutorloop.web.models import Answer, Classroom, Enrolment, Flag, Progress, Staff
 
 StaffView = Callable[Concatenate[HttpRequest, "StaffAccess", ...], HttpResponseBase]
 register = template.Library()
@@ -74,9 +73,7 @@ class StaffAccess:
         return f"simulated-{name}" if self.classroom.simulated else name
 
     def audit(self, text: str, student: Enrolment | None = None) -> None:
-        AuditEntry.objects.create(
-            classroom=self.classroom, by=self.staff.user, student=student, text=text
-        )
+        self.classroom.trail.create(by=self.staff.user, student=student, text=text)
 
 
 def for_staff(*, teacher: bool = False, when_archived: bool = False) -> Callable[[StaffView], View]:

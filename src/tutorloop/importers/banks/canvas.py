@@ -13,10 +13,7 @@ from tutorloop.importers.items import Item, Option
 from tutorloop.importers.result import Remark, Unconvertible
 from tutorloop.importers.sources import BankFile
 
-_CANNOT = {
-    "essay": answers.ESSAY,
-    "file_upload": "It asks for a file, which the tutor can't take.",
-}
+_CANNOT = {"essay": answers.ESSAY, "file_upload": "It asks for a file, which the tutor can't take."}
 _PLAIN_MARKING = (None, "TextEquivalence", "TextInChoices", "Equivalence")
 
 

@@ -84,10 +84,8 @@ def _read(text: str, files: Files, item: Item) -> None:
     elif truth.strip().upper() in ("T", "TRUE", "F", "FALSE"):
         (wrong, right, *_), true = map(shown, [*comments, "", ""]), truth.strip()[0] in "Tt"
         item.type = "choice"
-        item.options = [
-            Option(word, says == true, right if says == true else wrong)
-            for word, says in (("True", True), ("False", False))
-        ]
+        sides = (("True", true), ("False", not true))
+        item.options = [Option(word, holds, right if holds else wrong) for word, holds in sides]
     else:
         options = [
             o._replace(text=o.text.translate(_SHOWN), feedback=shown(o.feedback))

@@ -69,10 +69,8 @@ def _echoes(reply: Reading, prompt: Reading) -> bool:
 
 def _is_a_list(reply: Reading, right: Reading) -> bool:
     """Says whether a reply is unrelated or jumbled terms, where the right answer is a sentence."""
-    if (
-        len(reply.stems) < 3
-        or sum(word in FUNCTION_WORDS for word in right.words) < len(right.words) / 8
-    ):
+    function_words = sum(word in FUNCTION_WORDS for word in right.words)
+    if len(reply.stems) < 3 or function_words < len(right.words) / 8:
         return False
     ours, theirs = ([word for word in text.words if word != BREAK] for text in (reply, right))
     if not FUNCTION_WORDS.intersection(ours):

@@ -18,9 +18,8 @@ EACH, EACH_WHEN_NOISY, NOISY = 10, 3, 500
 
 
 def _count(name: str) -> int:
-    return FailedAttempt.objects.filter(
-        key=keyed_digest("failure", name), at__gt=time.time() - WINDOW
-    ).count()
+    recent = FailedAttempt.objects.filter(at__gt=time.time() - WINDOW)
+    return recent.filter(key=keyed_digest("failure", name)).count()
 
 
 def _address(request: HttpRequest, purpose: str) -> str:

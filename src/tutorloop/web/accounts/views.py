@@ -62,9 +62,8 @@ class AccountForm(forms.Form):
 
     def unsaved(self, role: str) -> User:
         """Builds the account without saving it, since hashing is too slow for a transaction."""
-        user = User(
-            name=self.cleaned_data["name"], username=self.cleaned_data["username"], role=role
-        )
+        typed = self.cleaned_data
+        user = User(name=typed["name"], username=typed["username"], role=role)
         user.set_password(self.cleaned_data["password"])
         return user
 
@@ -215,18 +214,12 @@ def accept_invitation(request: HttpRequest, key: str) -> HttpResponse:
     title = gettext("Join as a teacher")
     if classroom:
         title = gettext("Join the staff of {name}").format(name=classroom.name)
+    words: dict[str, Any] = {"title": title, "submit": gettext("Accept")}
     if request.user.is_authenticated:
-        return confirm(
-            request, lambda: join(user_of(request)), title=title, submit=gettext("Accept")
-        )
+        return confirm(request, lambda: join(user_of(request)), **words)
     form = AccountForm(**bound_if_posted(request))
     return form_page(
-        request,
-        form,
-        lambda f: join(f.unsaved(invitation.role)),
-        title=title,
-        submit=gettext("Accept"),
-        or_sign_in=True,
+        request, form, lambda f: join(f.unsaved(invitation.role)), or_sign_in=True, **words
     )
 
 

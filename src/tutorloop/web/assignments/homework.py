@@ -56,11 +56,8 @@ def start(assignment: Assignment, student: Enrolment, now: float, seed: int | No
             fault = gettext("This quiz has closed. Ask your teacher if you need more time.")
             raise InputError(fault)
         # A lesson that has become a quiz since it was set would give its keys away.
-        lessons = tuple(
-            name
-            for name in assignment.lessons
-            if name in loaded.order and loaded.lessons[name].quiz == assignment.is_quiz
-        )
+        alike = loaded.quizzes if assignment.is_quiz else loaded.teaching
+        lessons = tuple(name for name in assignment.lessons if name in alike)
         if not lessons:
             fault = gettext("Its lessons are no longer in the course. Please tell your teacher.")
             raise InputError(fault)

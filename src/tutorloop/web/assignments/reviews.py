@@ -32,15 +32,10 @@ def apply(cursor: CursorWrapper, changes: Sequence[Change]) -> None:
     for change, lesson in touched:
         conversation_id, finishes = change.conversation, current.get((change.student, lesson), [])
         times = [finish.time for finish in finishes if finish.conversation == conversation_id]
-        times += [
-            event.time
-            for _, event, _ in change.entries
-            if isinstance(event, events.Finished) and event.lesson == lesson
-        ]
-        own = [
-            _Finish(at, conversation_id, _rating(change, lesson, run))
-            for run, at in enumerate(times, 1)
-        ]
+        ends = (event for _, event, _ in change.entries if isinstance(event, events.Finished))
+        times += [end.time for end in ends if end.lesson == lesson]
+        runs = enumerate(times, 1)
+        own = [_Finish(at, conversation_id, _rating(change, lesson, run)) for run, at in runs]
         others = [finish for finish in finishes if finish.conversation != conversation_id]
         current[change.student, lesson] = sorted(own + others)
     sql.insert(

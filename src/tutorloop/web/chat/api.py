@@ -57,9 +57,7 @@ def begin_conversation(request: HttpRequest, body: Body[schemas.NewConversation]
     limit_rate(f"begin:{request.META['REMOTE_ADDR']}", NEW_CONVERSATIONS_PER_MINUTE, busy)
     user = request.user
     teaches = user.is_authenticated and user.teaches
-    own = (
-        catalogue.offered_to(user_of(request)).filter(slug=body.course).first() if teaches else None
-    )
+    own = teaches and catalogue.offered_to(user_of(request)).filter(slug=body.course).first()
     version, plan = (own.version_id, Plan()) if own else guests.offer(body.course)
     owner, session = (user.pk, request.session.session_key) if own else (None, None)
     catalogue.load(version)  # before the transaction, since the first time is slow
@@ -142,13 +140,6 @@ def _problem(request: HttpRequest, error: object) -> HttpResponse:
     return _json({"detail": detail}, status)
 
 
-for _kind in (
-    Refusal,
-    ValidationError,
-    InputError,
-    AuthenticationError,
-    OperationalError,
-    InterfaceError,
-    HttpError,
-):
+_INPUT_ERRORS = (Refusal, ValidationError, InputError, AuthenticationError, HttpError)
+for _kind in (*_INPUT_ERRORS, OperationalError, InterfaceError):
     api.add_exception_handler(_kind, _problem)

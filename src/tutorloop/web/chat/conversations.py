@@ -203,9 +203,8 @@ def _store(
 
 
 def _replay(conversation_id: str, turn: int, text: str, jump: str) -> str:
-    stored = models.StoredTurn.objects.filter(
-        conversation_id=conversation_id, number=turn, number__gt=0
-    ).first()
+    turns = models.StoredTurn.objects.filter(conversation_id=conversation_id, number__gt=0)
+    stored = turns.filter(number=turn).first()
     if stored is None or (stored.text, stored.jump) != (text, jump):
         raise Refusal(409, "The conversation has moved on. Fetch it, and reply to its latest turn.")
     return stored.response
@@ -218,10 +217,8 @@ def transcript(snapshot: Snapshot) -> dict[str, object]:
     flags = models.Flag.objects.filter(work_id=snapshot.id)
     if flags.filter(unread=True).exists():
         with sql.writing(only=snapshot.user or 0) as cursor:
-            read = Entry(
-                snapshot.turn, events.Read(time=time.time(), course=course.version, lesson="")
-            )
-            projections.record(cursor, {snapshot.id: [read]})
+            read = events.Read(time=time.time(), course=course.version, lesson="")
+            projections.record(cursor, {snapshot.id: [Entry(snapshot.turn, read)]})
     turns = models.StoredTurn.objects.filter(conversation_id=snapshot.id, number__lt=snapshot.turn)
     running = snapshot.closes is not None and not state.done
     return {
@@ -276,10 +273,8 @@ def _response(
     for markdown, kind, worded in messages:
         text, html = render(catalogue.with_media(course, markdown))
         turn = state.turn - 1
-        shown.append(
-            {"role": "tutor", "kind": kind, "text": text, "html": html, "turn": turn}
-            | ({"worded": True} if worded else {})
-        )
+        message = {"role": "tutor", "kind": kind, "text": text, "html": html, "turn": turn}
+        shown.append(message | {"worded": True} if worded else message)
     return {
         "turn": state.turn,
         "messages": shown,

@@ -44,8 +44,7 @@ def offer(slug: str) -> tuple[str, Plan]:
     version, allowed = row
     if allowed or slug in _on_show():
         course = catalogue.load(version)
-        quizzes = (name for name in course.order if course.lessons[name].quiz)
-        withheld = [name for name in quizzes if quiz_keys.withheld_from_guests(slug, version, name)]
+        withheld = [q for q in course.quizzes if quiz_keys.withheld_from_guests(slug, version, q)]
         if not withheld:
             return version, Plan()
         if lessons := tuple(name for name in course.order if name not in withheld):

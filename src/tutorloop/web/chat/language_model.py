@@ -36,11 +36,9 @@ class ModelSetup(NamedTuple):
 def setup() -> ModelSetup | None:
     if not (model := llm.configured()):
         return None
-    caps = (
-        llm.setting("TUTORLOOP_LLM_STUDENT_CAP", 100),
-        llm.setting("TUTORLOOP_LLM_CLASS_CAP", 5000),
-    )
-    return ModelSetup(model, threading.BoundedSemaphore(llm.slots()), *caps)
+    per_student = llm.setting("TUTORLOOP_LLM_STUDENT_CAP", 100)
+    per_class = llm.setting("TUTORLOOP_LLM_CLASS_CAP", 5000)
+    return ModelSetup(model, threading.BoundedSemaphore(llm.slots()), per_student, per_class)
 
 
 def warm_up() -> None:
@@ -90,27 +88,23 @@ class MeteredModel(NamedTuple):
             raise
 
     def _charge(self) -> None:
-        today = models.Usage.objects.filter(classroom_id=self.classroom, day=timezone.now().date())
+        day = timezone.now().date()
+        today = models.Usage.objects.filter(classroom_id=self.classroom, day=day)
         mine = today.filter(student_id=self.student)
         with sql.named_lock(f"usage {self.classroom}"), sql.writing(only=0):
-            spent, shared = (
-                rows.aggregate(n=Sum("calls", default=0))["n"] for rows in (mine, today)
-            )
+            spent, shared = (r.aggregate(n=Sum("calls", default=0))["n"] for r in (mine, today))
             if spent >= self.setup.per_student or shared >= self.setup.per_class:
                 fault = gettext("The model has been used as much as it may be today.")
                 raise llm.Unavailable(fault)
             if not mine.update(calls=F("calls") + 1):
-                today.create(
-                    classroom_id=self.classroom, student_id=self.student, day=timezone.now().date()
-                )
+                today.create(classroom_id=self.classroom, student_id=self.student, day=day)
 
 
 def _words(rows: Iterable[Sequence[str]]) -> frozenset[str]:
     text = " ".join(field for row in rows for field in row).casefold()
     # Initials and short numbers would take the algebra with them.
-    return frozenset(
-        word for word in re.findall(r"[^\W_]+", text) if len(word) > (4 if word.isdecimal() else 1)
-    )
+    words = re.findall(r"[^\W_]+", text)
+    return frozenset(word for word in words if len(word) > (4 if word.isdecimal() else 1))
 
 
 def names_in(rooms: QuerySet[models.Classroom]) -> frozenset[str]:
@@ -118,9 +112,8 @@ def names_in(rooms: QuerySet[models.Classroom]) -> frozenset[str]:
     students = models.Enrolment.objects.filter(classroom__in=rooms)
     staff = models.Staff.objects.filter(classroom__in=rooms)
     accounts = ("user__name", "user__username")
-    return _words(
-        [*students.values_list("name", "school_id", *accounts), *staff.values_list(*accounts)]
-    )
+    rows = [*students.values_list("name", "school_id", *accounts), *staff.values_list(*accounts)]
+    return _words(rows)
 
 
 @lru_cache(maxsize=64)
@@ -130,17 +123,15 @@ def _class_names(classroom: int, period: float) -> frozenset[str]:
 
 def _history(conversation: str) -> list[tuple[str, str]]:
     """Returns the latest messages, without what a student wrote for a person to read."""
-    rows = models.StoredTurn.objects.filter(conversation_id=conversation).order_by("-number")[
-        :HISTORY
-    ]
+    turns = models.StoredTurn.objects.filter(conversation_id=conversation)
+    rows = turns.order_by("-number")[:HISTORY]
     private = set(models.Flag.objects.filter(work_id=conversation).values_list("text", flat=True))
     said = []
     for text, response in reversed(rows.values_list("text", "response")):
         if text not in private:
             said += [("student", text)] if text else []
-            said += [
-                ("tutor", message["text"]) for message in msgspec.json.decode(response)["messages"]
-            ]
+            messages = msgspec.json.decode(response)["messages"]
+            said += [("tutor", message["text"]) for message in messages]
     return said
 
 

@@ -121,9 +121,8 @@ def tutor_for(course: Course, conversation: str, *, in_class: bool, guest: bool)
     query = _SETTINGS.format(tables, "p.condition_id", "p.conversation_id")
     parts = ClassTutor(course, query if in_class else "", [conversation], conversation, guest=guest)
     settings = language_model.setup() and parts.settings
-    return _tutor(
-        parts, language_model.voice_for(settings.student, conversation) if settings else None
-    )
+    voice = language_model.voice_for(settings.student, conversation) if settings else None
+    return _tutor(parts, voice)
 
 
 def first_tutor(course: Course, student: int, condition: int | None) -> Tutor:

@@ -10,7 +10,6 @@ from tutorloop.web.core import passwords, sql
 from tutorloop.web.models import (
     Assignment,
     Classroom,
-    ClassSection,
     Dates,
     Progress,
     Staff,
@@ -72,9 +71,7 @@ def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom
     new = create_class(teacher, name, old.course, old.time_zone)
     for post in old.staff.filter(teaches=True).exclude(user=teacher):
         Staff.objects.create(classroom=new, user=post.user, teaches=True)
-    sections = {
-        s.id: ClassSection.objects.create(classroom=new, name=s.name) for s in old.sections.all()
-    }
+    sections = {s.id: new.sections.create(name=s.name) for s in old.sections.all()}
     for assignment in old.assignments.all():
         own_dates = list(assignment.dates.filter(section__isnull=False))
         assignment.pk, assignment._state.adding, assignment.classroom = None, True, new
@@ -82,12 +79,8 @@ def copy_class(old: Classroom, teacher: User, name: str, days: int) -> Classroom
         assignment.answers = Assignment.Answers.WHEN_CLOSED
         assignment.save()
         for dates in own_dates:
-            Dates.objects.create(
-                assignment=assignment,
-                section=sections[dates.section_id or 0],
-                opens=shift(dates.opens),
-                due=shift(dates.due),
-            )
+            section = sections[dates.section_id or 0]
+            assignment.dates.create(section=section, opens=shift(dates.opens), due=shift(dates.due))
     # What was learned from simulated students must not be used on real ones.
     fitted = old.fitted.filter(study=None, condition=None)
     for rows in () if old.simulated else (old.labels, old.added_classes, fitted, old.pins):

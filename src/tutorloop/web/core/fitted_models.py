@@ -53,6 +53,5 @@ def save(key: ModelKey, *, basis: str = "", data: bytes = b"", report: object = 
     """Replaces the live model, and returns the new one's version."""
     with sql.writing():
         FittedModel.objects.filter(**key._asdict()).delete()
-        return FittedModel.objects.create(
-            **key._asdict(), basis=basis, data=data, report=report or {}
-        ).id
+        fields = {"basis": basis, "data": data, "report": report or {}}
+        return FittedModel.objects.create(**key._asdict(), **fields).id

@@ -67,9 +67,8 @@ def failures() -> int:
 
 
 def forget_failures() -> None:
-    DBTaskResult.objects.filter(
-        status="FAILED", started_at__lt=timezone.now() - timedelta(days=1)
-    ).delete()
+    yesterday = timezone.now() - timedelta(days=1)
+    DBTaskResult.objects.filter(status="FAILED", started_at__lt=yesterday).delete()
 
 
 def waiting_seconds() -> float:

@@ -17,9 +17,8 @@ def issue(purpose: str, facts: dict[str, Any], seconds: float = 600) -> str:
 
 
 def read(purpose: str, key: str) -> dict[str, Any] | None:
-    valid = Ticket.objects.filter(
-        digest=passwords.keyed_digest(purpose, key), expires__gt=time.time()
-    )
+    digest = passwords.keyed_digest(purpose, key)
+    valid = Ticket.objects.filter(digest=digest, expires__gt=time.time())
     return valid.values_list("facts", flat=True).first()
 
 

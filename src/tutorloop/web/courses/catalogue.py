@@ -52,17 +52,15 @@ def editable_by(teacher: models.User) -> QuerySet[models.StoredCourse]:
         user=teacher, teaches=True, classroom__staff__user=F("classroom__course__owner")
     )
     mine = Q(owner=teacher) | Q(slug__in=shared.values("classroom__course"))
-    return models.StoredCourse.objects.filter(
-        mine | Q(owner=None) if teacher.role == "admin" else mine
-    )
+    editable = mine | Q(owner=None) if teacher.role == "admin" else mine
+    return models.StoredCourse.objects.filter(editable)
 
 
 def offered_to(teacher: models.User, *, unwritten: bool = False) -> QuerySet[models.StoredCourse]:
     """Returns everyone's courses, a teacher's own, and those of the classes that they teach."""
     taught = models.Staff.objects.filter(user=teacher, teaches=True).values("classroom__course")
-    courses = models.StoredCourse.objects.filter(
-        Q(owner=None) | Q(owner=teacher) | Q(slug__in=taught)
-    )
+    offered = Q(owner=None) | Q(owner=teacher) | Q(slug__in=taught)
+    courses = models.StoredCourse.objects.filter(offered)
     courses = courses if unwritten else courses.exclude(version__lessons=0)
     return courses.select_related("version").defer("version__files").order_by("version__title")
 
@@ -98,10 +96,8 @@ def release(course: models.StoredCourse, version: str, by: models.User) -> None:
     """Gives a course a new version for new work. Work that has begun keeps its own."""
     with sql.writing():
         course.refresh_from_db()
-        if (
-            course.version.lessons
-            and not course.releases.filter(version=course.version_id).exists()
-        ):
+        listed = course.releases.filter(version=course.version_id).exists()
+        if course.version.lessons and not listed:
             course.releases.create(version_id=course.version_id)
         course.releases.create(version_id=version, by=by)
         models.StoredCourse.objects.filter(slug=course.slug).update(version=version, uploaded=True)

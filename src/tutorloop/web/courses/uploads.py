@@ -54,9 +54,8 @@ def _in_own_process(work: Callable[..., T], *arguments: object) -> T:
 def store_files(files: Mapping[str, str], media: Mapping[str, str], title: str) -> str:
     with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch:
         write_course(Path(scratch), files_of(Version(files=files, media=media)))
-        return _in_own_process(
-            partial(catalogue.store, untitled=title), Path(scratch), "The course"
-        )
+        store = partial(catalogue.store, untitled=title)
+        return _in_own_process(store, Path(scratch), "The course")
 
 
 def store_upload(upload: "UploadedFile[bytes]", base: str | None) -> tuple[str, list[str]]:

@@ -5,8 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
@@ -64,13 +63,8 @@ def new_course(request: HttpRequest) -> HttpResponse:
         version = Version.objects.get_or_create(fields, id=version_of(files, {}))[0]
         return redirect("workspace", _add(user_of(request), title, version.id))
 
-    return form_page(
-        request,
-        TitleForm(**bound_if_posted(request)),
-        act,
-        title=gettext("Write a course"),
-        submit=gettext("Start it"),
-    )
+    form, title = TitleForm(**bound_if_posted(request)), gettext("Write a course")
+    return form_page(request, form, act, title=title, submit=gettext("Start it"))
 
 
 @require_POST
@@ -98,19 +92,11 @@ def courses(request: HttpRequest) -> HttpResponse:
         return _stored(request, gettext("The course is added."), remarks)
 
     editable = set(catalogue.editable_by(user).values_list("slug", flat=True))
-    listed = [
-        (c, _may_change(user, c), c.slug in editable)
-        for c in catalogue.offered_to(user, unwritten=True)
-    ]
+    offered = catalogue.offered_to(user, unwritten=True)
+    listed = [(course, _may_change(user, course), course.slug in editable) for course in offered]
     form = UploadForm(**bound_if_posted(request))
-    return form_page(
-        request,
-        form,
-        act,
-        template="courses/courses.html",
-        courses=listed,
-        submit=gettext("Add it"),
-    )
+    context = {"courses": listed, "submit": gettext("Add it")}
+    return form_page(request, form, act, template="courses/courses.html", **context)
 
 
 @for_teachers
@@ -120,9 +106,8 @@ def update_course(request: HttpRequest, slug: str) -> HttpResponse:
     def act(form: UploadForm) -> HttpResponse:
         version, remarks = uploads.store_upload(form.cleaned_data["file"], course.version_id)
         catalogue.release(course, version, user_of(request))
-        return _stored(
-            request, gettext("It is updated. To fix past marks, regrade the question."), remarks
-        )
+        news = gettext("It is updated. To fix past marks, regrade the question.")
+        return _stored(request, news, remarks)
 
     intro = gettext(
         "Work that has begun keeps the version that it began with. One lesson's file replaces"
@@ -135,11 +120,9 @@ def update_course(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _stored(request: HttpRequest, message: str, remarks: list[str]) -> HttpResponse:
     messages.success(request, message)
-    return (
-        render(request, "courses/remarks.html", {"remarks": remarks})
-        if remarks
-        else redirect("courses")
-    )
+    if remarks:
+        return render(request, "courses/remarks.html", {"remarks": remarks})
+    return redirect("courses")
 
 
 @for_teachers

@@ -37,9 +37,8 @@ class EditConflict(InputError):
     """Raised when someone else has changed the file. `text` is as they left it."""
 
     def __init__(self, text: str | None, who: str) -> None:
-        super().__init__(
-            f"{who} {'deleted' if text is None else 'changed'} this while you had it open."
-        )
+        done = "deleted" if text is None else "changed"
+        super().__init__(f"{who} {done} this while you had it open.")
         self.text = text
 
 
@@ -69,9 +68,8 @@ class Workspace:
     @property
     def token(self) -> str:
         """A digest of all that would be published."""
-        return digest(
-            str([self.row.version_id, *((d.name, d.text, d.deleted) for d in self.changed)])
-        )
+        changes = ((draft.name, draft.text, draft.deleted) for draft in self.changed)
+        return digest(str([self.row.version_id, *changes]))
 
     def course(self, **typed: str) -> Course:
         """Builds the course with some files as they are being typed. The rest aren't reread."""
@@ -98,9 +96,8 @@ class Workspace:
 
     def add_lesson(self, title: str, text: str) -> str:
         course = self.course()
-        name = new_name(
-            title, {"course", "readme", "license", "licence", "changelog", *course.lessons}
-        )
+        taken = {"course", "readme", "license", "licence", "changelog", *course.lessons}
+        name = new_name(title, taken)
         self.write(f"{name}.md", text)
         self.reorder([*self.order(course), name])
         return f"{name}.md"

@@ -34,11 +34,10 @@ def of_lesson(
     course: StoredCourse, teacher: User, lesson: Lesson
 ) -> tuple[dict[str, QuestionUsage], bool]:
     """Returns each question's usage, and whether it is simulated, for want of a real class."""
-    rooms = Classroom.objects.filter(course=course, staff__user=teacher, staff__teaches=True)
+    rooms = Classroom.taught_by(teacher).filter(course=course)
     simulated = rooms.exists() and not rooms.filter(simulated=False).exists()
-    work = Progress.objects.filter(
-        student__classroom__in=rooms.filter(simulated=simulated), counts=True
-    )
+    shown = rooms.filter(simulated=simulated)
+    work = Progress.objects.filter(student__classroom__in=shown, counts=True)
     addresses = [section.address for section in lesson.all_sections() if section.question]
     log = Event.objects.filter(
         conversation__in=work.values("pk"),
@@ -62,8 +61,7 @@ def of_lesson(
                 here.unaided.add(who)
             elif isinstance(event, events.Answered) and event.verdict == "incorrect":
                 here.wrong += [WrongReply(who, event.reading, event.values)] * (override != 1)
-    for address in work.filter(finished=None, question__in=addresses).values_list(
-        "question", flat=True
-    ):
+    unfinished = work.filter(finished=None, question__in=addresses)
+    for address in unfinished.values_list("question", flat=True):
         visits[address].stopped += 1
     return visits, simulated

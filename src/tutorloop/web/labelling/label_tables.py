@@ -39,10 +39,8 @@ def add(access: StaffAccess, name: str, data: bytes) -> int:
     columns = map(table.column, (ID, ANSWER, LABEL, ("kind",), ("feedback",)))
     asked: dict[str, tuple[Posed, dict[str, labels.LabelOption]]] = {}
     with sql.writing():
-        held = {
-            row[:2]: row[2]
-            for row in classroom.labels.order_by("id").values_list("question", "text", "name")
-        }
+        stored = classroom.labels.order_by("id").values_list("question", "text", "name")
+        held = {row[:2]: row[2] for row in stored}
         new, batch = [], labels.next_batch(classroom)
         common = {"classroom": classroom, "batch": batch, "by": access.staff.user_id}
         for number, typed, text, label, kind, feedback in zip(table.numbers, *columns, strict=True):
@@ -50,16 +48,14 @@ def add(access: StaffAccess, name: str, data: bytes) -> int:
                 continue
             try:
                 if len(text) > MAX_REPLY or "\0" in text:
-                    raise InputError(
-                        f"an answer must be plain text of at most {MAX_REPLY:,} characters."
-                    )
+                    fault = f"an answer must be plain text of at most {MAX_REPLY:,} characters."
+                    raise InputError(fault)
                 if typed not in asked:
                     asked[typed] = _question(access, typed)
                 posed, known = asked[typed]
                 if slug(label) not in known and kind.lower() in KINDS:
-                    known[slug(label)] = labels.add_class(
-                        classroom, posed, label, kind.lower(), feedback
-                    )
+                    added = labels.add_class(classroom, posed, label, kind.lower(), feedback)
+                    known[slug(label)] = added
                 if not (option := known.get(slug(label))):
                     fix = (
                         f"Use one of {', '.join(known)}, or give it a kind: wrong, almost or right."

@@ -90,9 +90,8 @@ def add_class(
 
 def next_batch(classroom: Classroom) -> int:
     # Answers keep a batch's number even if its label has been erased with the student who wrote it.
-    used = (
-        rows.aggregate(last=Max("batch"))["last"] for rows in (classroom.labels, classroom.answers)
-    )
+    tables = (classroom.labels, classroom.answers)
+    used = (rows.aggregate(last=Max("batch"))["last"] for rows in tables)
     return max(int(last or 0) for last in used) + 1
 
 

@@ -103,9 +103,8 @@ def _load(
 
     slow = entailment.untuned()
     if slow and tuned and (file := settings.MODELS / tuned.basis).is_file():
-        slow = entailment.live(
-            file, tuple(FittedModel.objects.get(id=tuned.version).report["blend"])
-        )
+        blend = FittedModel.objects.get(id=tuned.version).report["blend"]
+        slow = entailment.live(file, tuple(blend))
     return QuestionModel.loads(
         PreparedRubric(rubric, vocabulary_of(course), embedder), fitted_models.read(version), slow
     )

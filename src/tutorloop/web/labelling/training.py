@@ -98,10 +98,8 @@ def refit_question(classroom: int, address: str) -> None:
         key = ModelKey(classroom, Kind.MARKER, address)
         version = fitted_models.save(key, basis=basis, data=data)
     names = [group.name for group in model.question.rubric.classes]
-    report = evaluation.report(new, live if held else None)._asdict() | {
-        "names": names,
-        "labels": state,
-    }
+    report = evaluation.report(new, live if held else None)._asdict()
+    report |= {"names": names, "labels": state}
     report["held"] = len(labelled(new)) - len(labelled(model))
     FittedModel.objects.filter(id=version).update(report=report)
 
@@ -131,9 +129,8 @@ def refit_shared(classroom: int) -> None:
                 f"without {name}": m.shared.arrays()["wording"] for name, m in refitted.items()
             }
             data = model_files.pack("shared text", {}, new.arrays() | apart)
-            fitted_models.save(
-                ModelKey(classroom, Kind.SHARED_MARKER), basis=new.embedder, data=data
-            )
+            key = ModelKey(classroom, Kind.SHARED_MARKER)
+            fitted_models.save(key, basis=new.embedder, data=data)
             for address in refitted:
                 jobs.soon(refit_question, classroom, address)
         tuned = fitted_models.live_report(ModelKey(classroom, Kind.ENTAILMENT))
@@ -186,9 +183,8 @@ def refit_course(course: models.StoredCourse, **_: object) -> None:
 
 def label_state(classroom: int, address: str = "") -> list[int]:
     """Returns the latest label's id and the count, which between them show any change."""
-    given = models.Label.objects.filter(
-        classroom_id=classroom, **{"question": address} if address else {}
-    )
+    given = models.Label.objects.filter(classroom_id=classroom)
+    given = given.filter(question=address) if address else given
     found = given.aggregate(last=Max("id"), count=Count("id"))
     return [found["last"] or 0, found["count"]]
 

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, Max, Min, Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
@@ -185,19 +184,16 @@ def accuracy(request: HttpRequest, access: StaffAccess, lesson: str, name: str) 
 
 
 def _by_format(access: StaffAccess, address: str) -> list[dict[str, Any]]:
-    posttests = (
-        access.counted_work().filter(assignment__kind="posttest", waiting=0).exclude(finished=None)
-    )
+    marked_work = access.counted_work().filter(waiting=0).exclude(finished=None)
+    posttests = marked_work.filter(assignment__kind="posttest")
     later = dict(posttests.values_list("student", "first"))
     work = access.counted_work().filter(conversation__sheet__contains=f'"{address}"')
     lines = defaultdict(list)
-    for student, sheet in work.exclude(assignment=None).values_list(
-        "student", "conversation__sheet"
-    ):
+    sheets = work.exclude(assignment=None).values_list("student", "conversation__sheet")
+    for student, sheet in sheets:
         if (line := grading.Sheet.loads(sheet).lines.get(address)) and line.outcome:
-            lines[gettext("Multiple choice") if line.order else gettext("Own words")].append(
-                (student, line)
-            )
+            name = gettext("Multiple choice") if line.order else gettext("Own words")
+            lines[name].append((student, line))
     rows = []
     for name, group in sorted(lines.items()):
         marked = [line.right_at_once for _, line in group if line.right_at_once is not None]
@@ -220,9 +216,8 @@ def set_format(request: HttpRequest, access: StaffAccess, lesson: str, name: str
     posed, chosen = _posed(access, lesson, name), request.POST.get("format")
     if posed.written.can_switch and chosen in (*FORMATS, "uniform"):
         address = posed.section.address
-        access.classroom.pins.update_or_create(
-            point="format", subject=address, defaults={"action": chosen}
-        )
+        pins = access.classroom.pins
+        pins.update_or_create(point="format", subject=address, defaults={"action": chosen})
         access.audit(f"Set how {address} is put: {chosen}.")
         news = gettext("Saved. It applies from the next student to reach the question.")
         messages.success(request, news)

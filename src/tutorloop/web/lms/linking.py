@@ -78,11 +78,8 @@ def make(platform: Platform, launch: Launch, choice: LessonChoice) -> Link:
         assignment = context.classroom.assignments.create(
             title=title, kind="quiz" if lesson.quiz else "lessons", lessons=[lesson.id]
         )
-        return context.links.create(
-            assignment=assignment,
-            key=_link_key(launch),
-            sends_score=choice.sends_score or lesson.quiz,
-        )
+        key, sends_score = _link_key(launch), choice.sends_score or lesson.quiz
+        return context.links.create(assignment=assignment, key=key, sends_score=sends_score)
 
 
 def _context(platform: Platform, launch: Launch, course: StoredCourse) -> Context:

@@ -60,11 +60,8 @@ def _enrol(context: Context, names: Mapping[str, str]) -> list[int]:
         seated = set(enrolments.values_list("user", flat=True))
         if len(seated.union(numbers)) > roster.MAX_STUDENTS:
             raise InputError(gettext("This class is full. Please tell your teacher."))
-        enrolments.bulk_create(
-            Enrolment(classroom_id=context.pk, user=user, name=user.name)
-            for user in found
-            if user.id not in seated
-        )
+        new = (user for user in found if user.id not in seated)
+        enrolments.bulk_create(Enrolment(classroom_id=context.pk, user=u, name=u.name) for u in new)
         enrolments.filter(active=False, user__in=numbers).update(active=True)
     return numbers
 
@@ -116,10 +113,8 @@ def _apply(context: Context, members: list[Member], began: datetime) -> None:
         )
         conversations.revoke_tokens(Progress.objects.filter(student__in=gone))
         gone.update(active=False)
-        staff = Identity.objects.filter(
-            provider=provider_of(context.platform_id, staff=True),
-            user__staff__classroom=context.pk,
-        )
+        provider = provider_of(context.platform_id, staff=True)
+        staff = Identity.objects.filter(provider=provider, user__staff__classroom=context.pk)
         for subject, user in list(staff.values_list("subject", "user")):
             post = context.classroom.staff.filter(user=user)
             if roles.get(subject) in ("teacher", "assistant"):

@@ -90,12 +90,9 @@ def _send(connector: "Connector", row: UnsentGrade) -> None:
             share = work.score(assignment) if row.link.sends_score else work.completion
             grade.set_score_given(round(100 * share, 2)).set_score_maximum(100)
         # With no score, it clears the mark of a go that was set aside.
-        grade.set_activity_progress(
-            "Completed" if over else "InProgress" if work else "Initialized"
-        )
-        grade.set_grading_progress(
-            "NotReady" if not work else "PendingManual" if work.waiting else "FullyGraded"
-        )
+        activity = "Completed" if over else "InProgress" if work else "Initialized"
+        marking = "NotReady" if not work else "PendingManual" if work.waiting else "FullyGraded"
+        grade.set_activity_progress(activity).set_grading_progress(marking)
         with services.explaining_errors():
             AssignmentsGradesService(
                 connector, {"scope": [services.SCORES], "lineitem": row.link.line_item}

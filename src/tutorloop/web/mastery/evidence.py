@@ -61,14 +61,12 @@ def _update(cursor: CursorWrapper, changes: Sequence[Change]) -> None:
         if row.credit is not None:
             masteries[change.student].forget(knowledge.answer_from_row(*row[1:]))
         if credit is not None:
-            masteries[change.student].observe(
-                *knowledge.answer_from_row(*row._replace(credit=credit)[1:])
-            )
+            answer = knowledge.answer_from_row(row.skills, credit, row.ease, row.places)
+            masteries[change.student].observe(*answer)
     changed = [(credit, row.id) for _, row, credit in corrected]
     sql.execute_each(cursor, "UPDATE web_evidence SET credit = %s WHERE id = %s", changed)
-    sql.execute_each(
-        cursor, "DELETE FROM web_evidence WHERE id = %s", [(row.id,) for _, row in gone]
-    )
+    deleted = [(row.id,) for _, row in gone]
+    sql.execute_each(cursor, "DELETE FROM web_evidence WHERE id = %s", deleted)
     sql.insert(
         cursor,
         "web_evidence (work_id, student_id, turn, question, skills, credit, ease, places)",

@@ -36,9 +36,8 @@ def upload(access: StaffAccess, name: str, data: bytes, source: str) -> list[str
     if not any(score > 1 for score in exam):  # a spreadsheet stores 72% as 0.72
         exam = [100 * score for score in exam]
     # No names go with them, and of the rest only skills, so nothing else can enter a forecast.
-    kept = [
-        [row, score] for row, score in zip(rows, exam, strict=True) if row and not math.isnan(score)
-    ]
+    pairs = zip(rows, exam, strict=True)
+    kept = [[row, score] for row, score in pairs if row and not math.isnan(score)]
     with sql.writing():
         key = ModelKey(access.classroom.id, Kind.EXAM_SCORES)
         fitted_models.save(key, basis=source, report={"rows": kept})
@@ -66,9 +65,8 @@ def _matched(access: StaffAccess, table: Table, source: str) -> tuple[list[Score
         fault = gettext("{source} needs a column of names or IDs, or a column for each skill.")
         raise InputError(fault.format(source=table.source))
     known: dict[str, set[int]] = defaultdict(set)
-    for number, *names in access.students().values_list(
-        "id", "name", "school_id", "user__username"
-    ):
+    students = access.students().values_list("id", "name", "school_id", "user__username")
+    for number, *names in students:
         for name in filter(None, names):
             known[plain_name(name)].add(number)
     scores, rows, strangers, seen = from_source(access.students(), source), [], [], set()

@@ -20,15 +20,13 @@ def loads(text: str | None) -> Mastery:
 
 
 def mastery_of(student: Enrolment) -> Mastery:
-    return loads(
-        Knowledge.objects.filter(student=student).values_list("mastery", flat=True).first()
-    )
+    stored = Knowledge.objects.filter(student=student).values_list("mastery", flat=True)
+    return loads(stored.first())
 
 
 def masteries_of(students: QuerySet[Enrolment]) -> dict[int, Mastery]:
-    return {
-        number: loads(text) for number, text in students.values_list("id", "knowledge__mastery")
-    }
+    rows = students.values_list("id", "knowledge__mastery")
+    return {student: loads(text) for student, text in rows}
 
 
 def answer_from_row(skills: str, credit: float | None, ease: float, places: str) -> SkillResult:
@@ -40,9 +38,8 @@ def answer_from_row(skills: str, credit: float | None, ease: float, places: str)
 def answers_of(student: int) -> list[SkillResult]:
     """Lists marked answers in order, after any that only a teacher marked, which have no place."""
     marked = Evidence.objects.filter(student_id=student).exclude(credit=None).order_by("id")
-    answers = [
-        answer_from_row(*row) for row in marked.values_list("skills", "credit", "ease", "places")
-    ]
+    rows = marked.values_list("skills", "credit", "ease", "places")
+    answers = [answer_from_row(*row) for row in rows]
     return sorted(a for a in answers if not a.places[0]) + [a for a in answers if a.places[0]]
 
 
@@ -58,11 +55,8 @@ def most_needed(mastery: Mastery, skills: Skills) -> str | None:
 
 def weaknesses(parts: Sequence[tuple[str, float | None, float]], skills: Skills) -> list[str]:
     """Lists the skills that hold a forecast down, the most first. A missing or full score can't."""
-    return [
-        skill
-        for skill, score, share in parts
-        if score not in (None, 1) and share < 0 and skill in skills.lesson_of
-    ]
+    lowering = (skill for skill, score, share in parts if score not in (None, 1) and share < 0)
+    return [skill for skill in lowering if skill in skills.lesson_of]
 
 
 def next_for(student: Enrolment, skills: Skills) -> str | None:

@@ -19,9 +19,8 @@ def from_source(students: QuerySet[Enrolment], source: str) -> dict[int, Scores]
         kinds = ("diagnostic", "pretest")
         return from_tests(Progress.objects.filter(student__in=students, assignment__kind__in=kinds))
     evidence = Evidence.objects.filter(student__in=students, work__counts=True).exclude(credit=None)
-    practice = evidence.exclude(
-        work__assignment__kind__in=("quiz", "diagnostic", "pretest", "posttest")
-    )
+    tests = ("quiz", "diagnostic", "pretest", "posttest")
+    practice = evidence.exclude(work__assignment__kind__in=tests)
     rows = practice.values_list("student", "question", "skills").annotate(right=Avg("credit"))
     return _means(
         (who, skill, right) for who, _, skills, right in rows for skill in skills.split("\n")

@@ -22,8 +22,7 @@ def refit_tracer(classroom: int) -> None:
     marked = Evidence.objects.filter(student__classroom=classroom).exclude(credit=None)
     rows = marked.order_by("id").values_list("student", "question", "skills", "credit")
     log = Log.of(
-        (str(who), item, skills.split("\n"), credit == 1)
-        for who, item, skills, credit in rows.iterator()
+        (str(who), item, on.split("\n"), credit == 1) for who, item, on, credit in rows.iterator()
     )
     if len(log.students) < MIN_STUDENTS:
         return
@@ -72,9 +71,8 @@ def forecast(classroom: int, student: int | None) -> None:
     model.facts = (
         fitted_models.report(pointer.version) | model.facts
     )  # 0.1.0 kept the scale only there
-    students = Enrolment.objects.filter(
-        classroom_id=classroom, **{"id": student} if student else {}
-    )
+    students = Enrolment.objects.filter(classroom_id=classroom)
+    students = students.filter(id=student) if student else students
     skills = list(model.categories)
     # From under half of the skills, a forecast would be mostly the class's average.
     scores = {
@@ -88,9 +86,8 @@ def forecast(classroom: int, student: int | None) -> None:
         for (who, own), predicted, shares in zip(
             scores.items(), found.predicted, found.shares.tolist(), strict=True
         ):
-            parts = [
-                [s, own.get(s), share] for share, s in sorted(zip(shares, skills, strict=True))
-            ]
+            ranked = sorted(zip(shares, skills, strict=True))
+            parts = [[skill, own.get(skill), share] for share, skill in ranked]
             new.append(Forecast(student_id=who, predicted=predicted, parts=parts))
     with sql.writing():
         Forecast.objects.filter(student__in=students).delete()

@@ -26,6 +26,10 @@ class Classroom(models.Model):
     worth = models.PositiveIntegerField(default=150)  # of a right answer, in seconds
     worded = models.BooleanField(default=True)  # by the language model, if the operator set one up
 
+    @classmethod
+    def taught_by(cls, teacher: User) -> "models.QuerySet[Classroom]":
+        return cls.objects.filter(staff__user=teacher, staff__teaches=True)
+
 
 class ClassSection(models.Model):
     classroom = models.ForeignKey(Classroom, models.CASCADE, "sections")

@@ -46,10 +46,8 @@ def restore(source: Path, data: Path) -> None:
             with zipfile.ZipFile(source) as archive:
                 if not {DATABASE, "secret"} <= set(archive.namelist()):
                     raise zipfile.BadZipFile("it holds no database")
-                if (
-                    sum(item.file_size for item in archive.infolist())
-                    > shutil.disk_usage(data).free
-                ):
+                size = sum(item.file_size for item in archive.infolist())
+                if size > shutil.disk_usage(data).free:
                     raise InputError(f"There isn't room for {source} in {data}. Free some space.")
                 archive.extractall(scratch)
             with closing(sqlite3.connect(Path(scratch, DATABASE))) as database:

@@ -153,10 +153,8 @@ def _publish(folders: list[Path], options: Options) -> None:
     changed = set(models.StoredCourse.objects.filter(uploaded=True).values_list("slug", flat=True))
     bundled = {folder.name: folder for folder in bundled_courses() if folder.name not in changed}
     for slug, folder in (bundled | named).items():
-        if (
-            models.StoredCourse.objects.filter(slug=slug, owner__isnull=False).exists()
-            and slug in named
-        ):
+        teachers_own = models.StoredCourse.objects.filter(slug=slug, owner__isnull=False)
+        if slug in named and teachers_own.exists():
             raise InputError(f"A teacher has a course called {slug}. Rename the folder {folder}.")
         ours = folder.parent == BUNDLED
         if not ours:

@@ -55,9 +55,8 @@ def simulate_class(
         classroom.simulated, classroom.code_expires = True, timezone.now()
         classroom.save()
         names = [f"Simulated {number:0{len(str(count))}}" for number in range(1, count + 1)]
-        roster.enrol(
-            classroom, [roster.RosterRow(n, "", "", "AB"[at % 2]) for at, n in enumerate(names)]
-        )
+        rows = [roster.RosterRow(name, "", "", "AB"[at % 2]) for at, name in enumerate(names)]
+        roster.enrol(classroom, rows)
         assignments = _set_work(classroom, course)
     for number, student in enumerate(progress(list(classroom.enrolments.order_by("id")))):
         simulated = SimulatedStudent(f"{seed}:{number}")
@@ -72,8 +71,7 @@ def simulate_class(
 
 def _set_work(classroom: models.Classroom, course: Course) -> list[models.Assignment]:
     """Sets a pre-test, the lessons in up to three parts, and a post-test, a few days apart."""
-    lessons = [name for name in course.order if not course.lessons[name].quiz]
-    quizzes = [name for name in course.order if course.lessons[name].quiz]
+    lessons, quizzes = list(course.teaching), list(course.quizzes)
     size = -(-len(lessons) // 3) or 1
     parts = [lessons[at : at + size] for at in range(0, len(lessons), size)]
     plan = [(f"Homework {n}", "lessons", part) for n, part in enumerate(parts, 1)]
@@ -137,16 +135,12 @@ def simulate_study(study: models.Study, progress: ShowProgress = iter) -> int:
             person = study.participants.create(
                 student=student, guardian=True, screened=True, answers={}
             )
-            while (stage := stages.stage_of(study, person)) in (
-                *stages.TESTS,
-                *stages.MATERIALS,
-            ):
+            while (stage := stages.stage_of(study, person)) in stages.TESTS + stages.MATERIALS:
                 if stage == "material" and not person.condition_id:
                     stages.enter(study, person)
                     continue
-                visit = stages.visit(
-                    study, person, stage, now, simulated.random.getrandbits(52) + 1
-                )
+                seed = simulated.random.getrandbits(52) + 1
+                visit = stages.visit(study, person, stage, now, seed)
                 now = _converse(simulated, visit.work_id, now) if visit.work_id else now + 900
                 if simulated.gone and simulated.random.random() < 0.5:
                     break

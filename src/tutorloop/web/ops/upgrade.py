@@ -32,9 +32,8 @@ def _restore_part_marks() -> None:
     """Repeats each regrade, only ever raising a mark, since 0.1.0's gave no part marks."""
     rows = Event.objects.filter(kind="regraded", conversation__progress__assignment__isnull=False)
     latest = {}
-    for assignment, data in rows.order_by("id").values_list(
-        "conversation__progress__assignment", "data"
-    ):
+    in_order = rows.order_by("id").values_list("conversation__progress__assignment", "data")
+    for assignment, data in in_order:
         if isinstance(event := events.decode(data), events.Regraded):
             latest[assignment, event.question] = event
     for (assignment, address), event in latest.items():

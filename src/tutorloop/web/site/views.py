@@ -5,8 +5,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -93,9 +92,8 @@ def manage_account(request: HttpRequest, account: int, action: str) -> HttpRespo
     def act() -> HttpResponse:
         if action == "reset":
             cards = [(user.name, user.username, users.reset_passwords([user])[0])]
-            return render(
-                request, "students/cards.html", {"cards": cards, "site": full_link(request, "/")}
-            )
+            site = full_link(request, "/")
+            return render(request, "students/cards.html", {"cards": cards, "site": site})
         if action == "erase":
             records.erase(user.enrolment_set.all())
         else:

@@ -74,9 +74,8 @@ def finish(request: HttpRequest) -> HttpResponse:
         log.exception("A single sign-on was refused.")
         return _refuse(request, gettext("Your school's sign-in didn't go through. Try again."))
     try:
-        user = _account(
-            claims, asked.get("next", "/"), request.user if asked.get("linking") else None
-        )
+        linking = request.user if asked.get("linking") else None
+        user = _account(claims, asked.get("next", "/"), linking)
     except InputError as error:
         return _refuse(request, str(error))
     response = start_session(request, user, asked.get("next", "/"))
@@ -102,9 +101,8 @@ def _account(claims: dict[str, Any], destination: str, linking: Any) -> User:
         role = _role_offered(destination) or ("student" if enrolments.exists() else None)
         if not (known or role):
             raise InputError(gettext("You're not in a class here yet. Join one with its code."))
-        user = users.for_identities(issuer, {subject: str(claims.get("name", ""))}, role or "")[
-            subject
-        ]
+        names = {subject: str(claims.get("name", ""))}
+        user = users.for_identities(issuer, names, role or "")[subject]
         users.refuse_if_disabled(user)
         if user.role == User.Role.STUDENT:
             records.hand_over(enrolments, user)

@@ -93,9 +93,8 @@ def merge(kept: Enrolment, duplicate: Enrolment) -> None:
     duplicate.work.update(student=kept)
     duplicate.flags.update(student=kept)  # these keep their ids, which pages and labels hold
     duplicate.answers.update(student=kept)
-    duplicate.participations.exclude(study__in=kept.participations.values("study")).update(
-        student=kept
-    )
+    own_studies = kept.participations.values("study")
+    duplicate.participations.exclude(study__in=own_studies).update(student=kept)
     for extension in duplicate.dates_set.all():  # where both have one, the later holds
         own = Dates.objects.filter(student=kept, assignment=extension.assignment_id)
         own.filter(due__lt=extension.due).delete()
@@ -123,9 +122,8 @@ def hand_over(enrolments: QuerySet[Enrolment], user: User) -> None:
         Conversation.objects.filter(progress__student=enrolment).update(user=user)
         Enrolment.objects.filter(id=enrolment.id).update(user=user)
         if not StoredProfile.objects.filter(user=user).exists():
-            StoredProfile.objects.filter(user=enrolment.user_id, user__enrolment=None).update(
-                user=user
-            )
+            left = StoredProfile.objects.filter(user=enrolment.user_id, user__enrolment=None)
+            left.update(user=user)
         User.objects.filter(id=enrolment.user_id, enrolment=None).delete()
 
 

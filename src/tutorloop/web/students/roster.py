@@ -63,9 +63,8 @@ def read_roster(name: str, data: bytes) -> list[RosterRow]:
             raise InputError(refusal.format(name=name, number=number, fault=fault))
         family, comma, given = full.partition(",")
         full = f"{given.strip()} {family}".strip() if comma and not table.has(_LAST) else full
-        row = RosterRow(
-            full, school_id or other_id, login and keyed_digest("login", login.casefold()), section
-        )
+        login_digest = login and keyed_digest("login", login.casefold())
+        row = RosterRow(full, school_id or other_id, login_digest, section)
         identity = _id(row.school_id) or row.login_digest or _same(row.name)
         earlier, twin = rows.setdefault(identity, (number, row))
         if earlier != number and (twin != row or identity == _same(row.name)):
@@ -128,9 +127,8 @@ def _what(student: Enrolment | None, row: RosterRow) -> str:
         return "removed earlier" if student else "new"
     now = (student.name, _id(student.school_id), student.login_digest, _same(str(student.section)))
     given = (row.name, _id(row.school_id), row.login_digest, _same(row.section))
-    return (
-        "unchanged" if all(not b or a == b for a, b in zip(now, given, strict=True)) else "updated"
-    )
+    same = all(not new or old == new for old, new in zip(now, given, strict=True))
+    return "unchanged" if same else "updated"
 
 
 @sql.writing()

@@ -44,14 +44,10 @@ def _material(study: Study, visit: Visit) -> dict[str, object]:
         seconds = visit.left and visit.left - visit.started
         return {"minutes": seconds / 60} if seconds and seconds < MAX_OUTSIDE else {}
     state = State.loads(visit.work.conversation.state)
-    first, last = (
-        name in state.records and state.records[name].finished
-        for name in (state.plan.lessons[0], state.plan.lessons[-1])
-    )
-    row: dict[str, object] = {
-        "minutes": state.studied / 60,
-        "dropped_out": not last if first else None,
-    }
+    finished = {name for name, record in state.records.items() if record.finished}
+    row: dict[str, object] = {"minutes": state.studied / 60, "dropped_out": None}
+    if state.plan.lessons[0] in finished:
+        row["dropped_out"] = state.plan.lessons[-1] not in finished
     if tally := state.tallies.get(""):
         row |= {"asked": tally.asked, "told": tally.met - tally.asked}
     return row
@@ -69,9 +65,8 @@ def gather(study: Study) -> tuple[Participants, Decisions | None]:
     course = catalogue.load(study.version_id or "")
     visits = Visit.objects.filter(participant__study=study)
     facts: dict[int, dict[str, object]] = defaultdict(dict)
-    for visit in visits.select_related("work__conversation", "participant").defer(
-        "work__conversation__sheet"
-    ):
+    with_states = visits.select_related("work__conversation", "participant")
+    for visit in with_states.defer("work__conversation__sheet"):
         row = facts[visit.participant.student_id]
         if visit.stage == "material":
             row |= _material(study, visit)
@@ -80,9 +75,8 @@ def gather(study: Study) -> tuple[Participants, Decisions | None]:
             row |= waiting if visit.work.waiting else {visit.stage: visit.work.first}
     work = Progress.objects.filter(visit__in=visits)
     for stage in ("pretest", "posttest"):
-        for who, scores in skill_scores.from_tests(
-            work.filter(visit__stage=stage, waiting=0)
-        ).items():
+        marked = work.filter(visit__stage=stage, waiting=0)
+        for who, scores in skill_scores.from_tests(marked).items():
             facts[who] |= {f"{stage}:{skill}": score for skill, score in scores.items()}
     taken = decisions.lessons_taken(work.filter(visit__stage="material"), course)
     rewards = defaultdict(list)

@@ -22,6 +22,10 @@ _FORMATS = {
     "words": gettext_lazy("In their own words"),
     "choices": gettext_lazy("Multiple choice"),
 }
+_FIRST = (
+    "title classrooms consent guardian screening pretest ceiling lessons design posttest".split()
+)
+_LESSONS = ("pretest", "lessons", "posttest")
 _PARTS = ("name", "course", "pacing", "tactics", "format", "styles", "link")
 
 
@@ -52,17 +56,8 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Study
-        fields = [
-            "title",
-            "consent",
-            "guardian",
-            "screening",
-            "ceiling",
-            "design",
-            "delay_days",
-            "least_minutes",
-            "survey",
-        ]
+        fields = ["title", "consent", "guardian", "screening", "ceiling", "design", "delay_days"]
+        fields += ["least_minutes", "survey"]
         widgets = {"consent": _lines(6), "screening": _lines(2), "survey": _lines(4)}
         labels = {
             "consent": gettext_lazy("What students and guardians agree to"),
@@ -86,42 +81,20 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, access: StaffAccess, study: Study, **arguments: Any) -> None:
         super().__init__(instance=study, **arguments)
         course, room, fields = access.course, access.classroom, self.fields
-        lessons, quizzes = (
-            [(n, course.lessons[n].title) for n in course.order if course.lessons[n].quiz == q]
-            for q in (False, True)
-        )
-        taught = Classroom.objects.filter(
-            staff__user=access.staff.user, staff__teaches=True, archived=False
-        )
-        rooms = taught.filter(course=room.course, simulated=room.simulated).values_list(
-            "id", "name"
-        )
+        lessons, quizzes = [*course.teaching.items()], [*course.quizzes.items()]
+        taught = Classroom.taught_by(access.staff.user).filter(archived=False, course=room.course)
+        rooms = taught.filter(simulated=room.simulated).values_list("id", "name")
         fields["classrooms"] = forms.TypedMultipleChoiceField(
             label=gettext("Classes"), coerce=int, choices=rooms, widget=Checkboxes
         )
         fields["pretest"] = forms.ChoiceField(label=gettext("Pre-test"), choices=quizzes)
         fields["lessons"] = forms.MultipleChoiceField(choices=lessons, widget=Checkboxes)
         fields["posttest"] = forms.ChoiceField(label=gettext("Post-test"), choices=quizzes)
-        self.order_fields(
-            [
-                "title",
-                "classrooms",
-                "consent",
-                "guardian",
-                "screening",
-                "pretest",
-                "ceiling",
-                "lessons",
-                "design",
-                "posttest",
-            ]
-        )
+        self.order_fields(_FIRST)
         fields = self.fields  # ordering made a new one
-        self.initial = dict(self.initial) | {
-            "classrooms": [room.id],
-            "posttest": quizzes and quizzes[-1][0],
-            "lessons": [n for n, _ in lessons],
-        }
+        last_quiz = quizzes and quizzes[-1][0]
+        self.initial = {**self.initial, "classrooms": [room.id], "posttest": last_quiz}
+        self.initial["lessons"] = [*course.teaching]
         courses = [(c.slug, c.version.title) for c in catalogue.offered_to(access.staff.user)]
         for at in range(MAX_CONDITIONS):
             needed = at < 2
@@ -159,9 +132,7 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
                 assume_scheme="https",
             )
         if study.pk:
-            self.initial |= {
-                name: getattr(study, name) for name in ("pretest", "lessons", "posttest")
-            }
+            self.initial |= {name: getattr(study, name) for name in _LESSONS}
             self.initial["classrooms"] = sql.ids(study.classrooms)
             for at, row in enumerate(study.conditions.values(*_PARTS)):
                 self.initial |= {f"{name}{at}": value for name, value in row.items()}
@@ -188,9 +159,7 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
                     " own ways can't be told from the condition."
                 )
             )
-        study.pretest, study.lessons, study.posttest = (
-            typed[name] for name in ("pretest", "lessons", "posttest")
-        )
+        study.pretest, study.lessons, study.posttest = (typed[name] for name in _LESSONS)
         with sql.writing():
             if Study.objects.filter(id=study.pk).exclude(status="draft").exists():
                 raise InputError(gettext("It has started, so it can't be changed."))
@@ -198,8 +167,7 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
             study.classrooms.set(typed["classrooms"])
             study.conditions.all().delete()
             for row in rows:
-                study.conditions.create(
-                    course_id=row.pop("course") or study.classroom.course_id, **row
-                )
+                course = row.pop("course") or study.classroom.course_id
+                study.conditions.create(course_id=course, **row)
         saved: Study = study
         return saved

@@ -119,9 +119,8 @@ def enter(study: Study, person: Participant) -> None:
         elif study.design == "class":
             rooms = sorted(study.classrooms.values_list("id", flat=True))
             place = rooms.index(person.student.classroom_id)
-            person.condition = conditions[
-                assign_class(study.seed, place, len(rooms), len(conditions))
-            ]
+            chosen = assign_class(study.seed, place, len(rooms), len(conditions))
+            person.condition = conditions[chosen]
         else:
             person.condition = conditions[assign(study.seed, study.assigned, len(conditions))]
             Study.objects.filter(id=study.id).update(assigned=study.assigned + 1)
@@ -140,8 +139,7 @@ def condition_at(person: Participant, stage: str) -> Condition:
 
 def lessons_in(study: Study, course: Course) -> tuple[str, ...]:
     """Returns the study's lessons, or the whole of a variant course that lacks any of them."""
-    teaching = [name for name in course.order if not course.lessons[name].quiz]
-    return tuple(study.lessons if set(study.lessons) <= set(teaching) else teaching)
+    return tuple(study.lessons if set(study.lessons) <= course.teaching.keys() else course.teaching)
 
 
 def visit(

@@ -1,7 +1,7 @@
 """A study's screening and survey questions, as a researcher types them: one a line."""
 
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django import forms
 from django.utils.translation import gettext
@@ -69,17 +69,9 @@ def field_for(item: SurveyQuestion, random: Random, *, required: bool) -> forms.
         return forms.CharField(
             label=item.text, required=False, max_length=2000, widget=forms.Textarea({"rows": 3})
         )
+    radio: dict[str, Any] = {"label": item.text, "required": required, "widget": forms.RadioSelect}
     if item.kind == "agree":
         scale = list(enumerate(AGREEMENT, 1))[:: random.choice((1, -1))]
-        return forms.TypedChoiceField(
-            label=item.text,
-            choices=scale,
-            coerce=int,
-            empty_value=None,
-            required=required,
-            widget=forms.RadioSelect,
-        )
+        return forms.TypedChoiceField(choices=scale, coerce=int, empty_value=None, **radio)
     options = [(option, option) for option in random.sample(item.options, len(item.options))]
-    return forms.ChoiceField(
-        label=item.text, choices=options, required=required, widget=forms.RadioSelect
-    )
+    return forms.ChoiceField(choices=options, **radio)

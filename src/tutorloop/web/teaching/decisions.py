@@ -89,7 +89,7 @@ def lessons_taken(work: QuerySet[Progress], course: Course) -> list[TakenLesson]
     for result in results.values():
         times[result.lesson] += [] if result.skipped else [result.seconds]
     slow = {lesson: float(np.quantile(found, 0.9)) for lesson, found in times.items() if found}
-    taken = []
+    taken, checked = [], {name for name, one in course.lessons.items() if one.has_check}
     for (name, lesson), decision in decided.items():
         (student, active), worst = about[name], slow.get(lesson, pacing.WORTH)
         if (name, lesson) in results:
@@ -97,11 +97,7 @@ def lessons_taken(work: QuerySet[Progress], course: Course) -> list[TakenLesson]
             if (right := rights.get((name, lesson), result.correct)) is not None:
                 seconds = max(result.seconds, worst * result.skipped)
                 taken.append(TakenLesson(student, decision, right, seconds))
-        elif (
-            active < time.time() - DROP_OUT_AFTER
-            and lesson in course.lessons
-            and course.lessons[lesson].has_check
-        ):
+        elif active < time.time() - DROP_OUT_AFTER and lesson in checked:
             taken.append(TakenLesson(student, decision, False, worst))
     return taken
 

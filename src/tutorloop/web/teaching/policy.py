@@ -1,6 +1,5 @@
 """Gives the chance of each teaching action, from what a class has learned and its teacher chose."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from tutorloop.policies.pacer import FROZEN
 from tutorloop.policies.rules import Tactic
 from tutorloop.web.core import fitted_models, sql
 from tutorloop.web.core.fitted_models import Kind, ModelKey
+from tutorloop.web.core.server_log import log
 from tutorloop.web.mastery import knowledge
 
 
@@ -63,17 +63,14 @@ def odds(
     try:
         return _pace(settings, subject, allowed, context)
     except InputError as error:  # its plug-in has been uninstalled, or is broken
-        logging.getLogger(__name__).warning(
-            "Class %s teaches in full: %s", settings.classroom, error
-        )
+        log.warning("Class %s teaches in full: %s", settings.classroom, error)
         return fixed
 
 
 def _learned(settings: StudentSettings, kind: Kind, method: str, subject: str) -> tuple[Any, str]:
     """Returns what a method has learned about a lesson or skill, if any, and its name to log."""
-    pointer = fitted_models.find(
-        ModelKey(settings.classroom, kind, condition_id=settings.condition)
-    )
+    key = ModelKey(settings.classroom, kind, condition_id=settings.condition)
+    pointer = fitted_models.find(key)
     if pointer and pointer.basis == method:
         if learned := fitted_models.report(pointer.version).get("learned", {}).get(subject):
             return learned, f"{method}/{pointer.version}"

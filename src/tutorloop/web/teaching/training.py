@@ -47,9 +47,8 @@ def refit_tactics(classroom: int, condition: int | None) -> None:
     if (method := (arm or room).tactics) not in ("default", "paper"):
         return
     if arm:
-        tests = Progress.objects.filter(
-            visit__participant__condition=arm, visit__participant__left=""
-        )
+        taking_part = Progress.objects.filter(visit__participant__left="")
+        tests = taking_part.filter(visit__participant__condition=arm)
         before, after = (tests.filter(visit__stage=stage) for stage in ("pretest", "posttest"))
         steps = decisions.steps_taken(Progress.objects.filter(condition=arm), course, before, after)
     else:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 import msgspec
@@ -9,8 +10,7 @@ import numpy as np
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
@@ -111,9 +111,8 @@ def _save(
                 access.classroom.pins.create(point=point, subject=subject, action=action or "")
         refit = training.refit_pacing if point == "pacing" else training.refit_tactics
         jobs.soon(refit, access.classroom.id, None)
-        access.audit(
-            f"Changed how the tutor teaches: {', '.join(map(str, form.cleaned_data.values()))}."
-        )
+        chosen = ", ".join(map(str, form.cleaned_data.values()))
+        access.audit(f"Changed how the tutor teaches: {chosen}.")
     messages.success(request, gettext("Saved."))
     return True
 
@@ -121,11 +120,8 @@ def _save(
 def _learned_and_pins(
     access: StaffAccess, point: str, method: str
 ) -> tuple[dict[str, Any], dict[str, str]]:
-    report = (
-        access.classroom.fitted.filter(kind=point, condition=None, basis=method)
-        .values_list("report", flat=True)
-        .first()
-    )
+    live = access.classroom.fitted.filter(kind=point, condition=None, basis=method)
+    report = live.values_list("report", flat=True).first()
     pins = access.classroom.pins.filter(point=point).values_list("subject", "action")
     return (report or {}).get("learned", {}), dict(pins)
 
@@ -154,13 +150,9 @@ def _policy_label(logged: str) -> str:
 @for_staff()
 def pacing(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     course = access.course
-    lessons = [course.lessons[name] for name in course.order]
-    lessons = [
-        one for one in lessons if not one.quiz and one.has_check and len(actions_of(one)) > 1
-    ]
-    form = PacingForm(
-        instance=Classroom.objects.get(id=access.classroom.id), **bound_if_posted(request)
-    )
+    lessons = [course.lessons[name] for name in course.teaching]
+    lessons = [one for one in lessons if one.has_check and len(actions_of(one)) > 1]
+    form = PacingForm(instance=copy(access.classroom), **bound_if_posted(request))
     if _save(request, access, form, "pacing", {one.id: actions_of(one) for one in lessons}):
         return redirect("pacing", access.classroom.id)
     learned, pins = _learned_and_pins(access, "pacing", access.classroom.pacing)
@@ -173,16 +165,10 @@ def pacing(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         }
         for lesson in lessons
     ]
-    shares = [
-        (course.lessons[n].title, np.mean(t, 0).tolist())
-        for n, t in learned.items()
-        if n in course.lessons
-    ]
-    chart = shares and charts.shares(
-        shares,
-        [*map(str, ACTIONS.values())],
-        gettext("How often each action is taken in each lesson"),
-    )
+    current = [name for name in learned if name in course.lessons]
+    shares = [(course.lessons[name].title, np.mean(learned[name], 0).tolist()) for name in current]
+    caption = gettext("How often each action is taken in each lesson")
+    chart = shares and charts.shares(shares, [*map(str, ACTIONS.values())], caption)
     context = {"form": form, "rows": rows, "levels": _LEVELS, "chart": chart}
     return render(request, "teaching/pacing.html", context)
 
@@ -221,9 +207,7 @@ def rewards(request: HttpRequest, access: StaffAccess) -> HttpResponse:
 @for_staff()
 def tactics(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     steps = Counter(s.topics[0] for s in access.course.sections.values() if s.kind == "step")
-    form = TacticsForm(
-        instance=Classroom.objects.get(id=access.classroom.id), **bound_if_posted(request)
-    )
+    form = TacticsForm(instance=copy(access.classroom), **bound_if_posted(request))
     if _save(request, access, form, "tactic", {skill: list(TACTICS) for skill in steps}):
         return redirect("tactics", access.classroom.id)
     learned, pins = _learned_and_pins(access, "tactic", access.classroom.tactics)
@@ -235,11 +219,7 @@ def tactics(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         }
         for skill in steps
     ]
-    context = {
-        "form": form,
-        "rows": rows,
-        "tested": policy.has_tests(access.classroom.id),
-    }
+    context = {"form": form, "rows": rows, "tested": policy.has_tests(access.classroom.id)}
     return render(request, "teaching/tactics.html", context)
 
 
@@ -263,9 +243,8 @@ def export(request: HttpRequest, access: StaffAccess, kind: str) -> HttpResponse
         found = decisions.class_steps(access.classroom, access.course)
         yield ["student", "skill", "action", "propensity", "pretest", "posttest", *found.names]
         figures = np.column_stack([found.propensity, found.pretest, found.posttest, found.features])
-        for who, skill, asked, row in zip(
-            found.student, found.skill, found.asked, figures.tolist(), strict=True
-        ):
+        rows = zip(found.student, found.skill, found.asked, figures.tolist(), strict=True)
+        for who, skill, asked, row in rows:
             cells = ["" if np.isnan(figure) else figure for figure in row]
             yield [int(who), found.skills[skill], TACTICS[not asked], *cells]
 

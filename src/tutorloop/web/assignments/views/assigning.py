@@ -30,15 +30,15 @@ from tutorloop.web.mastery.knowledge import groups_by_need
 from tutorloop.web.models import Assignment
 from tutorloop.web.projections import marks
 
+_COLUMNS = {"title", "lessons", "kind", "opens", "due", "minutes", "counts"}
+
 
 class AssignmentForm(forms.Form):
     def __init__(self, access: StaffAccess, assignment: Assignment, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.assignment, self.sections = assignment, list(access.classroom.sections.all())
         course, fields, quiz = access.course, self.fields, assignment.is_quiz
-        lessons = [
-            (n, course.lessons[n].title) for n in course.order if course.lessons[n].quiz == quiz
-        ]
+        lessons = list((course.quizzes if quiz else course.teaching).items())
         self.course = course
         zone = access.classroom.time_zone.replace("_", " ")
         fields["title"] = forms.CharField(max_length=100)
@@ -50,13 +50,10 @@ class AssignmentForm(forms.Form):
                 else forms.MultipleChoiceField(choices=lessons, widget=Checkboxes)
             )
         if quiz:
-            fields["kind"] = forms.ChoiceField(
-                label=gettext("Used as"), choices=Assignment.Kind.choices[1:]
-            )
-        fields["opens"] = DateAndTime(
-            required=False,
-            help_text=gettext("In {zone} time. Leave it empty to open it now.").format(zone=zone),
-        )
+            kinds = Assignment.Kind.choices[1:]
+            fields["kind"] = forms.ChoiceField(label=gettext("Used as"), choices=kinds)
+        in_zone = gettext("In {zone} time. Leave it empty to open it now.").format(zone=zone)
+        fields["opens"] = DateAndTime(required=False, help_text=in_zone)
         if quiz:
             advice = gettext("It stops then, even for someone with minutes or extra time left.")
             fields["due"] = DateAndTime(label=gettext("Closes"), help_text=advice)
@@ -120,15 +117,7 @@ class AssignmentForm(forms.Form):
     @sql.writing()
     def save(self) -> None:
         typed, assignment = self.cleaned_data, self.assignment
-        for name in typed.keys() & {
-            "title",
-            "lessons",
-            "kind",
-            "opens",
-            "due",
-            "minutes",
-            "counts",
-        }:
+        for name in typed.keys() & _COLUMNS:
             setattr(assignment, name, typed[name])
         assignment.everyone = typed.get("everyone", not typed["students"])
         assignment.save()
@@ -147,8 +136,7 @@ class AssignmentForm(forms.Form):
 
 @for_staff(teacher=True)
 def new_assignment(request: HttpRequest, access: StaffAccess, kind: str) -> HttpResponse:
-    course = access.course
-    if not any(course.lessons[name].quiz == (kind == "quiz") for name in course.order):
+    if not (access.course.quizzes if kind == "quiz" else access.course.teaching):
         news = gettext("This course has no {kind}. A lesson with “kind: quiz” is a quiz.")
         messages.error(request, news.format(kind=kind))
         return redirect("class", access.classroom.id)
@@ -175,11 +163,7 @@ def _edit(
         form.save()
         if assignment.is_quiz:
             _warn(request, access, Assignment.objects.get(id=assignment.id))
-        if (
-            assignment.pk
-            and {"counts", "due"} & set(form.changed_data)
-            and assignment.work.exists()
-        ):
+        if {"counts", "due"} & set(form.changed_data) and assignment.work.exists():
             access.audit(f"Changed the due date or the run that counts for “{assignment.title}”.")
         return redirect("class", access.classroom.id)
 
@@ -232,9 +216,8 @@ def assign(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         with sql.writing():
             same = {"title": name, "kind": "lessons", "everyone": False}
             made = access.classroom.assignments.filter(**same).first()
-            (made or access.classroom.assignments.create(lessons=lessons, **same)).students.add(
-                *chosen
-            )
+            made = made or access.classroom.assignments.create(lessons=lessons, **same)
+            made.students.add(*chosen)
         messages.success(request, f"“{name}” is set. You can give it a due date from the overview.")
     else:
         messages.error(request, gettext("Nobody needs that any more, so nothing was set."))

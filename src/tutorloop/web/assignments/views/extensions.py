@@ -95,15 +95,13 @@ def extend(
         if due and effect:
             messages.warning(request, effect)
         if not work:
-            warn_of_lost_time(
-                request, access, access.classroom.assignments.filter(id=found.id), enrolment
-            )
+            this_one = access.classroom.assignments.filter(id=found.id)
+            warn_of_lost_time(request, access, this_one, enrolment)
         return redirect("student", access.classroom.id, student)
 
     form = ExtensionForm(found, enrolment, work, **bound_if_posted(request))
-    title = gettext("Extend {found} for {seat}").format(
-        found=found.title, seat=access.name_of(enrolment)
-    )
+    name = access.name_of(enrolment)
+    title = gettext("Extend {found} for {seat}").format(found=found.title, seat=name)
     return form_page(request, form, act, title=title, intro=effect)
 
 
@@ -124,9 +122,8 @@ def choose_go(
         conversations.revoke_tokens(goes)
         deadlines.refresh(goes.filter(finished=None))
         marks.announce_grades(sql.ids(goes))
-        access.audit(
-            f"{'Counted another' if counting else 'Set aside a'} go at “{title}”.", work.student
-        )
+        done = "Counted another" if counting else "Set aside a"
+        access.audit(f"{done} go at “{title}”.", work.student)
         return redirect("student", access.classroom.id, work.student_id)
 
     if counting:

@@ -4,8 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
 
@@ -69,9 +68,8 @@ def _rows(
         for assignment in assignments:
             key = (student.id, assignment.id)
             is_set = assignment.everyone or key in picked or key in work
-            cells.append(
-                cell_for(assignment, student, work.get(key)) if is_set else Cell("not set")
-            )
+            cell = cell_for(assignment, student, work.get(key)) if is_set else Cell("not set")
+            cells.append(cell)
         yield student, cells
 
 
@@ -89,9 +87,8 @@ def export_grades(request: HttpRequest, access: StaffAccess, kind: str) -> HttpR
     assignments = _assignments(access)
     students = list(chosen_students(request, access).filter(active=True))
     header = ["Name", "ID", "Section"]
-    header += [
-        f"{a.title}: {part}" for a in assignments for part in ("completion %", "score %", "status")
-    ]
+    parts = ("completion %", "score %", "status")
+    header += [f"{assignment.title}: {part}" for assignment in assignments for part in parts]
     rows = (
         [
             access.name_of(student),
@@ -102,6 +99,5 @@ def export_grades(request: HttpRequest, access: StaffAccess, kind: str) -> HttpR
         for student, cells in _rows(access, students, assignments)
     )
     start = BOM.encode() if kind == "csv" else b""
-    return download(
-        access.file_name(f"gradebook.{kind}"), start + to_bytes(header, rows, f".{kind}")
-    )
+    content = start + to_bytes(header, rows, f".{kind}")
+    return download(access.file_name(f"gradebook.{kind}"), content)

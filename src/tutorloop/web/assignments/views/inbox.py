@@ -28,9 +28,8 @@ def inbox(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     flags = access.flags().filter(open=waiting).exclude(reason="marked")
     flags = flags.select_related("work__student", "work__assignment")
     urgent_first = Case(When(reason="distress", then=0), default=1)
-    page = page_of(
-        request, flags.order_by(urgent_first, "at") if waiting else flags.order_by("-at"), 30
-    )
+    flags = flags.order_by(urgent_first, "at") if waiting else flags.order_by("-at")
+    page = page_of(request, flags, 30)
     context = {"page": page, "waiting": waiting, "asked": questions_in(access)}
     return render(request, "assignments/inbox.html", context)
 

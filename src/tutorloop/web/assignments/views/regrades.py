@@ -14,7 +14,7 @@ from tutorloop.web.assignments import regrading
 from tutorloop.web.assignments.views.results import find_question
 from tutorloop.web.core import sql
 from tutorloop.web.core.pages import bound_if_posted, form_page
-from tutorloop.web.models import Assignment
+from tutorloop.web.models import Assignment, Classroom
 
 _PREVIEWED = 200  # students
 
@@ -33,9 +33,10 @@ def _also_set_in(
     access: StaffAccess, assignment: Assignment, question: Section
 ) -> list[Assignment]:
     """Returns this teacher's other assignments that have the question."""
-    taught = {"classroom__staff__user": access.staff.user, "classroom__staff__teaches": True}
-    alike = {"classroom__course": access.classroom.course_id, "classroom__archived": False}
-    others = Assignment.objects.filter(**taught, **alike).exclude(id=assignment.id)
+    rooms = Classroom.taught_by(access.staff.user).filter(
+        course=access.classroom.course, archived=False
+    )
+    others = Assignment.objects.filter(classroom__in=rooms).exclude(id=assignment.id)
     return [item for item in others.select_related("classroom") if question.lesson in item.lessons]
 
 
@@ -66,9 +67,7 @@ def regrade(
         if "apply" not in request.POST:
             proposal = regrading.propose(work, access.course, section, by=by, lower=lower)
             preview = {"proposal": proposal, "rows": _preview(found, proposal), "others": others}
-            return render(
-                request, "assignments/regrade.html", {**context, **preview, "lower": lower}
-            )
+            return render(request, "assignments/regrade.html", context | preview | {"lower": lower})
         with sql.writing():
             proposal = regrading.propose(work, access.course, section, by=by, lower=lower)
             regrading.apply(proposal)

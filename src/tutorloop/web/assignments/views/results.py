@@ -128,15 +128,13 @@ def question(
     lines = [line for sheet in _sheets(work) if (line := sheet.lines.get(section.address))]
     outcomes = Counter(line.outcome for line in lines if line.outcome)
     # Students have their own numbers, so a wrong answer only means something beside its draw.
-    answers = Counter(
-        key
-        for line in lines
-        for key in {(w.reading, w.tag, *w.values.items()) for w in line.mistakes}
-    )
+    answers: Counter[tuple[Any, ...]] = Counter()
+    for line in lines:  # each student counts once
+        answers.update({(w.reading, w.tag, *w.values.items()) for w in line.mistakes})
     wrong = []
     for (reading, tag, *pairs), count in answers.most_common(12):
         with suppress(Mistake, MathsError):  # the question has changed since
-            right = pose(section, dict(pairs)).unlettered_answer  # type: ignore[arg-type]
+            right = pose(section, dict(pairs)).unlettered_answer
             wrong.append({"reading": reading, "tag": tag, "count": count, "right": right})
     tags = Counter(tag for line in lines for tag in {w.tag for w in line.mistakes if w.tag})
     values = draw(course.owner_of(section), {}, Random(0), first=True)

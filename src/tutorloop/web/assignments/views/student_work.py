@@ -72,9 +72,8 @@ class NextStep(NamedTuple):
 
 
 def _tasks(enrolment: Enrolment) -> list[StudentTask]:
-    work = {
-        w.assignment_id: w for w in enrolment.work.filter(counts=True, assignment__isnull=False)
-    }
+    counted = enrolment.work.filter(counts=True, assignment__isnull=False)
+    work = {item.assignment_id: item for item in counted}
     tasks = [_task(item, enrolment, work.get(item.id)) for item in homework.set_for(enrolment)]
     return sorted(tasks, key=lambda task: (task.due is None, task.due))
 
@@ -91,9 +90,8 @@ def _next(enrolment: Enrolment, tasks: list[StudentTask]) -> NextStep | None:
     if not (skill := knowledge.next_for(enrolment, skills_of(course))):
         return None
     lesson = course.lessons[skills_of(course).lesson_of[skill]]
-    task = next(
-        (t for t in tasks if t.status != "done" and lesson.id in t.assignment.lessons), None
-    )
+    unfinished = (task for task in tasks if task.status != "done")
+    task = next((t for t in unfinished if lesson.id in t.assignment.lessons), None)
     return None if task and task.status == "upcoming" else NextStep(skill, lesson, task)
 
 
@@ -195,9 +193,8 @@ def _results(enrolment: Enrolment, quiz: Assignment, work: Progress) -> dict[str
 @for_students
 def practise(request: HttpRequest, classroom: int) -> HttpResponse:
     enrolment = enrolment_in(request, classroom)
-    return _open_chat(
-        request, lambda: homework.drill(enrolment, "practice", [request.POST.get("lesson", "")])
-    )
+    lesson = request.POST.get("lesson", "")
+    return _open_chat(request, lambda: homework.drill(enrolment, "practice", [lesson]))
 
 
 @require_POST

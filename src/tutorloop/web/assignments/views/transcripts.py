@@ -32,9 +32,8 @@ def transcript(request: HttpRequest, access: StaffAccess, conversation: str) -> 
     flags = work.flags.all()
     said = conversations.messages_in(turns, flags, end)
     if access.names_hidden:  # the screen is on show
-        private = set(
-            flags.filter(reason__in=("distress", "question")).values_list("turn", flat=True)
-        )
+        for_a_person = flags.filter(reason__in=("distress", "question"))
+        private = set(for_a_person.values_list("turn", flat=True))
         said = [m for m in said if m["turn"] not in private and m["kind"] != "teacher"]
     course, sheet = catalogue.load(stored.version_id), grading.Sheet.loads(stored.sheet)
     plan, rows = State.loads(stored.state).plan, []

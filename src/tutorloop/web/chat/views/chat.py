@@ -41,9 +41,8 @@ def chat_page(request: HttpRequest, course: Course, title: str, **opens: object)
 @require_POST
 @for_teachers
 def set_guests(request: HttpRequest, slug: str) -> HttpResponse:
-    guests.allow(
-        offered_course(request, slug, changing=True).slug, request.POST.get("guests") == "on"
-    )
+    course = offered_course(request, slug, changing=True)
+    guests.allow(course.slug, request.POST.get("guests") == "on")
     return redirect("courses")
 
 

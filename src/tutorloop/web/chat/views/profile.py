@@ -13,6 +13,7 @@ from tutorloop.dialogue import Voice
 from tutorloop.socratic import guard, profiles
 from tutorloop.web.accounts.roles import for_students, user_of
 from tutorloop.web.chat import language_model
+from tutorloop.web.core import sql
 from tutorloop.web.core.pages import bound_if_posted, form_page
 from tutorloop.web.models import StoredProfile
 
@@ -66,9 +67,8 @@ class ProfileForm(forms.Form):
 
 def _from_description(voice: Voice, typed: dict[str, str]) -> tuple[tuple[str, ...], str]:
     """Has the model infer styles and a strategy. What the student chose comes first."""
-    description = profiles.without_names(
-        f"{typed['about']} {typed['interests']}".strip(), voice.names()
-    )
+    written = f"{typed['about']} {typed['interests']}".strip()
+    description = profiles.without_names(written, voice.names())
     inferred = profiles.infer_styles(voice.model, description)
     chosen = (
         typed[name] or next((s for s in inferred if s in sides), "")
@@ -84,9 +84,7 @@ def profile(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     stored = StoredProfile.objects.filter(user=user).first() or StoredProfile(user=user)
     enrolments = user.enrolment_set.filter(active=True, classroom__archived=False)
-    voice = next(
-        filter(None, (language_model.voice_for(enrolment.id) for enrolment in enrolments)), None
-    )
+    voice = next(filter(None, map(language_model.voice_for, sql.ids(enrolments))), None)
     if "delete" in request.POST:
         StoredProfile.objects.filter(user=user).delete()
         messages.success(request, gettext("Cleared. The tutor will teach you in its usual way."))
@@ -120,11 +118,5 @@ def profile(request: HttpRequest) -> HttpResponse:
     if stored.strategy and not voice:
         intro += " " + gettext("The tutor's plan for you: {plan}").format(plan=stored.strategy)
     form = ProfileForm(stored, bool(voice), **bound_if_posted(request))
-    return form_page(
-        request,
-        form,
-        act,
-        title=gettext("How you like to learn"),
-        intro=intro,
-        delete=stored.strategy and gettext("Clear it all"),
-    )
+    title, delete = gettext("How you like to learn"), stored.strategy and gettext("Clear it all")
+    return form_page(request, form, act, title=title, intro=intro, delete=delete)

@@ -52,9 +52,8 @@ def new_class(request: HttpRequest) -> HttpResponse:
 
     def act(form: ClassForm) -> HttpResponse:
         typed = form.cleaned_data
-        made = classrooms.create_class(
-            teacher, typed["name"], courses[typed["course"]], typed["time_zone"]
-        )
+        course = courses[typed["course"]]
+        made = classrooms.create_class(teacher, typed["name"], course, typed["time_zone"])
         return redirect("class", made.id)
 
     return form_page(
@@ -64,9 +63,8 @@ def new_class(request: HttpRequest) -> HttpResponse:
 
 @for_staff()
 def overview(request: HttpRequest, access: StaffAccess) -> HttpResponse:
-    assignments = access.classroom.assignments.annotate(
-        chosen=Count("students", filter=Q(students__active=True))
-    )
+    chosen = Count("students", filter=Q(students__active=True))
+    assignments = access.classroom.assignments.annotate(chosen=chosen)
     page = page_of(request, assignments.order_by(*Assignment._meta.ordering or ()), 20)
     counted = access.counted_work().filter(assignment__in=[item.id for item in page])
     score = Case(*(When(assignment__counts=run, then=run) for run in Assignment.Counts.values))
@@ -83,14 +81,12 @@ def overview(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     for work in open_still.select_related("student").prefetch_related("assignment__dates"):
         assert work.assignment
         if work.assignment.id in totals:
-            totals[work.assignment.id]["ended"] += work.is_over(
-                work.assignment, work.student, time.time()
-            )
+            over = work.is_over(work.assignment, work.student, time.time())
+            totals[work.assignment.id]["ended"] += over
     rows = [(item, totals.get(item.id)) for item in page]
     # From the few who are active, since SQLite would otherwise start from all of the class's work.
-    recent = Progress.objects.filter(
-        active__gt=time.time() - STUCK_WITHIN, struggle__gte=grading.STUCK
-    )
+    since = time.time() - STUCK_WITHIN
+    recent = Progress.objects.filter(active__gt=since, struggle__gte=grading.STUCK)
     stuck = access.counted_work().filter(pk__in=list(recent.values_list("pk", flat=True)[:20_000]))
     context = {
         "page": page,
@@ -215,9 +211,8 @@ def copy_class(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     def act(form: CopyForm) -> HttpResponse:
         typed = form.cleaned_data
         with sql.writing():
-            new = classrooms.copy_class(
-                access.classroom, access.staff.user, typed["name"], 7 * typed["weeks"]
-            )
+            days = 7 * typed["weeks"]
+            new = classrooms.copy_class(access.classroom, access.staff.user, typed["name"], days)
             if typed["archive"]:
                 _set_archived(access, True)
         return redirect("class", new.id)

@@ -72,8 +72,7 @@ def edit_staff(request: HttpRequest, access: StaffAccess, post: int) -> HttpResp
 
     initial = {"role": "teacher" if found.teaches else "assistant"}
     form = StaffForm(
-        initial=initial | {"sections": [s.id for s in found.sections.all()]},
-        **bound_if_posted(request),
+        initial=initial | {"sections": sql.ids(found.sections)}, **bound_if_posted(request)
     )
     delete = gettext("Remove from the class")
     return form_page(request, form.offer(access), act, title=found.user.name, delete=delete)

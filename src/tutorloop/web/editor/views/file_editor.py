@@ -34,15 +34,9 @@ def editor(request: HttpRequest, space: Workspace, file: str) -> HttpResponse:
     if (text := space.files.get(file)) is None:
         raise Http404
     forms = {name: form(auto_id=f"{name}-%s", label_suffix="") for name, form in FORMS.items()}
-    context = {
-        "space": space,
-        "file": file,
-        "text": drafts.normalise_newlines(text),
-        "stamp": drafts.digest_of(text),
-    }
-    return render(
-        request, "editor/editor.html", {**context, "forms": drafts.is_lesson(file) and forms}
-    )
+    context = {"space": space, "file": file, "forms": drafts.is_lesson(file) and forms}
+    context |= {"text": drafts.normalise_newlines(text), "stamp": drafts.digest_of(text)}
+    return render(request, "editor/editor.html", context)
 
 
 @require_POST
@@ -52,19 +46,16 @@ def act(request: HttpRequest, space: Workspace, file: str, action: str) -> HttpR
         raise Http404
     work = {"save": _save, "preview": _preview, "insert": _insert, "graph": _graph}[action]
     try:
-        return JsonResponse(
-            work(request, space, file, drafts.normalise_newlines(request.POST["text"]))
-        )
+        text = drafts.normalise_newlines(request.POST["text"])
+        return JsonResponse(work(request, space, file, text))
     except drafts.EditConflict as clash:
         theirs, stamp = drafts.normalise_newlines(clash.text or ""), drafts.digest_of(clash.text)
         return JsonResponse({"detail": str(clash), "theirs": theirs, "stamp": stamp}, status=409)
     except InputError as error:
         return JsonResponse({"detail": str(error)}, status=400)
     except MultiValueDictKeyError as missing:
-        return JsonResponse(
-            {"detail": gettext("The field {missing} is missing.").format(missing=missing)},
-            status=400,
-        )
+        detail = gettext("The field {missing} is missing.").format(missing=missing)
+        return JsonResponse({"detail": detail}, status=400)
 
 
 def _save(request: HttpRequest, space: Workspace, file: str, text: str) -> dict[str, object]:
@@ -85,10 +76,8 @@ def _missing_media(course: Course, file: str) -> Iterator[Finding]:
 
 def _findings(course: Course, file: str) -> list[Finding]:
     report = check_course(course, only=file)
-    return sorted(
-        [*report.errors, *report.warnings, *_missing_media(course, file)],
-        key=lambda found: found.line,
-    )
+    findings = [*report.errors, *report.warnings, *_missing_media(course, file)]
+    return sorted(findings, key=lambda found: found.line)
 
 
 def _preview(request: HttpRequest, space: Workspace, file: str, text: str) -> dict[str, object]:
@@ -107,13 +96,11 @@ def _preview(request: HttpRequest, space: Workspace, file: str, text: str) -> di
     # A lesson that it links to may be half written.
     with suppress(Mistake, MathsError, KeyError):
         start, replies = request.POST.get("start", ""), request.POST.getlist("reply")
-        exchanges, state = preview.play(
-            course, lesson, start, replies, int(seed[:9]) if seed.isdecimal() else 1
-        )
-        result["buttons"] = [
-            *(shown := view(course, state)).answers * (shown.wants in ("choice", "ready")),
-            *shown.requests,
-        ]
+        number = int(seed[:9]) if seed.isdecimal() else 1
+        exchanges, state = preview.play(course, lesson, start, replies, number)
+        shown = view(course, state)
+        answers = shown.answers if shown.wants in ("choice", "ready") else ()
+        result["buttons"] = [*answers, *shown.requests]
         result["chat"] = [
             exchange._asdict() | {"messages": [_shown(course, m) for m in exchange.messages]}
             for exchange in exchanges
@@ -143,10 +130,8 @@ def _insert(request: HttpRequest, space: Workspace, file: str, text: str) -> dic
         [f for f in _findings(space.course(**{file: t}), file) if f.level == "error"]
         for t in (text, new)
     )
-    if fault := next(
-        (f for f in after if f.line >= line and f.message not in {old.message for old in before}),
-        None,
-    ):
+    known = {old.message for old in before}
+    if fault := next((f for f in after if f.line >= line and f.message not in known), None):
         raise InputError(fault.message)
     return {"text": new, "line": line}
 

@@ -7,8 +7,7 @@ from typing import Any, Concatenate
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
@@ -119,9 +118,8 @@ def remove(request: HttpRequest, space: Workspace, file: str, action: str) -> Ht
             text = None if action == "delete" else fresh.published.files.get(file)
             fresh.write(file, text)
             if text is None and drafts.is_lesson(file):
-                fresh.reorder(
-                    [name for name in fresh.order(course) if course.lessons[name].file != file]
-                )
+                order = fresh.order(course)
+                fresh.reorder([name for name in order if course.lessons[name].file != file])
         return redirect("workspace", space.row.slug)
 
     if action == "delete":
@@ -141,9 +139,8 @@ def _differences(
     """Yields each file that differs, with its lines, each after a sign: +, -, @ or a space."""
     for name in sorted({*old, *new}):
         if old.get(name) != new.get(name):
-            lines = difflib.unified_diff(
-                old.get(name, "").splitlines(), new.get(name, "").splitlines(), n=2
-            )
+            before, after = (files.get(name, "").splitlines() for files in (old, new))
+            lines = difflib.unified_diff(before, after, n=2)
             yield name, [(line[0], line[1:]) for line in list(lines)[3:MAX_DIFF]]
 
 
@@ -160,12 +157,10 @@ def publish(request: HttpRequest, space: Workspace) -> HttpResponse:
         except InputError as refusal:
             error, space = str(refusal), Workspace(space.row.slug, space.user)
         else:
-            messages.success(
-                request,
-                gettext(
-                    "Published. Students who are partway through keep the version that they began."
-                ),
+            news = gettext(
+                "Published. Students who are partway through keep the version that they began."
             )
+            messages.success(request, news)
             return redirect("workspace", space.row.slug)
     published = space.published.files
     overtaken = [

@@ -106,9 +106,8 @@ def launch(request: HttpRequest) -> HttpResponse:
         raise InputError(gettext("A teacher has not chosen a lesson for this yet."))
     if link and role == User.Role.STUDENT:
         return _for_student(request, link, said)
-    user = users.refuse_if_disabled(
-        members.staff_account(platform.id, said.sub, said.full_name, role)
-    )
+    user = members.staff_account(platform.id, said.sub, said.full_name, role)
+    users.refuse_if_disabled(user)
     return _for_staff(request, link, user, role) if link else _picker(request, platform, said, user)
 
 
@@ -131,9 +130,8 @@ def _for_student(request: HttpRequest, link: Link, said: Launch) -> HttpResponse
 def start(request: HttpRequest) -> HttpResponse:
     facts = _ticket(request, "start")
     enrolment = Enrolment.objects.filter(id=facts["seat"], active=True).first()
-    assignment = Assignment.objects.filter(
-        id=facts["assignment"], classroom__archived=False
-    ).first()
+    current = Assignment.objects.filter(classroom__archived=False)
+    assignment = current.filter(id=facts["assignment"]).first()
     if not (enrolment and assignment):
         raise InputError(gettext("This isn't set for you."))
     return _chat(request, enrolment, assignment)
@@ -150,18 +148,9 @@ def _chat(request: HttpRequest, enrolment: Enrolment, assignment: Assignment) ->
         token = conversations.issue_token(conversation_id, session.session_key)
         User.objects.filter(id=user.id).update(last_login=timezone.now())
         home = _way_in(user, "/")
-    course = catalogue.load(
-        Conversation.objects.values_list("version", flat=True).get(id=conversation_id)
-    )
-    return chat.chat_page(
-        request,
-        course,
-        assignment.title,
-        conversation=conversation_id,
-        token=token,
-        home=home,
-        framed=True,
-    )
+    version = Conversation.objects.values_list("version", flat=True).get(id=conversation_id)
+    opens = {"conversation": conversation_id, "token": token, "home": home, "framed": True}
+    return chat.chat_page(request, catalogue.load(version), assignment.title, **opens)
 
 
 def _for_staff(request: HttpRequest, link: Link, user: User, role: str) -> HttpResponse:
@@ -169,9 +158,8 @@ def _for_staff(request: HttpRequest, link: Link, user: User, role: str) -> HttpR
     path = reverse("assignment", args=[link.context_id, link.pk])
     text = gettext("Students who open this take it here, as a chat.")
     failing = link.unsentgrade_set.filter(tries__gt=0).count()
-    return page(
-        request, link.assignment.title, text=text, failing=failing, home=_way_in(user, path)
-    )
+    home = _way_in(user, path)
+    return page(request, link.assignment.title, text=text, failing=failing, home=home)
 
 
 def _picker(request: HttpRequest, platform: Platform, said: Launch, user: User) -> HttpResponse:

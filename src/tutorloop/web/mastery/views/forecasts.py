@@ -17,7 +17,7 @@ from tutorloop.web.core.fitted_models import Kind
 from tutorloop.web.core.pages import bound_if_posted, form_page, page_of, whole_number
 from tutorloop.web.mastery import exams, knowledge
 from tutorloop.web.mastery.views.skills import title
-from tutorloop.web.models import Enrolment, FittedModel, Forecast
+from tutorloop.web.models import Classroom, Enrolment, FittedModel, Forecast
 
 _ADVISED, _CHARTED = 3, 14  # skills
 
@@ -28,13 +28,14 @@ def _model(access: StaffAccess, kind: Kind = Kind.FORECASTER) -> FittedModel | N
 
 def _others(access: StaffAccess) -> QuerySet[FittedModel]:
     """Finds the forecasters of this teacher's other classes, never mixing simulated and real."""
-    own = {"classroom__staff__user": access.staff.user, "classroom__staff__teaches": True}
-    alike = {
-        "classroom__course": access.classroom.course,
-        "classroom__simulated": access.classroom.simulated,
-    }
-    found = FittedModel.objects.filter(kind=Kind.FORECASTER, **own, **alike)
-    return found.exclude(classroom=access.classroom).select_related("classroom")
+    room = access.classroom
+    alike = Classroom.taught_by(access.staff.user).filter(
+        course=room.course, simulated=room.simulated
+    )
+    found = FittedModel.objects.filter(
+        kind=Kind.FORECASTER, classroom__in=alike.exclude(id=room.id)
+    )
+    return found.select_related("classroom")
 
 
 def _summary(access: StaffAccess, found: Forecast, model: FittedModel) -> dict[str, Any]:
@@ -79,9 +80,8 @@ def student_context(access: StaffAccess, student: Enrolment) -> dict[str, Any]:
     bars = [(title(part[0]), part[2]) for part in found.parts if part in largest]
     if rest := [part[2] for part in found.parts if part not in largest]:
         bars.append((f"{len(rest)} other skills", sum(rest)))
-    chart = charts.bars(
-        bars, gettext("What each skill adds to the forecast, which the table below lists")
-    )
+    caption = gettext("What each skill adds to the forecast, which the table below lists")
+    chart = charts.bars(bars, caption)
     shown = {"chart": chart, "parts": found.parts, "baseline": model.report["baseline"]}
     return {"forecast": _summary(access, found, model) | shown}
 

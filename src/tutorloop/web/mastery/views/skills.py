@@ -97,8 +97,6 @@ def _next_chances(access: StaffAccess, student: Enrolment) -> dict[str, float]:
 
     stored = FittedModel.objects.filter(classroom=access.classroom, kind=Kind.TRACER).first()
     marked = Evidence.objects.filter(student=student).exclude(credit=None).order_by("id")
-    rows = [
-        (question, skills.split("\n"), credit == 1)
-        for question, skills, credit in marked.values_list("question", "skills", "credit")
-    ]
+    stored_rows = marked.values_list("question", "skills", "credit")
+    rows = [(question, skills.split("\n"), credit == 1) for question, skills, credit in stored_rows]
     return loads(bytes(stored.data)).outlook(rows[-500:]) if stored else {}

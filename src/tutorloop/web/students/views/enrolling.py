@@ -106,15 +106,13 @@ def upload_roster(request: HttpRequest, access: StaffAccess) -> HttpResponse:
 @for_staff(teacher=True)
 def apply_roster(request: HttpRequest, access: StaffAccess) -> HttpResponse:
     try:
-        rows = signing.loads(
-            request.POST.get("rows", ""), salt=f"roster {access.classroom.id}", max_age=86400
-        )
+        salt = f"roster {access.classroom.id}"
+        rows = signing.loads(request.POST.get("rows", ""), salt=salt, max_age=86400)
         changes = roster.enrol(access.classroom, [roster.RosterRow(*row) for row in rows])
     except (signing.BadSignature, InputError) as error:
         known = isinstance(error, InputError)
-        messages.error(
-            request, str(error) if known else gettext("That preview is too old. Upload it again.")
-        )
+        fault = str(error) if known else gettext("That preview is too old. Upload it again.")
+        messages.error(request, fault)
         return redirect("roster", access.classroom.id)
     added = sum(change.what == "new" for change in changes)
     news = gettext("{added:,} added. Print their sign-in cards next.").format(added=added)
@@ -150,11 +148,10 @@ def print_cards(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         if not form.cleaned_data["again"]:
             chosen = chosen.filter(user__password__startswith="!")
         if not (found := list(resettable(access, chosen).order_by("section__name", "name"))):
-            raise InputError(
-                gettext(
-                    "Everyone has a card or a password. To replace one, open that student's page."
-                )
+            fault = gettext(
+                "Everyone has a card or a password. To replace one, open that student's page."
             )
+            raise InputError(fault)
         return cards(request, access, found)
 
     intro = gettext(

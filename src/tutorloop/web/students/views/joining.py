@@ -40,9 +40,8 @@ def join_path(code: str) -> str:
 
 
 def _open_class(code: str) -> Classroom | None:
-    return Classroom.objects.filter(
-        code=code, archived=False, code_expires__gt=timezone.now()
-    ).first()
+    joinable = Classroom.objects.filter(archived=False, code_expires__gt=timezone.now())
+    return joinable.filter(code=code).first()
 
 
 def invited_class(code: str, proof: str) -> Classroom | None:
@@ -76,9 +75,8 @@ def join_class(request: HttpRequest, code: str, proof: str) -> HttpResponse:
     known = request.user.is_authenticated
     form = (forms.Form if known else AccountForm)(**bound_if_posted(request))
     if classroom.sections.exists():
-        form.fields["section"] = forms.ModelChoiceField(
-            classroom.sections.all(), label=gettext("Your section")
-        )
+        sections = classroom.sections.all()
+        form.fields["section"] = forms.ModelChoiceField(sections, label=gettext("Your section"))
 
     def act(form: forms.Form) -> HttpResponse:
         user = (

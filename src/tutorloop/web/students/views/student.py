@@ -5,8 +5,7 @@ from itertools import chain
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext, gettext_lazy
 
@@ -57,11 +56,8 @@ def student(request: HttpRequest, access: StaffAccess, student: int) -> HttpResp
         (item, item.window(found)[1], cell_for(item, found, counted.get(item.id)))
         for item in homework.set_for(found)
     ]
-    context = {
-        "student": found,
-        "rows": rows,
-        "other": [item for item in work if item not in counted.values()][:50],
-    }
+    other = [item for item in work if item not in counted.values()][:50]
+    context = {"student": found, "rows": rows, "other": other}
     context |= skills.student_context(access, found) | forecasts.student_context(access, found)
     return render(request, "students/student.html", context)
 
@@ -82,9 +78,8 @@ def edit_student(request: HttpRequest, access: StaffAccess, student: int) -> Htt
             warn_of_lost_time(request, access, access.classroom.assignments.all(), found)
         if "active" in form.changed_data:
             conversations.revoke_tokens(found.work.all())
-            access.audit(
-                "Put back in the class." if found.active else "Removed from the class.", found
-            )
+            done = "Put back in the class." if found.active else "Removed from the class."
+            access.audit(done, found)
         return redirect("student", access.classroom.id, student)
 
     return form_page(request, form, act, title=gettext("Edit {name}").format(name=found.name))
@@ -146,9 +141,8 @@ def merge(request: HttpRequest, access: StaffAccess, student: int) -> HttpRespon
 @for_staff(teacher=True)
 def export(request: HttpRequest, access: StaffAccess, student: int) -> HttpResponseBase:
     user = _student(access, student).user
-    return download(
-        "student.json", records.export_student(user, access.students().filter(id=student))
-    )
+    record = records.export_student(user, access.students().filter(id=student))
+    return download("student.json", record)
 
 
 class EraseForm(forms.Form):

@@ -56,9 +56,8 @@ def _take_part(request: HttpRequest, classroom: int, study: int) -> HttpResponse
     if action == "lessons" and stage in ("out", "guardian", "closed", "done"):
         return redirect("chat", stages.teach_anyway(found, enrolment))
     if stage == "consent" and action in ("agree", "decline"):
-        found.participants.get_or_create(
-            student=enrolment, defaults={"left": "declined" * (action == "decline")}
-        )
+        left = "declined" if action == "decline" else ""
+        found.participants.get_or_create(student=enrolment, defaults={"left": left})
     elif person and action == "withdraw":
         stages.leave(person, person.left or "withdrew")
     elif person and stage in ("screening", "survey"):
@@ -72,16 +71,13 @@ def _take_part(request: HttpRequest, classroom: int, study: int) -> HttpResponse
             return redirect("chat", visit.work_id)
         if visit and action == "finish" and stage in stages.MATERIALS:
             person.visits.filter(id=visit.id).update(left=time.time())
-        context |= {
-            "visit": visit,
-            "condition": stage in stages.MATERIALS and stages.condition_at(person, stage),
-        }
+        condition = stage in stages.MATERIALS and stages.condition_at(person, stage)
+        context |= {"visit": visit, "condition": condition}
     elif person and stage == "wait":
         context["opens"] = stages.delayed_from(found, person)
     form = context.get("form")
-    if request.method == "POST" and not (
-        action == "send" and isinstance(form, forms.Form) and form.errors
-    ):
+    refused = action == "send" and isinstance(form, forms.Form) and form.errors
+    if request.method == "POST" and not refused:
         return redirect(request.path)
     return render(request, "studies/take_part.html", context)
 

@@ -3,8 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext, gettext_lazy
@@ -39,9 +38,8 @@ def _study(access: StaffAccess, study: int) -> Study:
 
 @for_staff(teacher=True)
 def listing(request: HttpRequest, access: StaffAccess) -> HttpResponse:
-    return render(
-        request, "studies/studies.html", {"studies": access.classroom.own_studies.order_by("-id")}
-    )
+    studies = access.classroom.own_studies.order_by("-id")
+    return render(request, "studies/studies.html", {"studies": studies})
 
 
 @for_staff(teacher=True)
@@ -79,9 +77,8 @@ def study(request: HttpRequest, access: StaffAccess, study: int) -> HttpResponse
         from tutorloop.studies import design
 
         size = Enrolment.objects.filter(classroom__studies=found, active=True).count()
-        form = PowerForm(
-            request.GET or {"students": min(max(size, 4), 20_000), "effect": 0.4}, label_suffix=""
-        )
+        usual = {"students": min(max(size, 4), 20_000), "effect": 0.4}
+        form = PowerForm(request.GET or usual, label_suffix="")
         classes = found.classrooms.count() * (found.design == "class")
         context |= {"form": form, "assumes": design}
         if form.is_valid():
@@ -90,13 +87,10 @@ def study(request: HttpRequest, access: StaffAccess, study: int) -> HttpResponse
             )
     else:
         waiting = found.participants.filter(study__guardian=True, guardian=None, left="")
-        page = page_of(
-            request, waiting.select_related("student").order_by("student__name", "id"), 50
-        )
-        links = [
-            (p, full_link(request, reverse("guardian", args=[p.id, guardian_key(p.id)])))
-            for p in page
-        ]
+        waiting = waiting.select_related("student").order_by("student__name", "id")
+        page = page_of(request, waiting, 50)
+        paths = ((p, reverse("guardian", args=[p.id, guardian_key(p.id)])) for p in page)
+        links = [(person, full_link(request, path)) for person, path in paths]
         assigned = found.participants.exclude(condition=None).count()
         context |= {"page": page, "links": links, "assigned": assigned}
     return render(request, "studies/study.html", context)
@@ -117,9 +111,8 @@ def change(request: HttpRequest, access: StaffAccess, study: int) -> HttpRespons
         elif whole_number(action):
             person = get_object_or_404(found.participants.filter(left=""), id=action)
             Participant.objects.filter(id=person.id).update(guardian=True)
-            access.audit(
-                f"Recorded a guardian's written consent to “{found.title}”.", person.student
-            )
+            done = f"Recorded a guardian's written consent to “{found.title}”."
+            access.audit(done, person.student)
     except InputError as error:
         messages.error(request, str(error))
     return redirect("study", access.classroom.id, study)
