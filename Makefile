@@ -33,6 +33,7 @@ lint: .venv/ml.stamp
 # Run it after changing a model. It reads no server's data.
 migration: .venv/dev.stamp
 	TUTORLOOP_DATA=.venv $(BIN)/django-admin makemigrations web --settings tutorloop.web.settings $(ARGS)
+	$(BIN)/ruff format -q src/tutorloop/web/migrations
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:

@@ -144,9 +144,8 @@ def open_model(name: str, url: str = "", seconds: float = 10) -> Model:
     if not url:
         return LocalModel(name, seconds)
     if urlsplit(url).scheme not in ("http", "https"):
-        raise InputError(
-            f"“{url}” is not a model server's address. Write it like http://127.0.0.1:11434/v1"
-        )
+        fix = "Write it like http://127.0.0.1:11434/v1"
+        raise InputError(f"“{url}” is not a model server's address. {fix}")
     return ServerModel(name, url, os.environ.get("TUTORLOOP_LLM_KEY", ""), seconds)
 
 

@@ -23,6 +23,16 @@ class PosedPoints(Posed):
         return self.in_parts(reply.split(), [point in reply.split() for point in self.points])
 
 
+from tutorloop.importers.items import Item, Option
+from tutorloop.importers.sources import BankImporter
+
+
+def read(file):
+    for kind in file.data.decode().split():
+        yield Item(type=kind, prompt="Write 4.", options=[Option("IV")], source=kind)
+
+
+BANK = BankImporter(title="kinds", suffixes=(".kinds",), read=read)
 POINTS = QuestionType(posed=PosedPoints, example="", word="point", settings={"axes": ()})
 GREEDY = QuestionType(posed=Posed, example="", usual=True)
 WORDY = QuestionType(posed=Posed, example="", word="match")
@@ -74,6 +84,28 @@ def test_installed_types_pass_check_and_play(tmp_path):
     said = run("chat", course, stdin="4\niiii\niv\n(1,2) (0,0)\n(3,4) (1,2)\n", env=env).stdout
     heard = ("only the letters", "I before V", "run -5..5", "again at (2)", "whole course")
     assert re.search(".*".join(map(re.escape, heard)), said, re.S), said
+
+
+def test_one_module_may_hold_a_type_and_an_importer_that_writes_it(tmp_path):
+    env, bank = install(tmp_path, POINTS), tmp_path / "a.kinds"
+    with (tmp_path / "extras-1.0.dist-info" / "entry_points.txt").open("a") as points:
+        points.write("[tutorloop.importers]\nkinds = extras:BANK\n")
+    bank.write_text("roman-numeral abacus")
+    done = run("import", bank, "-o", tmp_path / "course", "--json", env=env)
+    skipped = [{"source": "abacus", "reason": "The question type “abacus” is not installed."}]
+    report = json.loads(done.stdout)
+    assert (report["questions"], report["skipped"]) == (1, skipped)
+
+
+def test_a_reply_that_a_plug_in_fails_on_costs_nothing(tmp_path):
+    env = install(tmp_path, POINTS)
+    failing = NUMERALS.replace("said = reply", 'assert reply != "boom"\n        said = reply')
+    (tmp_path / "extras.py").write_text(failing + OTHERS, encoding="utf-8")
+    done = run(
+        "chat", write_course(tmp_path / "course", LESSON), stdin="boom\n" * 3 + "iv\n", env=env
+    )
+    assert "Plot them." in done.stdout and "IV." not in done.stdout
+    assert "The type roman-numeral failed." in done.stderr
 
 
 def test_a_faulty_plug_in_is_named_and_the_rest_still_work(tmp_path):

@@ -42,7 +42,8 @@ def mark(key, reply, quiz=False):
 
 RIGHT = {
     WATER: [
-        *(f"2H2 + O2 {arrow} 2H2O" for arrow in "-> → = --> => ⇌ <=> <-> ⟶ —>".split()),
+        *(f"2H2 + O2 {arrow} 2H2O" for arrow in "-> → = --> => ⇌ <=> <-> ⟶ —> > ➡️".split()),
+        *("2H2 + O2 - > 2H2O", "2H2(g) + O2(g) -> 2H2O(I)"),
         *("O2+2H2->2H2O", "2H2+O2-->2H2O", "2H₂ + O₂ → 2H₂O", "2 H_2 + 1 O_{2} = 2 H_2O"),
         *("I think it's 2H2+ O2 -> 2H2O.", r"$2H_2 + O_2 \to 2H_2O$"),
         "2H2(g) + O2 (g) -> 2H2O(l)",
@@ -51,7 +52,14 @@ RIGHT = {
     IRON: ["Fe^3+ + e -> Fe^2+", "e⁻ + Fe³⁺ → Fe²⁺", "Fe3++e-->Fe2+", "Fe^{3+} + e^- = Fe 2+"],
     CHLORINE: ["2Cl- - 2e- -> Cl2", "2Cl-->Cl2+2e-", "2Cl⁻->2e⁻+Cl₂", "2Cl−  →  Cl2 + 2e−"],
     OXIDE: ["O2 + 4e- -> 2O2-", "O₂ + 4e⁻ → 2O²⁻"],
-    BARIUM: ["Ba2+ + SO42- -> BaSO4", "SO₄²⁻ + Ba²⁺ → BaSO₄", "Ba2+ + SO4 2- -> BaSO4"],
+    BARIUM: [
+        "Ba2+ + SO42- -> BaSO4",
+        "SO₄²⁻ + Ba²⁺ → BaSO₄",
+        "Ba2+ + SO4 2- -> BaSO4",
+        "Ba+2 + SO4-2 -> BaSO4",
+        "Ba(2+) + (SO4)2- -> BaSO4",
+        "SO4^-2(aq)+Ba+2(aq)->BaSO4",
+    ],
     AMMONIA: ["H+ + NH3 -> NH4+", "NH₃ + H⁺ ⇌ NH₄⁺"],
     HYDRATE: ["CuSO₄·5H₂O → 5H₂O + CuSO₄", "CuSO4 * 5H2O -> CuSO4 + 5H2O"],
     LIME: ["2HNO3+Ca(OH)2=2H2O+Ca(NO3)2"],
@@ -118,10 +126,11 @@ def test_a_balanced_equation_in_the_wrong_form_is_unfinished_or_in_a_quiz_wrong(
 UNCLEAR = {
     "no-equation": ["water", "2H2O", "2H2 + O2 ->", "H2 -> H2O -> O2", f"{WATER} or {CARBON}"],
     "not-a-formula": [
-        *("2h2 + o2 -> 2h2o", "hydrogen + oxygen -> water", f"not {WATER}", "2H2 O2 -> 2H2O"),
-        *("2H2 + O2 -> 2H2O + heat", "Ca(OH -> Ca", "Ca(OH]2 -> Ca", "Ca()2 -> Ca", "Fe+3 -> Fe"),
+        *("2h2 + o2 -> 2h2o", "2H2 O2 -> 2H2O"),
+        *("Ca(OH -> Ca", "Ca(OH]2 -> Ca", "Ca()2 -> Ca"),
         *("2H2 + + + O2 -> 2H2O", "1/0H2 -> H2", "H2O. -> H2O", "H2٣ -> H2", "Fe^3 -> Fe"),
     ],
+    "only-the-equation": ["hydrogen + oxygen -> water", f"not {WATER}", f"{WATER} + heat"],
     "zero-for-o": ["2H2 + 02 -> 2H2O", "2H2 + O2 -> 2H20", "C + O2 -> C02", "20H- -> Fe203"],
     "capitals": ["C + O2 -> Co2", "2Co + O2 -> 2COO"],
     "long-equation": ["H2 + " * 70 + "O2 -> H2O", "((((H))))2 -> H2", "H99999 -> H2"],
@@ -245,9 +254,9 @@ def test_check_finds_a_bad_key(key, more, line, message):
     assert (error.line, message in error.message) == (line, True)
 
 
-def test_a_key_without_an_arrow_is_maths_unless_it_says_otherwise():
+def test_a_key_that_could_be_maths_is_unless_it_says_otherwise():
     def read(more):
-        return course_of(lesson("C + O2 = CO2", more)).sections["lesson#q"].question.type
+        return course_of(lesson("Fe + S = FeS", more)).sections["lesson#q"].question.type
 
     assert (read(""), read(" marked as a chemical equation")) == ("maths", "chemical-equation")
 
@@ -266,3 +275,31 @@ def test_in_the_terminal(tmp_path):
 
 def test_every_element_is_known():
     assert len(ELEMENTS) == 118
+
+
+@pytest.mark.parametrize("quiz", [False, True])
+@pytest.mark.parametrize(
+    ("key", "reply", "verdict", "note"),
+    [
+        (CHLORINE, "2CI- -> CI2 + 2e-", "ambiguous", "capital-i"),
+        (CHLORINE, "2Cl- -> Cl2 - 2e-", "incorrect", "unbalanced-charge"),
+        (WATER, "2H2 + O2 -> 2H2O thanks miss", "unreadable", "only-the-equation"),
+        (BARIUM, "Ba+3 + SO4-2 -> BaSO4", "incorrect", "changed-formula"),
+        ("C + 2I2 -> CI4", "2I2 + C -> CI4", "correct", ""),
+    ],
+)
+def test_slips_of_typing_are_told_from_mistakes(key, reply, verdict, note, quiz):
+    found = mark(key, reply, quiz)
+    assert (found.verdict, found.note) == (verdict, note)
+
+
+def test_the_formula_with_the_wrong_capitals_is_the_one_named():
+    assert mark(LIME, "Ca(OH)2 + 2HNO3 -> Ca(No3)2 + 2H2O").detail == "Ca(No₃)₂"
+
+
+@pytest.mark.parametrize(
+    ("key", "kind"),
+    [("C + O2 = CO2", "chemical-equation"), ("F = P + W", "maths"), ("y = 2x + 3", "maths")],
+)
+def test_a_key_with_an_equals_sign_is_chemistry_only_if_it_balances(key, kind):
+    assert course_of(lesson(key)).sections["lesson#q"].question.type == kind

@@ -52,6 +52,9 @@ def checking_in_own_process():
 def school(tmp_path):
     from school import School
 
+    from tutorloop.web.models import FailedAttempt
+
+    FailedAttempt.objects.all().delete()  # or one test's wrong guesses would throttle the next
     return School(tmp_path)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tutorloop.authoring.check import check_course
 from tutorloop.course import build_course
+from tutorloop.course.findings import Mistake
 from tutorloop.display.render import escape
 from tutorloop.errors import InputError
 from tutorloop.files import Progress
@@ -39,8 +40,11 @@ def _assemble(path: Path, read: Items, progress: Progress) -> Imported:
             result.skipped.append(item)
             continue
         item.name = items.new_name(item.name or item.prompt, taken)
-        text = items.write(item, "Question" if item.type else "Say")
-        if fault := fault_in(text):
+        try:
+            fault = fault_in(text := items.write(item, "Question" if item.type else "Say"))
+        except Mistake as unknown_type:
+            fault = unknown_type.message
+        if fault:
             result.skipped.append(Remark(item.source, fault))
             continue
         groups[" ".join(item.group.split()) or title].append(text)

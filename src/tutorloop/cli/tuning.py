@@ -168,9 +168,8 @@ def train(
     from tutorloop.tuning import training
 
     rows = dialogues.kept(read_lines(file, dialogues.Dialogue), "train")
-    recipe = training.Recipe(
-        model, variant.value, epochs, steps, length, rank, alpha, rate, warm_up
-    )
+    settings = (epochs, steps, length, rank, alpha, rate, warm_up)
+    recipe = training.Recipe(model, variant.value, *settings)
     losses = training.train(rows, output, recipe, lambda steps: progress(steps, "Training"))
     first, last = round(fmean(losses[:10]), 3), round(fmean(losses[-10:]), 3)
     _show_figures({"steps": len(losses), "first_loss": first, "last_loss": last}, json)

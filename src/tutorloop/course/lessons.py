@@ -72,9 +72,8 @@ class LessonReader:
         self.findings.append(Finding(self.file, line, mistake.message, mistake.fix))
 
     def read(self, source: str) -> Lesson:
-        settings, lines = front_matter(
-            numbered_lines(source), _LESSON_SETTINGS, self.file, self.findings
-        )
+        numbered = numbered_lines(source)
+        settings, lines = front_matter(numbered, _LESSON_SETTINGS, self.file, self.findings)
         nothing = SettingValue("", 1)
         self.skills = settings.get("skills", nothing).items()
         kind = settings.get("kind", SettingValue("lesson", 1))

@@ -1,5 +1,6 @@
 """Draws a question's numbers, and defines what each question type must do once they are drawn."""
 
+import logging
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from tutorloop.course.findings import Finding
 from tutorloop.course.model import Branch, Question, Section
 from tutorloop.course.parameters import Values, draw_value
 from tutorloop.course.phrases import Language
-from tutorloop.course.question_type import question_types
+from tutorloop.course.question_type import GROUP, question_types
 from tutorloop.course.template import fill
 from tutorloop.display.render import escape, render
 from tutorloop.marking import Mark, Verdict
@@ -94,6 +95,12 @@ class Posed:
             return self.judge(reply, context, quiz)
         except NotMarkable as refusal:
             return refusal.mark, None
+        except Exception:
+            if type(self).__module__.startswith(GROUP):
+                raise
+            # Another package's fault must not trap the student, or cost them an attempt.
+            logging.getLogger("tutorloop").exception("The type %s failed.", self.question.type)
+            return Mark(Verdict.NO_ANSWER), None
 
     def with_branch(self, mark: Mark) -> Marked:
         """Pairs a mark with the branch of the key that it matched."""

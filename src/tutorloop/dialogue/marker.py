@@ -55,9 +55,8 @@ def _first_model(
 ) -> "QuestionModel":
     from tutorloop.marking.freetext.model import PreparedRubric, QuestionModel, prior
 
-    model = QuestionModel.fit(
-        PreparedRubric(rubric, vocabulary_of(course), embedder), prior(embedder)
-    )
+    prepared = PreparedRubric(rubric, vocabulary_of(course), embedder)
+    model = QuestionModel.fit(prepared, prior(embedder))
     return replace(model, entailment=slow)
 
 

@@ -70,10 +70,8 @@ class Table:
         figures, signed = self.figures(names), [cell.endswith("%") for cell in self.column(names)]
         plain = [v for v, sign in zip(figures, signed, strict=True) if not sign and v == v]
         shares = any(signed) and all(0 <= value <= 1 for value in plain)
-        return [
-            round(100 * value, 9) if sign or shares else value
-            for value, sign in zip(figures, signed, strict=True)
-        ]
+        pairs = zip(figures, signed, strict=True)
+        return [round(100 * value, 9) if sign or shares else value for value, sign in pairs]
 
     def write(self, path: Path, **added: Sequence[object]) -> None:
         """Writes the table with new columns at its end. A name that is taken gets a number."""

@@ -50,9 +50,8 @@ def _walk(
                 raise InputError(f"{source}: {name} is over {megabytes} MB. Shrink it.")
             yield name, read() if keep else None
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        raise InputError(
-            f"{source} is not a readable archive. Give a folder, or a whole .zip or .tar.gz file."
-        ) from None
+        fix = "Give a folder, a whole .zip or .tar.gz file, or a format that the manual lists."
+        raise InputError(f"{source} is not a readable archive. {fix}") from None
 
 
 def _too_large(source: Path, limit: int) -> InputError:

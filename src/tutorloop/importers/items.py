@@ -9,14 +9,13 @@ from unicodedata import normalize
 
 from tutorloop.course.blocks import numbered_lines
 from tutorloop.course.lessons import section_settings
-from tutorloop.course.question_type import TICK_BOX, question_types
+from tutorloop.course.question_type import TICK_BOX, named_type, question_types
 from tutorloop.course.questions import starts_item
 from tutorloop.display.render import escape
 from tutorloop.marking.keys import parse_key
 from tutorloop.maths import MathsError
 
 GAP = r"\_\_\_\_"
-_SETTING = re.compile(rf"^( *(?:{'|'.join(section_settings())}) *):", re.I)
 
 
 class Option(NamedTuple):
@@ -74,13 +73,19 @@ def new_name(words: str, taken: set[str]) -> str:
     return name
 
 
+def escape_setting(line: str) -> str:
+    """Escapes the colon of a line that would be taken for a setting."""
+    name, colon, rest = line.partition(":")
+    return f"{name}\\:{rest}" if colon and name.strip(" ").lower() in section_settings() else line
+
+
 def escape_syntax(markdown: str) -> str:
     """Escapes Markdown, so that no line of it is taken for a heading, a setting or a branch."""
     lines = []
     for line in numbered_lines(markdown.strip().replace("<!--", r"<\!--")):
         text = line.text
         if not line.code:
-            text = _SETTING.sub(r"\1\\:", re.sub(r"^#{1,6} *(.+)", r"**\1**", text))
+            text = escape_setting(re.sub(r"^#{1,6} *(.+)", r"**\1**", text))
             text = re.sub(r"[-*+•–]", "∙", text, count=1) if starts_item(line) else text
         lines.append(text)
     fence = [line.lstrip()[:3] for line in lines if re.match(" *(```|~~~)", line)]
@@ -145,7 +150,7 @@ def answer_of(item: Item) -> str:
 def write(item: Item, kind: str = "Question") -> str:
     if item.type is None:
         return f"## {kind}: {item.name}\n\n{escape_syntax(item.prompt)}\n"
-    written = question_types()[item.type]
+    written = named_type(item.type)
     if written.word == TICK_BOX:
         lines = _choices(item)
     elif not written.word:

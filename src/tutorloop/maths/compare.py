@@ -110,9 +110,8 @@ class _Comparison:
         if wanted == [key] and reply.op == "set" and len(given) != 1:
             return False
         matches = [[self.answers(a, b) for b in given] for a in wanted]
-        return all(map(any, matches)) and all(
-            any(row[at] for row in matches) for at in range(len(given))
-        )
+        all_used = all(any(row[at] for row in matches) for at in range(len(given)))
+        return all(map(any, matches)) and all_used
 
     def in_order(self, wanted: tuple[Node, ...], given: tuple[Node, ...]) -> bool:
         return len(wanted) == len(given) and all(map(self.answers, wanted, given))

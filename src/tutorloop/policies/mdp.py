@@ -113,10 +113,8 @@ def _greedy(steps: Steps) -> Tactic:
     rules = []
     for state, sides in enumerate(product((False, True), repeat=len(chosen))):
         tell, ask = np.nan_to_num(table[:, state]) if state < table.shape[1] else (0, 0)
-        when = [
-            FeatureSplit(steps.names[at], side, float(medians[at]))
-            for at, side in zip(chosen, sides, strict=True)
-        ]
+        splits = zip(chosen, sides, strict=True)
+        when = [FeatureSplit(steps.names[at], side, float(medians[at])) for at, side in splits]
         action = "either" if abs(ask - tell) < 1e-6 else "ask" if ask > tell else "tell"
         rules.append(Rule(when, action))
     words = f"Its expected cumulative reward is {worth:.1f}. That is not a test."

@@ -38,6 +38,11 @@ NOTES = {
     "long-equation": "That is too long, or has too many brackets, for me to read as an equation.",
     "not-a-formula": "I can't read “{detail}” as a formula. Check its capitals and brackets, and"
     " put + between substances. A charge goes last, like X^2+.",
+    "only-the-equation": "I can't read “{detail}”. Give me just the equation, with formulas and no"
+    " words.",
+    "capital-i": "Is that a capital I for a small l in “{detail}”?",
+    "quiz-smallest": "Give me your equation with the numbers in front that the question asks for."
+    " Unless it says otherwise, those are the smallest whole numbers.",
     "capitals": "Check the capitals in {detail}. A second capital starts another element.",
     "zero-for-o": "Is that a zero for the letter O in “{detail}”? If you mean the number, put _"
     " before it.",
@@ -64,7 +69,10 @@ _SIGNS = str.maketrans(
 )
 # A minus sign after ^ is a charge, and no part of the arrow that follows it.
 _ARROW = re.compile(r"<[-=]{1,2}>|(?<!\^)(?<!\^\d)-+>|=+>|[→⟶⇒⟹⇌⇋⇄↔]")
+# Looked for only in a reply that has none of those.
+_LOOSE_ARROW = re.compile("(?<= )- >|[=>➡➔➜]")
 _STATE = r"\(\s*(s|l|g|aq)\s*\)"
+_AFTER_A_TERM = rf" *(?:$|[-+=>→⇌<]|{_STATE})"
 _PLUS = re.compile(rf"\+(?=\s*[^\s+])(?!\s*{_STATE})", re.I)  # any other is a charge
 _TERM = re.compile(
     rf"(?:(?P<whole>[1-9]\d*) +(?=\d+/))?(?P<amount>[1-9]\d*/[1-9]\d*|\d*\.\d+|[1-9]\d*)?\s*"
@@ -160,7 +168,7 @@ def read_equation(text: str, expected: Sequence[ChemicalEquation] = ()) -> Chemi
     if len(text) > MAX_LENGTH:
         raise NotMarkable(Verdict.UNREADABLE, "long-equation")
     text = _plain(text)
-    arrows = [*_ARROW.finditer(text)] or [*re.finditer("=", text)]
+    arrows = [*_ARROW.finditer(text)] or [*_LOOSE_ARROW.finditer(text)]
     if len(arrows) != 1:
         raise NotMarkable(Verdict.AMBIGUOUS if arrows else Verdict.NO_ANSWER, "no-equation")
     arrow, left, right = arrows[0][0], text[: arrows[0].start()], text[arrows[0].end() :]
@@ -168,6 +176,8 @@ def read_equation(text: str, expected: Sequence[ChemicalEquation] = ()) -> Chemi
         raise NotMarkable(Verdict.NO_ANSWER, "no-equation")
     if lost := _ELECTRONS_LOST.search(left):
         left, right = left[: lost.start()], f"{right} + {lost[1]}"
+    elif lost := _ELECTRONS_LOST.search(right):
+        left, right = f"{left} + {lost[1]}", right[: lost.start()]
     written = [[term.strip() for term in _split(side)] for side in (left, right)]
     readings = [[_readings(term) for term in side] for side in written]
     if arrow.startswith("--") and not left[-1].isspace():  # "Cl-->" may be Cl⁻ and an arrow
@@ -185,6 +195,9 @@ def _plain(text: str) -> str:
     text = re.sub("[₀-₉]+", r"_{\g<0>}", re.sub("[⁰¹²³⁴-⁹⁺⁻]+", r"^\g<0>", text))
     text = unicodedata.normalize("NFKC", re.sub("[¼-¾]", r" \g<0>", text)).translate(_SIGNS)
     text = re.sub(r"\^[({](\d?[-+])[)}]", r"^\1", " ".join(text.split()))
+    text = re.sub(r"(?<=[A-Za-z\d)\]])\((\d?[-+])\)", r"^\1", text)  # Ba(2+)
+    text = re.sub(rf"(?<=[A-Za-z\d)\]])\^?([-+])([1-9])(?={_AFTER_A_TERM})", r"^\2\1", text)  # Al+3
+    text = re.sub(r" ?\(I\)", "(l)", text.replace("\ufe0f", ""))  # the last marks an emoji
     text = re.sub(r"\\(?:to|(?:long)?rightarrow)\b", "→", text).rstrip(".?! ").strip("$` ")
     return re.sub(LEAD_IN.pattern, "", text, flags=re.I)
 
@@ -205,10 +218,17 @@ def _readings(text: str) -> list[ReactionTerm]:
         try:
             _read_term(text.replace("0", "O"))
         except ValueError:
-            raise NotMarkable(Verdict.UNREADABLE, "not-a-formula", text or "+") from None
+            note = (
+                "only-the-equation"
+                if re.search(r"[a-z]{4}|\S [a-z]{2}|[a-z]{2} \S", text)
+                else "not-a-formula"
+            )
+            raise NotMarkable(Verdict.UNREADABLE, note, text or "+") from None
         raise NotMarkable(Verdict.AMBIGUOUS, "zero-for-o", text) from None
     if _has_zero_for_o(text):
         raise NotMarkable(Verdict.AMBIGUOUS, "zero-for-o", text)
+    if re.search("CI(?!_?{?4)", text):  # which looks just like Cl
+        raise NotMarkable(Verdict.AMBIGUOUS, "capital-i", text)
     if re.search(rf"\d{{{MAX_DIGITS + 2}}}", text):  # one more may be a charge
         raise NotMarkable(Verdict.UNREADABLE, "long-equation")
     return readings
@@ -229,6 +249,8 @@ def _read_term(text: str) -> list[ReactionTerm]:
         # The last digit is the charge in Fe3+, SO42- and [CuCl4]2-, but not in NH4+.
         is_charge = last[1] in ELEMENTS or last[1][-1] in "]}0123456789"
         options.insert(0 if is_charge else 1, (last[1], int(last[2])))
+        if bracketed := re.fullmatch(r"\(([^()]+)\)", last[1]):  # (SO4)2- is one ion
+            options.insert(0, (bracketed[1], int(last[2])))
     state, terms = (found[found.re.groups] or "").lower(), []
     for written, size in options:
         formula = re.sub(r"(?<![\d}])_(?:\{(\d+)\}(?!\d)|(\d+))", r"\1\2", written)
@@ -373,16 +395,18 @@ class PosedChemicalEquation(Posed):
 
     def judge(self, reply: str, context: str, quiz: bool) -> Marked:
         given, rights = read_equation(reply, self.equations), self.equations[: self.rights]
+        expected = sum((key.terms for key in rights), ())
+        miscased = None if quiz else _miscased(given.terms, expected)
         # An element on one side only is wrong for any key, so even a quiz may ask about it.
         if term := _miscased(given.left, given.right) or _miscased(given.right, given.left):
             if all(not _matches(given, key) for key in self.equations) or quiz:
-                raise NotMarkable(Verdict.AMBIGUOUS, "capitals", term.name)
+                raise NotMarkable(Verdict.AMBIGUOUS, "capitals", (miscased or term).name)
         for at, key in enumerate(self.equations):
             if _matches(given, key):
                 verdict = Verdict.CORRECT if at < self.rights else Verdict.INCORRECT
                 return self.with_branch(Mark(verdict, found=str(given), matched=at))
-        if not quiz and (term := _miscased(given.terms, sum((k.terms for k in rights), ()))):
-            raise NotMarkable(Verdict.AMBIGUOUS, "capitals", term.name)
+        if miscased:
+            raise NotMarkable(Verdict.AMBIGUOUS, "capitals", miscased.name)
         mark = _diagnose(given, rights)
         if quiz and mark.verdict == Verdict.UNFINISHED:  # a second try would be a hint
             mark = Mark(Verdict.INCORRECT, mark.note, mark.detail, mark.found)
@@ -392,7 +416,7 @@ class PosedChemicalEquation(Posed):
         given, rights = read_equation(reply), self.equations[: self.rights]
         if all(map(_has_states, rights)) and not _has_states(given):
             return "quiz-states"
-        return "" if given.is_simplest else "in-quiz"
+        return "" if given.is_simplest else "quiz-smallest"
 
     def is_request(self, reply: str, intent: Intent, mark: Mark) -> bool:
         return mark.verdict == Verdict.NO_ANSWER  # so "NO + O2 -> No2" is not a refusal
@@ -432,6 +456,18 @@ def _read_key(key: str, branch: Branch, values: Values) -> ChemicalEquation:
     return equation
 
 
+def _is_chemistry(keys: Sequence[str], settings: Mapping[str, str]) -> bool:
+    """Says whether a key has an arrow, which no maths has, or is a balanced equation with =."""
+    if _ARROW.search(keys[0]):
+        return bool(_SYMBOL.search(keys[0]))
+    with suppress(NotMarkable):
+        if "=" in keys[0] and re.search("[A-Za-z)][2-9]", keys[0]):
+            equation = read_equation(keys[0])
+            elements = {element for term in equation.terms for element in _atoms(term.formula)}
+            return len(elements) > 1 and not _imbalance(equation)
+    return False
+
+
 def _with_subscripts(text: Text) -> Text:
     """Typesets formulas and equations in backticks, and equations in bold."""
 
@@ -464,8 +500,7 @@ TYPE = QuestionType(
     posed=PosedChemicalEquation,
     example="Write the equation for burning hydrogen.\n- right `2H2 + O2 -> 2H2O`\n"
     "- wrong `H2 + O -> H2O` (single-atoms): Oxygen gas is `O2`.",
-    # No maths has an arrow, so no maths key is taken for chemistry.
-    recognises=lambda keys, settings: bool(_ARROW.search(keys[0]) and _SYMBOL.search(keys[0])),
+    recognises=_is_chemistry,
     read_key=_read_key,
     finish=_typeset,
     form=EditorForm("writing a chemical equation, which you give like: 2H2 + O2 -> 2H2O"),

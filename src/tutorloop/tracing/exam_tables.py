@@ -24,9 +24,8 @@ def predictors(table: Table, others: Sequence[str]) -> Columns:
         )
     kinds: dict[str, list[str] | None] = {}
     for at, name in enumerate(table.header):
-        if _IDENTIFIES.fullmatch(name) or at in [
-            find_column(table.header, (other,)) for other in others
-        ]:
+        taken = [find_column(table.header, (other,)) for other in others]
+        if _IDENTIFIES.fullmatch(name) or at in taken:
             continue
         if table.header.count(name) > 1:
             raise InputError(f"{table.source} has two columns called “{name}”. Rename one.")

@@ -62,9 +62,8 @@ def rank(
         example = f"Student: I like football.\n\nTutor A:\n{first}\n\nTutor B:\n{second}"
         messages.append({"role": "user", "content": example})
         messages.append({"role": "assistant", "content": ranking})
-    shown = "\n\n".join(
-        f"Tutor {letter}:\n{entries[name]}" for letter, name in zip(letters, names, strict=True)
-    )
+    lettered = zip(letters, names, strict=True)
+    shown = "\n\n".join(f"Tutor {letter}:\n{entries[name]}" for letter, name in lettered)
     messages.append({"role": "user", "content": f"Student: {persona}\n\n{shown}"})
     found = re.findall(rf"\b[{letters}]\b", judge.chat(messages, 4 * len(names), 0))
     if sorted(found) != list(letters):

@@ -60,9 +60,8 @@ def scores(replies: Sequence[str], references: Sequence[str]) -> dict[str, float
         for n in range(1, 5)
     }
     synonyms = {} if has_wordnet() else {"wordnet": SimpleNamespace(synsets=lambda _: [])}
-    found["METEOR"] = fmean(
-        single_meteor_score(w, s, **synonyms) for w, s in zip(wanted, said, strict=True)
-    )
+    pairs = zip(wanted, said, strict=True)
+    found["METEOR"] = fmean(single_meteor_score(w, s, **synonyms) for w, s in pairs)
     scorer = RougeScorer(["rouge1", "rouge2", "rougeL"], use_stemmer=True)
     rouge = [*map(scorer.score, references, replies)]
     found |= {f"ROUGE-{n}": fmean(row[f"rouge{n}"].fmeasure for row in rouge) for n in "12L"}

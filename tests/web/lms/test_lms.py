@@ -15,7 +15,7 @@ from lms import ROLE, Lms, key_pair
 from school import Person, Talk, later, text_of
 
 from tutorloop.web import models
-from tutorloop.web.lms import members, passback
+from tutorloop.web.lms import grades, members
 
 
 class Campus:
@@ -55,14 +55,14 @@ class Campus:
         return Talk(None, name, token)
 
     def grade(self, item, who):
-        passback.send_due()
+        grades.send_due()
         score = self.lms.scores.get((item, who))
         return score and (score.get("scoreGiven"), score["activityProgress"])
 
 
 def sender_waits(monkeypatch, seconds):
     """Only its clock moves, or the LMS would refuse tokens from the future."""
-    monkeypatch.setattr(passback, "time", SimpleNamespace(time=lambda: time.time() + seconds))
+    monkeypatch.setattr(grades, "time", SimpleNamespace(time=lambda: time.time() + seconds))
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_a_linked_lesson_is_taken_without_cookies_and_its_grade_goes_back(campus
     talk = campus.talk(response)
     talk.answer()
     assert campus.grade(item, "sam") is None
-    sender_waits(monkeypatch, passback.LINGER + 1)
+    sender_waits(monkeypatch, grades.LINGER + 1)
     assert campus.grade(item, "sam") == (50, "InProgress")
     assert campus.talk(campus.open("sam", item=item)).id == talk.id
     talk.say("1", "42")

@@ -25,7 +25,7 @@ from tutorloop.tracing.mastery import Mastery
 from tutorloop.web import models, projections
 from tutorloop.web.assignments import deadlines
 from tutorloop.web.core import passwords
-from tutorloop.web.lms import members, passback, services
+from tutorloop.web.lms import grades, members, services
 from tutorloop.web.mastery import knowledge
 
 ANY = st.integers(0, 1000)
@@ -312,7 +312,7 @@ class Class(RuleBasedStateMachine):
                 tally = f"({firsts.count(1)} of {len(firsts)})" if firsts else "–"
                 assert re.search(rf"{name.title()} (Work )?\d (\d+% )?{re.escape(tally)}", page)
         models.UnsentGrade.objects.filter(link__context=self.school.classroom.id).update(due=0)
-        passback.send_due()
+        grades.send_due()
 
     def check_files(self, pupil, screens):
         name, expected = pupil.person.seat.name, []

@@ -132,11 +132,8 @@ def _blanks(question: Element, asked: Element, shown: _Texts, item: Item) -> Non
             item.notes.append("Its blanks had different marks, and now count equally.")
     else:
         pattern = re.compile(r"\[\[(\d{1,3})\]\]")
-        offered = [
-            (_plain(o.findtext("text", "")), o.findtext("group"))
-            for o in question
-            if o.tag in ("selectoption", "dragbox")
-        ]
+        boxes = (o for o in question if o.tag in ("selectoption", "dragbox"))
+        offered = [(_plain(box.findtext("text", "")), box.findtext("group")) for box in boxes]
         rights = [int(place) - 1 for place in pattern.findall(text)]
         if not all(0 <= right < len(offered) for right in rights):
             raise Unconvertible("One of its gaps names a choice that it does not have.")

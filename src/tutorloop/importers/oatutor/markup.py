@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable
 
-from tutorloop.course.lessons import section_settings
 from tutorloop.display.render import escape, latex_fault
+from tutorloop.importers.items import escape_setting
 
 _FIGURE = re.compile(r"##([\w.-]+\.\w+)(?:##)?")
 # A backslash and an n break the line, except where they start a LaTeX command.
 _LINE_BREAK = re.compile(r"\\n(?!(?:eq?|u|ot|abla)\b)")
 _SUM = re.compile(r"sum\{([^{}]*)\}\{([^{}]*)\}\{([^{}]*)\}")
-_LIKE_A_SETTING = re.compile(rf"^((?:{'|'.join(section_settings())}) *):", re.I)
 
 
 def latex(source: str) -> str:
@@ -57,4 +56,4 @@ def _paragraph(line: str) -> str:
         else:
             plain = escape((formula or part).replace("**", "^").replace(r"\$", "$"))
             text += " " * (text.endswith("$") and plain[:1].isdecimal()) + plain
-    return _LIKE_A_SETTING.sub(r"\1\\:", text.strip())
+    return escape_setting(text.strip())

@@ -44,9 +44,8 @@ class NaiveBayes:
         self.rubric, self.vocabulary = rubric, vocabulary
         groups = rubric.classes
         self.patterns = [p for g in groups for ps in (g.if_it_says, *g.must_say) for p in ps]
-        examples = [
-            LabelledReply(text, at) for at, group in enumerate(groups) for text in group.examples
-        ]
+        numbered = enumerate(groups)
+        examples = [LabelledReply(text, at) for at, group in numbered for text in group.examples]
         classes = np.array([label.answer_class for label in (*examples, *labels)])
         counts = np.array([1] * len(examples) + [*weights])
         self.truth = np.eye(len(groups))[classes] * counts[:, None]

@@ -1,22 +1,17 @@
 """Answers an ordinary turn without Django's request machinery, which costs as much as the turn.
 
-Whatever is not a plain success is left to `api.take_turn`, which explains it. Nothing has been
-stored by then, and a turn is safe to take twice.
+Whatever is not a plain success is left to `api.take_turn`, which explains or logs it. Nothing
+has been stored by then, and a turn is safe to take twice.
 """
 
 import io
 import re
 from typing import Any
 
-from django.db import Error
-from pydantic import ValidationError
-
-from tutorloop.errors import InputError
 from tutorloop.web.chat import conversations
 from tutorloop.web.chat.schemas import NewTurn
 from tutorloop.web.core import turn_order
 from tutorloop.web.core.middleware import HEADERS
-from tutorloop.web.core.refusals import Refusal
 
 RESPONSE_HEADERS = [("Content-Type", "application/json"), *HEADERS.items()]
 _PATH = re.compile(r"/api/conversations/(\w+)/turns")
@@ -36,6 +31,6 @@ def try_turn(environ: dict[str, Any]) -> bytes | None:
         with turn_order.in_order():
             snapshot = conversations.open_with_token(found[1], token)
             return conversations.take_turn(snapshot, turn.turn, turn.text, turn.lesson).encode()
-    except (ValidationError, Refusal, InputError, Error):
+    except Exception:
         environ["wsgi.input"] = io.BytesIO(body)
         return None

@@ -11,7 +11,7 @@ from tutorloop.web.assignments import homework
 from tutorloop.web.classes import classrooms
 from tutorloop.web.core import passwords, sql
 from tutorloop.web.courses import catalogue
-from tutorloop.web.lms import passback
+from tutorloop.web.lms import grades
 from tutorloop.web.lms.claims import Launch
 from tutorloop.web.models import Context, Link, Platform, Progress, StoredCourse, UnsentGrade
 
@@ -61,7 +61,7 @@ def find(platform: Platform, launch: Launch) -> Link | None:
             replaced.update(line_item="")
             Link.objects.filter(pk=link.pk).update(line_item=line_item)
             Context.objects.filter(pk=link.context_id).update(members_url=members)
-            passback.queue(sql.ids(Progress.objects.filter(assignment=link.pk)))
+            grades.queue(sql.ids(Progress.objects.filter(assignment=link.pk)))
     return link
 
 

@@ -9,7 +9,7 @@ from django.db import close_old_connections
 from tutorloop.web.assignments import deadlines
 from tutorloop.web.core import jobs, sql, tickets
 from tutorloop.web.core.server_log import log
-from tutorloop.web.lms import members, passback
+from tutorloop.web.lms import grades, members
 from tutorloop.web.students import retention
 
 
@@ -28,7 +28,7 @@ def _adopt_jobs() -> None:
 
 # With the seconds between runs.
 _CHORES: dict[Callable[[], None], float] = {
-    passback.send_due: 1,
+    grades.send_due: 1,
     members.sync_due: 2,
     deadlines.hand_in_overdue: 5,
     _adopt_jobs: 10,

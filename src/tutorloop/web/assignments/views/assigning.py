@@ -14,7 +14,7 @@ from tutorloop.course.skills import skills_of
 from tutorloop.errors import InputError
 from tutorloop.web.access import StaffAccess, for_staff
 from tutorloop.web.assignments import deadlines, homework
-from tutorloop.web.assignments.time_limits import lost_time, yet_to_start
+from tutorloop.web.assignments.time_notices import lost_time, yet_to_start
 from tutorloop.web.chat import quiz_keys
 from tutorloop.web.core import sql
 from tutorloop.web.core.filters import words

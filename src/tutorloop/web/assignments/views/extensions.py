@@ -11,7 +11,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from tutorloop.web.access import StaffAccess, for_staff
 from tutorloop.web.assignments import deadlines, homework
-from tutorloop.web.assignments.time_limits import duration, warn_of_lost_time
+from tutorloop.web.assignments.time_notices import duration, warn_of_lost_time
 from tutorloop.web.chat import conversations, quiz_keys
 from tutorloop.web.core import sql
 from tutorloop.web.core.filters import when

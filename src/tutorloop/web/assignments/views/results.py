@@ -18,7 +18,7 @@ from tutorloop.course.findings import Mistake
 from tutorloop.course.posing import draw, pose
 from tutorloop.maths import MathsError
 from tutorloop.web.access import StaffAccess, for_staff
-from tutorloop.web.assignments.time_limits import lost_time, yet_to_start
+from tutorloop.web.assignments.time_notices import lost_time, yet_to_start
 from tutorloop.web.chat import quiz_keys
 from tutorloop.web.courses.worked_answers import as_asked
 from tutorloop.web.models import Assignment, Progress

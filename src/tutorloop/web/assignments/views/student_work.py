@@ -21,7 +21,7 @@ from tutorloop.web import projections
 from tutorloop.web.access import enrolment_in
 from tutorloop.web.accounts.roles import for_students, user_of
 from tutorloop.web.assignments import deadlines, homework
-from tutorloop.web.assignments.time_limits import time_allowed
+from tutorloop.web.assignments.time_notices import time_allowed
 from tutorloop.web.chat import quiz_clock, quiz_keys
 from tutorloop.web.core import sql
 from tutorloop.web.courses import catalogue

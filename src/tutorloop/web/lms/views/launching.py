@@ -24,7 +24,7 @@ from tutorloop.errors import InputError
 from tutorloop.web.accounts import users
 from tutorloop.web.accounts.views import start_session
 from tutorloop.web.assignments import homework
-from tutorloop.web.assignments.time_limits import time_allowed
+from tutorloop.web.assignments.time_notices import time_allowed
 from tutorloop.web.chat import conversations
 from tutorloop.web.chat.views import chat
 from tutorloop.web.core import sql, tickets

@@ -14,7 +14,7 @@ from tutorloop.web.accounts.roles import for_admins
 from tutorloop.web.core import sql, tickets
 from tutorloop.web.core.environment import is_secure
 from tutorloop.web.core.pages import bound_if_posted, form_page, full_link, page_of
-from tutorloop.web.lms import passback
+from tutorloop.web.lms import grades
 from tutorloop.web.lms.views.launching import framed, page
 from tutorloop.web.models import Context, Platform, UnsentGrade
 
@@ -99,7 +99,7 @@ def status(request: HttpRequest, access: StaffAccess) -> HttpResponse:
         with sql.writing():
             Context.objects.filter(pk=access.classroom.id).update(synced=None)
             if "all" in request.POST:
-                passback.queue(sql.ids(access.counted_work()))
+                grades.queue(sql.ids(access.counted_work()))
             unsent.update(due=0)
         messages.success(request, gettext("Under way. Reload this page in a moment."))
         return redirect("lms", access.classroom.id)

@@ -13,7 +13,7 @@ from tutorloop.errors import InputError
 from tutorloop.files.tables import csv_lines
 from tutorloop.web.access import StaffAccess, for_staff
 from tutorloop.web.assignments import deadlines, homework
-from tutorloop.web.assignments.time_limits import warn_of_lost_time
+from tutorloop.web.assignments.time_notices import warn_of_lost_time
 from tutorloop.web.assignments.views.gradebook import cell_for
 from tutorloop.web.chat import conversations
 from tutorloop.web.core import sql
