@@ -113,8 +113,10 @@ def _greedy(steps: Steps) -> Tactic:
     rules = []
     for state, sides in enumerate(product((False, True), repeat=len(chosen))):
         tell, ask = np.nan_to_num(table[:, state]) if state < table.shape[1] else (0, 0)
-        splits = zip(chosen, sides, strict=True)
-        when = [FeatureSplit(steps.names[at], side, float(medians[at])) for at, side in splits]
+        chosen_sides = zip(chosen, sides, strict=True)
+        when = [
+            FeatureSplit(steps.names[at], side, float(medians[at])) for at, side in chosen_sides
+        ]
         action = "either" if abs(ask - tell) < 1e-6 else "ask" if ask > tell else "tell"
         rules.append(Rule(when, action))
     words = f"Its expected cumulative reward is {worth:.1f}. That is not a test."
