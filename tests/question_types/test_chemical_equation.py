@@ -284,6 +284,7 @@ def test_every_element_is_known():
         (CHLORINE, "2CI- -> CI2 + 2e-", "ambiguous", "capital-i"),
         (CHLORINE, "2Cl- -> Cl2 - 2e-", "incorrect", "unbalanced-charge"),
         (WATER, "2H2 + O2 -> 2H2O thanks miss", "unreadable", "only-the-equation"),
+        (WATER, "2H2 + O2 -> H2O +", "no_answer", "no-equation"),
         (BARIUM, "Ba+3 + SO4-2 -> BaSO4", "incorrect", "changed-formula"),
         ("C + 2I2 -> CI4", "2I2 + C -> CI4", "correct", ""),
     ],

@@ -172,7 +172,7 @@ def read_equation(text: str, expected: Sequence[ChemicalEquation] = ()) -> Chemi
     if len(arrows) != 1:
         raise NotMarkable(Verdict.AMBIGUOUS if arrows else Verdict.NO_ANSWER, "no-equation")
     arrow, left, right = arrows[0][0], text[: arrows[0].start()], text[arrows[0].end() :]
-    if not (left.strip() and right.strip()):
+    if not (left.strip() and right.strip()) or right.endswith(" +"):  # it was sent unfinished
         raise NotMarkable(Verdict.NO_ANSWER, "no-equation")
     if lost := _ELECTRONS_LOST.search(left):
         left, right = left[: lost.start()], f"{right} + {lost[1]}"
