@@ -89,9 +89,9 @@ if POSTGRES:
 
 def environment(data, env=None):
     url = POSTGRES.url_for(data) if POSTGRES and data else ""
-    return (
-        os.environ | {"TUTORLOOP_DATABASE_URL": url, "DJANGO_ALLOW_ASYNC_UNSAFE": ""} | (env or {})
-    )
+    # Without Django's variables, which the web tests set for this process and no user has.
+    own = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
+    return own | {"TUTORLOOP_DATABASE_URL": url} | (env or {})
 
 
 def run(*arguments, stdin="", env=None):

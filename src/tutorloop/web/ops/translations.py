@@ -1,6 +1,7 @@
 """The pages' text, as gettext files for an operator to translate."""
 
 import contextlib
+import os
 import re
 import shutil
 import tempfile
@@ -20,6 +21,7 @@ def update(code: str, folder: Path) -> Path:
         raise InputError(f"“{code}” is not a language's code. Write it like fr or pt-BR.")
     folder, locale = folder.resolve(), to_locale(code.replace("_", "-").lower())
     settings.configure(LOCALE_PATHS=[str(folder)])
+    os.environ["DJANGO_SETTINGS_MODULE"] = "configured"  # or compilemessages ignores that setting
     django.setup()
     # In a copy, since Django writes beside each template as it reads it.
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
