@@ -48,12 +48,13 @@ MIDDLEWARE = [
     "tutorloop.web.core.middleware.limit_and_keep_alive",
 ]
 ROOT_URLCONF = "tutorloop.web.urls"
+_LOADER = "tutorloop.web.core.template_loader.Loader"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": sorted(Path(__file__).parent.glob("*/templates")),
-        "APP_DIRS": True,
         "OPTIONS": {
+            "loaders": [("django.template.loaders.cached.Loader", [_LOADER])],
             "builtins": [
                 "tutorloop.web.core.filters",
                 "tutorloop.web.access",

@@ -23,7 +23,7 @@ def _confine(headers: Headers, path: str, url: str) -> None:
 
 
 _django = get_wsgi_application()
-shortcut = import_module("tutorloop.web.chat.fast_turns")  # these need Django to be set up
+fast_turns = import_module("tutorloop.web.chat.fast_turns")  # these need Django to be set up
 monitoring = import_module("tutorloop.web.ops.monitoring")
 _static = WhiteNoise(_django, Path(__file__).with_name("static"), "static", max_age=300)
 # A media file is named by its digest, so it never changes and can't be guessed before it is shown.
@@ -39,8 +39,8 @@ _media = WhiteNoise(
 
 
 def _route(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-    if (turn := shortcut.try_turn(environ)) is not None:
-        start_response("200 OK", shortcut.RESPONSE_HEADERS)
+    if (turn := fast_turns.try_turn(environ)) is not None:
+        start_response("200 OK", fast_turns.RESPONSE_HEADERS)
         return [turn]
     handler = _media if environ["PATH_INFO"].startswith("/media/") else _static
     handler = monitoring.health if environ["PATH_INFO"] == "/health" else handler

@@ -33,6 +33,9 @@ class ConversationToken(HttpBearer):
         return conversations.open_with_token(request.resolver_match.kwargs["id"], token)
 
 
+_TOKEN = ConversationToken()
+
+
 class Request(HttpRequest):
     auth: Snapshot
 
@@ -78,9 +81,7 @@ def renew_token(request: HttpRequest, id: str) -> HttpResponse:
         return _json({"token": conversations.issue_token(id, request.session.session_key)})
 
 
-@api.get(
-    "/conversations/{id}/news", auth=ConversationToken(), response={200: schemas.News, **_PROBLEMS}
-)
+@api.get("/conversations/{id}/news", auth=_TOKEN, response={200: schemas.News, **_PROBLEMS})
 def read_news(request: Request, id: str) -> HttpResponse:
     """Whether a teacher has answered since the transcript was last fetched."""
     unread = models.Flag.objects.filter(work_id=id, unread=True).exists()
@@ -89,7 +90,7 @@ def read_news(request: Request, id: str) -> HttpResponse:
 
 @api.post(
     "/conversations/{id}/turns",
-    auth=ConversationToken(),
+    auth=_TOKEN,
     response={200: schemas.Response, 409: schemas.Problem, **_PROBLEMS},
 )
 def take_turn(request: Request, id: str, body: Body[schemas.NewTurn]) -> HttpResponse:
@@ -101,18 +102,14 @@ def take_turn(request: Request, id: str, body: Body[schemas.NewTurn]) -> HttpRes
     return _json(conversations.take_turn(request.auth, body.turn, body.text, body.lesson))
 
 
-@api.get(
-    "/conversations/{id}", auth=ConversationToken(), response={200: schemas.Transcript, **_PROBLEMS}
-)
+@api.get("/conversations/{id}", auth=_TOKEN, response={200: schemas.Transcript, **_PROBLEMS})
 def read_conversation(request: Request, id: str) -> HttpResponse:
     """Get the whole transcript."""
     return _json(conversations.transcript(request.auth))
 
 
 @api.post(
-    "/conversations/{id}/preview",
-    auth=ConversationToken(),
-    response={200: schemas.MathsPreview, **_PROBLEMS},
+    "/conversations/{id}/preview", auth=_TOKEN, response={200: schemas.MathsPreview, **_PROBLEMS}
 )
 def preview_reply(request: Request, id: str, body: Body[schemas.ReplyDraft]) -> HttpResponse:
     """See how a maths reply would be read. The key is not consulted, and nothing is stored."""

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django.db import migrations, models
+from django.db.models import CASCADE, CharField, ForeignKey
 from django.db.models.functions import Coalesce
 
 _RENAMED = {
@@ -73,20 +74,14 @@ class Migration(migrations.Migration):
             ],
         ),
         # Room for the name of an installed package's policy.
-        migrations.AlterField(
-            "classroom", "pacing", models.CharField(max_length=40, default="default")
-        ),
-        migrations.AlterField("condition", "pacing", models.CharField(max_length=40)),
+        migrations.AlterField("classroom", "pacing", CharField(max_length=40, default="default")),
+        migrations.AlterField("condition", "pacing", CharField(max_length=40)),
         migrations.RemoveConstraint("fittedmodel", "one_model"),
         migrations.RenameField("fittedmodel", "name", "kind"),
         migrations.AddField("fittedmodel", "question", models.TextField(default="")),
+        migrations.AddField("fittedmodel", "study", ForeignKey("web.study", CASCADE, null=True)),
         migrations.AddField(
-            "fittedmodel", "study", models.ForeignKey("web.study", models.CASCADE, null=True)
-        ),
-        migrations.AddField(
-            "fittedmodel",
-            "condition",
-            models.ForeignKey("web.condition", models.CASCADE, null=True),
+            "fittedmodel", "condition", ForeignKey("web.condition", CASCADE, null=True)
         ),
         migrations.RunPython(convert),
         migrations.AddConstraint(

@@ -130,9 +130,8 @@ def report(
     (data, log), name = gather(found), access.file_name(f"study.{kind}")
     if kind == "csv":
         return download(name, csv_lines(data.rows()))
-    notes = [gettext("Simulated. These students were made by a program.")] * (
-        access.classroom.simulated and bool(kind)
-    )
+    simulated = gettext("Simulated. These students were made by a program.")
+    notes = [simulated] if access.classroom.simulated and kind else []
     if found.status == "open":
         notes.append(
             gettext(
