@@ -12,7 +12,6 @@ import time
 from pathlib import Path
 from random import Random
 
-from tutorloop.web.accounts import users
 from tutorloop.web.ops.storage import prepare
 
 WORK = """---
@@ -91,6 +90,7 @@ def main():
         from django.test import Client
 
         from tutorloop.web import models
+        from tutorloop.web.accounts import users
         from tutorloop.web.classes import classrooms
         from tutorloop.web.core import sql
         from tutorloop.web.courses import catalogue
