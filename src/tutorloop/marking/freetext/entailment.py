@@ -54,10 +54,13 @@ class Entailment:
             self._slot.release()
 
 
-@lru_cache(maxsize=2)
+_open, _OPENING = lru_cache(maxsize=2)(Entailment), threading.Lock()
+
+
 def live(file: Path, blend: tuple[float, float]) -> Entailment:
     """Opens a shared model for a class, where a reply must not wait long behind another."""
-    return Entailment(file, blend, patience=0.1)
+    with _OPENING:  # or two replies at once would each load it, at 260 MB
+        return _open(file, blend, patience=0.1)
 
 
 def untuned() -> Entailment | None:

@@ -1,7 +1,7 @@
 """A class's live models for free text, as a web process uses them."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from django.conf import settings
 
@@ -12,14 +12,14 @@ from tutorloop.course.rubrics import rubric_of, vocabulary_of
 from tutorloop.dialogue.marker import ExampleMarker, Judged
 from tutorloop.display.render import escape
 from tutorloop.errors import InputError
+from tutorloop.marking.freetext import entailment
+from tutorloop.marking.freetext.model import PreparedRubric, QuestionModel
+from tutorloop.marking.freetext.reading import best_embedder
 from tutorloop.marking.freetext.rubric import Rubric
 from tutorloop.web.core import fitted_models
 from tutorloop.web.core.fitted_models import Kind, ModelKey
 from tutorloop.web.core.server_log import log
 from tutorloop.web.models import AddedClass, FittedModel
-
-if TYPE_CHECKING:
-    from tutorloop.marking.freetext.model import QuestionModel
 
 
 class ModelLocation(NamedTuple):
@@ -70,12 +70,10 @@ def label(
 
 def _own_model(
     location: ModelLocation, course: Course, posed: Posed
-) -> "tuple[QuestionModel, tuple[Branch, ...], str] | None":
+) -> tuple[QuestionModel, tuple[Branch, ...], str] | None:
     (classroom, study), address = location, posed.section.address
     if not (pointer := fitted_models.find(ModelKey(classroom, Kind.MARKER, address, study))):
         return None
-    from tutorloop.marking.freetext.reading import best_embedder
-
     added, embedder = added_branches(classroom, address), best_embedder()
     # A class that was added a moment ago is not in the model yet.
     for count in range(len(added), -1, -1):
@@ -97,10 +95,7 @@ def _load(
     course: Course,
     rubric: Rubric,
     embedder: str,
-) -> "QuestionModel":
-    from tutorloop.marking.freetext import entailment
-    from tutorloop.marking.freetext.model import PreparedRubric, QuestionModel
-
+) -> QuestionModel:
     slow = entailment.untuned()
     if slow and tuned and (file := settings.MODELS / tuned.basis).is_file():
         blend = FittedModel.objects.get(id=tuned.version).report["blend"]
