@@ -12,7 +12,7 @@ from tutorloop.course import build_course
 from tutorloop.course.posing import pose
 from tutorloop.dialogue import view
 from tutorloop.marking.verdicts import NotMarkable
-from tutorloop.question_types.chemical_equation import ELEMENTS, read_equation
+from tutorloop.question_types.chemical_equation.notation import ELEMENTS, read_equation
 
 WATER = "2H2 + O2 -> 2H2O"
 SALT = "Ag+(aq) + Cl-(aq) -> AgCl(s)"

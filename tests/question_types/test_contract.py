@@ -51,8 +51,8 @@ def credit(student):
 
 
 def test_each_module_is_a_type():
-    modules = {path.stem.replace("_", "-") for path in SOURCE.glob("question_types/[a-z]*.py")}
-    assert {"maths", "yes-no"} <= modules <= question_types().keys()
+    modules = {path.stem.replace("_", "-") for path in SOURCE.glob("question_types/[a-z]*")}
+    assert {"maths", "yes-no", "chemical-equation"} <= modules <= question_types().keys()
 
 
 def test_its_example_passes_check_and_is_of_its_type(kind):
@@ -201,7 +201,7 @@ def names_tested_in(path):
 
 def test_nothing_outside_a_types_module_tests_its_name_or_imports_it():
     paths = [p for p in SOURCE.rglob("*") if p.suffix in (".py", ".html", ".js")]
-    outside = [path for path in paths if path.parent.name != "question_types"]
+    outside = [path for path in paths if not path.is_relative_to(SOURCE / "question_types")]
     assert [f"{path.name}: {code}" for path in outside for code in names_tested_in(path)] == []
     imports = re.compile(r"(?:from|import) tutorloop\.question_types")
     assert [path for path in outside if imports.search(path.read_text("utf-8"))] == []

@@ -1,1 +1,1 @@
-"""The built-in question types. Each module defines `TYPE`, and is found by its name."""
+"""The built-in question types. Each module or package defines `TYPE`, and is found by its name."""
