@@ -52,10 +52,9 @@ def check_course(course: Course, progress: Progress = iter, only: str = "") -> R
     wanted = (finding for finding in reversed(findings) if only in ("", finding.file))
     unique = {(f.file, f.line, f.fix, f.message[:24]): f for f in wanted}
     findings = sorted(unique.values(), key=lambda finding: (finding.file, finding.line))
-    quizzes = sum(course.lessons[name].quiz for name in course.order)
     return Report(
-        lessons=len(course.order) - quizzes,
-        quizzes=quizzes,
+        lessons=len(course.teaching),
+        quizzes=len(course.quizzes),
         questions=sum(bool(s.question) and s.kind != "help" for s in course.sections.values()),
         errors=[finding for finding in findings if finding.level == "error"],
         warnings=[finding for finding in findings if finding.level == "warning"],

@@ -29,7 +29,7 @@ class Glossary:
         self.vocabulary = vocabulary_of(course)
         self.definitions: dict[tuple[str, ...], Passage] = {}
         self.index: dict[str, set[Passage]] = defaultdict(set)
-        lessons = (course.lessons[name] for name in course.order if not course.lessons[name].quiz)
+        lessons = (course.lessons[name] for name in course.teaching)
         for section in (s for lesson in lessons for s in lesson.path if s.kind == "explain"):
             values = draw(section, {}, Random(0), first=True)
             for text in section.prose:

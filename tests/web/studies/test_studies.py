@@ -226,3 +226,12 @@ def test_a_study_waits_for_marks_before_it_excludes_or_reports(room):
     assert re.search("Took the post-test (1 0|0 1) Waiting for marks (1 0|0 1)", report)
     room.teacher.submit(f"{room.url}work/{posttest.id}/quiz/why", credit=50)
     assert scores() == ["0.25", "0.625", "0.5"]
+
+
+def test_a_study_is_only_for_a_teacher_of_all_its_classes(room):
+    begun(room)
+    other = classrooms.copy_class(room.classroom, room.teacher.user, "Other", 1)
+    room.study.classrooms.add(other)
+    assert room.teacher.get(room.page).status_code == 200
+    other.staff.update(teaches=False)
+    assert room.teacher.get(room.page).status_code == 403

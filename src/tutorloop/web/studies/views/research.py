@@ -21,7 +21,7 @@ from tutorloop.web.core.pages import (
     page_of,
     whole_number,
 )
-from tutorloop.web.models import Enrolment, Participant, Study
+from tutorloop.web.models import Classroom, Enrolment, Participant, Study
 from tutorloop.web.studies import stages
 from tutorloop.web.studies.forms import StudyForm
 from tutorloop.web.studies.views.participation import guardian_key
@@ -30,8 +30,7 @@ from tutorloop.web.studies.views.participation import guardian_key
 def _study(access: StaffAccess, study: int) -> Study:
     """Finds a study, for a teacher who teaches all of the classes whose students it holds."""
     found = get_object_or_404(access.classroom.own_studies.all(), id=study)
-    taught = found.classrooms.filter(staff__user=access.staff.user, staff__teaches=True)
-    if taught.count() < found.classrooms.count():
+    if found.classrooms.exclude(id__in=Classroom.taught_by(access.staff.user)).exists():
         raise PermissionDenied(gettext("This study includes classes that you don't teach."))
     return found
 
