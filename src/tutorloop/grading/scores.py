@@ -76,3 +76,14 @@ def by_skill(questions: Sequence[Section]) -> dict[str, list[Section]]:
         for skill in question.skills:
             groups[skill].append(question)
     return groups
+
+
+class RightAtOnce(NamedTuple):
+    """How many first attempts were right, out of those that have been marked."""
+
+    right: int
+    marked: int
+
+    @property
+    def share(self) -> float | None:
+        return self.right / self.marked if self.marked else None

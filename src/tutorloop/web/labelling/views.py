@@ -18,6 +18,7 @@ from tutorloop.dialogue.inputs import MAX_REPLY
 from tutorloop.display import charts
 from tutorloop.errors import InputError
 from tutorloop.files.tables import csv_lines
+from tutorloop.grading.scores import RightAtOnce
 from tutorloop.policies import FORMATS
 from tutorloop.web.access import StaffAccess, for_staff
 from tutorloop.web.core import sql
@@ -25,7 +26,6 @@ from tutorloop.web.core.pages import bound_if_posted, download, form_page, whole
 from tutorloop.web.courses.worked_answers import as_asked
 from tutorloop.web.labelling import label_tables, labels, training
 from tutorloop.web.models import Answer
-from tutorloop.web.projections.marks import RightAtOnce
 
 _GROUPED, _SHOWN = 400, 12  # wordings at a time; groups on a page
 _TESTED_FROM = 10  # labels. A figure from fewer would mislead

@@ -1,7 +1,6 @@
 """Each conversation's sheet of marks, and its totals in `Progress`."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from django.db.backends.utils import CursorWrapper
 from django.dispatch import Signal
@@ -45,14 +44,3 @@ def apply(cursor: CursorWrapper, changes: Sequence[Change]) -> None:
 
 def rebuild(cursor: CursorWrapper, students: Sequence[int], changes: Sequence[Change]) -> None:
     apply(cursor, changes)  # which overwrites all that it keeps
-
-
-class RightAtOnce(NamedTuple):
-    """How many first attempts were right, out of those that have been marked."""
-
-    right: int
-    marked: int
-
-    @property
-    def share(self) -> float | None:
-        return self.right / self.marked if self.marked else None

@@ -16,13 +16,13 @@ from tutorloop import grading
 from tutorloop.course import Section
 from tutorloop.course.findings import Mistake
 from tutorloop.course.posing import draw, pose
+from tutorloop.grading.scores import RightAtOnce
 from tutorloop.maths import MathsError
 from tutorloop.web.access import StaffAccess, for_staff
 from tutorloop.web.assignments.time_notices import lost_time, yet_to_start
 from tutorloop.web.chat import quiz_keys
 from tutorloop.web.courses.worked_answers import as_asked
 from tutorloop.web.models import Assignment, Progress
-from tutorloop.web.projections.marks import RightAtOnce
 
 OUTCOMES = {
     "unaided": gettext_lazy("Right at once"),
