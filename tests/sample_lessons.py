@@ -101,3 +101,41 @@ OPEN = """
 
     - right `4`
 """
+PACED = """
+    ## Explain
+
+    Adding puts amounts together.
+
+    ## Check: sum
+
+    let: a = 100..900
+
+    What is @{a} + 1?
+
+    - right `a + 1`
+"""
+STEPS = "---\nskills: adding\n---\n## Problem: p\nSums.\n" + "".join(
+    f"### Step: s{n}\n{n} + 10?\n- right `{n + 10}`\n- tell: {n + 10}.\n" for n in range(8)
+)
+CLEAN = """\
+---
+title: Halves: a start
+skills: [halving, sharing]
+---
+
+## Question: halve
+
+let: a = 2..9
+
+Halve @{2a}.
+
+- right `a`: Yes.
+- wrong `4a` (doubles): You doubled.
+  - again: Smaller.
+
+## Question: word
+
+What is it called?
+
+- right "half" or "one half"
+"""

@@ -77,6 +77,7 @@ OPEN = """
     - tell: Water expands as it freezes, so ice is the less dense.
 """
 
+PASSWORD = "several plain words"
 _LINE_BREAK = r"(?s)(<textarea.*?</textarea>)|\s*\n\s*"
 
 
@@ -217,3 +218,16 @@ def later(monkeypatch, seconds):
     now, moment = time.time, timezone.now
     monkeypatch.setattr(time, "time", lambda: now() + seconds)
     monkeypatch.setattr(timezone, "now", lambda: moment() + timedelta(seconds=seconds))
+
+
+def account(**more):
+    return {"name": "Newcomer", "username": passwords.random_code(9), "password": PASSWORD} | more
+
+
+def shown(page, name):
+    return re.search(rf'id="{name}">([^<]+)', page)[1].removeprefix("http://localhost")
+
+
+def signs_in(username, password, **options):
+    person = Person(**options)
+    return person.post("/sign-in", {"username": username, "password": password}).status_code == 302

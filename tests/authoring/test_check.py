@@ -4,33 +4,10 @@ import pytest
 from helpers import Student, write_course
 from hypothesis import given
 from hypothesis import strategies as st
+from sample_lessons import CLEAN
 
 from tutorloop.authoring.check import check_course
 from tutorloop.course import build_course, read_course
-
-CLEAN = """\
----
-title: Halves: a start
-skills: [halving, sharing]
----
-
-## Question: halve
-
-let: a = 2..9
-
-Halve @{2a}.
-
-- right `a`: Yes.
-- wrong `4a` (doubles): You doubled.
-  - again: Smaller.
-
-## Question: word
-
-What is it called?
-
-- right "half" or "one half"
-"""
-
 
 Q = "## Question: q\n"
 TELL = "\n- tell: So.\n"

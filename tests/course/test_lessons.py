@@ -4,31 +4,9 @@ from textwrap import dedent
 
 import pytest
 from helpers import Student, course_of
+from sample_lessons import CLEAN
 
 from tutorloop.course import load_course
-
-CLEAN = """\
----
-title: Halves: a start
-skills: [halving, sharing]
----
-
-## Question: halve
-
-let: a = 2..9
-
-Halve @{2a}.
-
-- right `a`: Yes.
-- wrong `4a` (doubles): You doubled.
-  - again: Smaller.
-
-## Question: word
-
-What is it called?
-
-- right "half" or "one half"
-"""
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 """Question types from other packages, installed as pip would install them."""
 
 import json
-import os
 import re
 from pathlib import Path
 
 import pytest
 from helpers import run, write_course
+from installing import write_package
 
 from tutorloop.course import build_course
 
@@ -69,12 +69,7 @@ LESSON = """
 
 def install(folder, points):
     """Returns the environment of a program that has these entry points installed."""
-    (folder / "extras.py").write_text(NUMERALS + OTHERS, encoding="utf-8")
-    (info := folder / "extras-1.0.dist-info").mkdir()
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: extras\nVersion: 1.0\n")
-    lines = "".join(f"{name} = extras:{value}\n" for name, value in points.items())
-    (info / "entry_points.txt").write_text(f"[tutorloop.question_types]\n{lines}")
-    return {"PYTHONPATH": os.pathsep.join([str(folder), os.environ.get("PYTHONPATH", "")])}
+    return write_package(folder, "tutorloop.question_types", NUMERALS + OTHERS, points)
 
 
 def test_installed_types_pass_check_and_play(tmp_path):

@@ -1,28 +1,11 @@
 """Setting up, signing in and signing out."""
 
-import re
-
 from django.test import override_settings
-from school import Person, later, text_of
+from school import PASSWORD, Person, account, later, shown, signs_in, text_of
 
 from tutorloop.web import models
 from tutorloop.web.accounts import throttle
 from tutorloop.web.core import passwords
-
-PASSWORD = "several plain words"
-
-
-def account(**more):
-    return {"name": "Newcomer", "username": passwords.random_code(9), "password": PASSWORD} | more
-
-
-def shown(page, name):
-    return re.search(rf'id="{name}">([^<]+)', page)[1].removeprefix("http://localhost")
-
-
-def signs_in(username, password, **options):
-    person = Person(**options)
-    return person.post("/sign-in", {"username": username, "password": password}).status_code == 302
 
 
 def test_only_the_operator_can_set_up_and_only_once():

@@ -3,26 +3,10 @@
 import re
 
 import pytest
-from school import Person, later, text_of, upload
+from school import PASSWORD, Person, account, later, shown, signs_in, text_of, upload
 
 from tutorloop.files.tables import to_bytes
 from tutorloop.web import models
-from tutorloop.web.core import passwords
-
-PASSWORD = "several plain words"
-
-
-def account(**more):
-    return {"name": "Newcomer", "username": passwords.random_code(9), "password": PASSWORD} | more
-
-
-def shown(page, name):
-    return re.search(rf'id="{name}">([^<]+)', page)[1].removeprefix("http://localhost")
-
-
-def signs_in(username, password, **options):
-    person = Person(**options)
-    return person.post("/sign-in", {"username": username, "password": password}).status_code == 302
 
 
 def test_joining_by_code_or_link_until_it_expires(school, monkeypatch):

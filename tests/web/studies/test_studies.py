@@ -3,29 +3,13 @@
 import re
 
 import pytest
+from sample_lessons import PACED, STEPS
 from school import Person, Talk, later, run_jobs, text_of
 
 from tutorloop.files.tables import parse_table
 from tutorloop.web import models
 from tutorloop.web.classes import classrooms
 from tutorloop.web.ops import simulated_class
-
-PACED = """
-    ## Explain
-
-    Adding puts amounts together.
-
-    ## Check: sum
-
-    let: a = 100..900
-
-    What is @{a} + 1?
-
-    - right `a + 1`
-"""
-STEPS = "---\nskills: adding\n---\n## Problem: p\nSums.\n" + "".join(
-    f"### Step: s{n}\n{n} + 10?\n- right `{n + 10}`\n- tell: {n + 10}.\n" for n in range(8)
-)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import pytest
 from installing import installed
+from sample_lessons import PACED, STEPS
 from samples.plugins import PACING_PLUGIN
 from school import later, run_jobs
 
@@ -11,23 +12,6 @@ from tutorloop.policies import FORMATS, PACING, PACING_POLICIES, PacingBandit
 from tutorloop.policies.bandit import Decision
 from tutorloop.web.courses import catalogue
 from tutorloop.web.teaching import decisions, policy, training, views
-
-PACED = """
-    ## Explain
-
-    Adding puts amounts together.
-
-    ## Check: sum
-
-    let: a = 100..900
-
-    What is @{a} + 1?
-
-    - right `a + 1`
-"""
-STEPS = "---\nskills: adding\n---\n## Problem: p\nSums.\n" + "".join(
-    f"### Step: s{n}\n{n} + 10?\n- right `{n + 10}`\n- tell: {n + 10}.\n" for n in range(8)
-)
 
 
 @pytest.fixture
